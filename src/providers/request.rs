@@ -1,0 +1,104 @@
+//! What every provider is asked, and what it answers, whatever its wire protocol.
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::ModelId;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    User,
+    Assistant,
+}
+
+/// One piece of a prompt. Neighbours with the same role form one message.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Block {
+    pub role: Role,
+    pub text: Arc<str>,
+}
+
+impl Block {
+    pub fn user(text: impl Into<Arc<str>>) -> Self {
+        Self { role: Role::User, text: text.into() }
+    }
+
+    pub fn assistant(text: impl Into<Arc<str>>) -> Self {
+        Self { role: Role::Assistant, text: text.into() }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub system: Arc<str>,
+    /// The first and the last block are the user's, and none is empty.
+    pub blocks: Vec<Block>,
+    /// Lengths of prefixes of `blocks` that other calls repeat, ascending, four at most. The last
+    /// is what all participants of this turn share.
+    pub cache_marks: Vec<usize>,
+    /// An object whose properties are all required, in the order that they should be written.
+    pub schema: Arc<serde_json::Value>,
+}
+
+/// Why the model stopped.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Stop {
+    Done,
+    CutOff,
+    /// With the vendor's reason.
+    Refused(String),
+}
+
+#[derive(Debug, Clone)]
+pub struct Completion {
+    pub text: String,
+    pub stop: Stop,
+    pub usage: Usage,
+    /// The model that answered, which may be a fallback.
+    pub model: ModelId,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    /// All input, cached or not.
+    pub input_tokens: u64,
+    pub cached_tokens: u64,
+    pub cache_write_tokens: u64,
+    pub output_tokens: u64,
+    /// Dollars, for the calls whose price is known.
+    pub cost: Option<f64>,
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input_tokens += other.input_tokens;
+        self.cached_tokens += other.cached_tokens;
+        self.cache_write_tokens += other.cache_write_tokens;
+        self.output_tokens += other.output_tokens;
+        self.cost = self.cost.into_iter().chain(other.cost).reduce(|a, b| a + b);
+    }
+}
+
+/// What a call reports while it runs.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Signal {
+    /// More of the reply's raw text.
+    Text(String),
+    /// The text so far is void; the call starts again after `wait`.
+    Retrying {
+        wait: Duration,
+        reason: String,
+    },
+    Downloading {
+        file: String,
+        done: u64,
+        total: u64,
+    },
+    /// A slow step other than writing, such as "loading the model".
+    Working(String),
+}
+
+pub type Listener = Arc<dyn Fn(Signal) + Send + Sync>;
