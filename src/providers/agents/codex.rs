@@ -1,0 +1,49 @@
+//! Codex, through `codex exec`.
+
+use std::path::Path;
+
+use serde_json::Value;
+use tokio::process::Command;
+
+use super::{Agent, Answer, last_of_type, transcript, write};
+use crate::error::Result;
+use crate::providers::wire::count;
+use crate::providers::{Request, Stop, Usage, schema};
+
+pub static AGENT: Agent =
+    Agent { program: "codex", variables: &["CODEX_HOME", "CODEX_API_KEY"], prepare, read };
+
+/// The read-only sandbox alone would still let the model read any file.
+const DISABLED: [&str; 6] = ["hooks", "shell_tool", "unified_exec", "view_image", "apps", "plugins"];
+
+fn prepare(command: &mut Command, request: &Request, folder: &Path) -> Result<String> {
+    command
+        .args(["exec", "--json", "--sandbox", "read-only", "--ephemeral", "--skip-git-repo-check"])
+        .args(["--ignore-user-config", "--ignore-rules"])
+        .args(DISABLED.iter().flat_map(|feature| ["--disable", feature]))
+        .args(["--config", "project_doc_max_bytes=0", "--config", "web_search=\"disabled\""])
+        .arg("--output-schema")
+        .arg(write(folder, "schema.json", &schema::portable(&request.schema).to_string())?)
+        .arg("-");
+    Ok(transcript(Some(&request.system), request))
+}
+
+fn read(events: &[Value]) -> Option<Result<Answer, String>> {
+    let Some(completed) = last_of_type(events, "turn.completed") else {
+        // An `error` event before a completed turn is only a reconnection.
+        let failed = last_of_type(events, "turn.failed").map(|event| &event["error"]);
+        return Some(Err(failed.or(last_of_type(events, "error"))?["message"].as_str()?.into()));
+    };
+    let message = events
+        .iter()
+        .rfind(|event| event["type"] == "item.completed" && event["item"]["type"] == "agent_message")?;
+    let counts = &completed["usage"];
+    let usage = Usage {
+        input_tokens: count(&counts["input_tokens"]),
+        cached_tokens: count(&counts["cached_input_tokens"]),
+        cache_write_tokens: count(&counts["cache_write_input_tokens"]),
+        output_tokens: count(&counts["output_tokens"]),
+        cost: None,
+    };
+    Some(Ok(Answer { text: message["item"]["text"].as_str()?.into(), stop: Stop::Done, usage }))
+}

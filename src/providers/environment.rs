@@ -1,0 +1,65 @@
+//! The variables that keys and endpoints come from, and keeping those keys out of any text.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+
+use super::{agents, vendor};
+
+/// Shorter values are placeholders such as `x` or `EMPTY`, and masking them would garble prose.
+const SHORTEST_KEY: usize = 8;
+/// The most characters of another program's words that an error repeats.
+const LONGEST_QUOTE: usize = 600;
+
+/// The process's variables by default, or those collected into it. It has no `Debug`: it holds keys.
+#[derive(Clone, Default)]
+pub struct Environment {
+    given: Option<HashMap<String, OsString>>,
+}
+
+impl<K: Into<String>, V: Into<OsString>> FromIterator<(K, V)> for Environment {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
+        Self { given: Some(pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect()) }
+    }
+}
+
+impl Environment {
+    pub(super) fn raw(&self, name: &str) -> Option<OsString> {
+        match &self.given {
+            Some(given) => given.get(name).cloned(),
+            None => std::env::var_os(name),
+        }
+    }
+
+    /// An empty value counts as unset, which is how CI passes a secret that does not exist.
+    pub(super) fn get(&self, name: &str) -> Option<String> {
+        Some(self.raw(name)?.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
+    }
+
+    /// Replaces each key's value by its variable's name.
+    pub(super) fn mask(&self, text: &str) -> String {
+        let mut keys: Vec<_> = vendor::key_variables()
+            .chain(agents::KEY_VARIABLES)
+            .filter_map(|name| Some((name, self.get(name)?)))
+            .filter(|(_, key)| key.len() >= SHORTEST_KEY && text.contains(key))
+            .collect();
+        // One key may be a part of another.
+        keys.sort_by_key(|(_, key)| std::cmp::Reverse(key.len()));
+        keys.iter().fold(text.to_owned(), |text, (name, key)| text.replace(key, &format!("[{name}]")))
+    }
+
+    /// Another program's words as one short line. Masked first, since a cut could split a key.
+    pub(super) fn quote(&self, words: &str) -> String {
+        let masked = self.mask(words);
+        let parts = masked.split(|c: char| c.is_whitespace() || c.is_control());
+        let mut line = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
+        if let Some((cut, _)) = line.char_indices().nth(LONGEST_QUOTE) {
+            line.replace_range(cut.., "…");
+        }
+        line
+    }
+}
+
+/// Replaces the values of all vendors' key variables.
+pub fn mask_keys(text: &str) -> String {
+    Environment::default().mask(text)
+}

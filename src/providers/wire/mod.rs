@@ -1,0 +1,231 @@
+//! The wire protocols. Each turns a request into JSON, and events into a reply, with no I/O.
+
+mod anthropic;
+mod chat;
+mod gemini;
+mod ollama;
+
+use reqwest::Url;
+use serde_json::{Value, json};
+
+use super::vendor::Endpoint;
+use super::{ModelId, Provider, Request, Role, Stop, Usage, schema};
+
+pub trait Protocol: Sync {
+    fn url(&self, draft: &Draft) -> Url;
+
+    fn headers(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
+    fn body(&self, draft: &mut Draft) -> Value;
+
+    /// Takes one event of a stream, or a whole response that was not streamed. Skips unknown events.
+    fn read(&self, event: &Value, reply: &mut Reply);
+}
+
+pub fn protocol(provider: Provider) -> &'static dyn Protocol {
+    match provider {
+        Provider::Anthropic => &anthropic::Messages,
+        Provider::Gemini => &gemini::GenerateContent,
+        Provider::Ollama => &ollama::NativeChat,
+        _ => &chat::ChatCompletions,
+    }
+}
+
+/// In tokens.
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    pub window: u64,
+    pub output: u64,
+}
+
+impl Limits {
+    /// The part of the window that a prompt may not take.
+    pub fn reply_room(self) -> u64 {
+        self.output.min(self.window / 4)
+    }
+}
+
+/// A part of a request that some servers turn down, and that a call can do without.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extra {
+    /// Lengths and counts inside the schema.
+    SchemaBounds,
+    Schema,
+    CacheMarks,
+    StreamUsage,
+    /// `max_tokens` in place of `max_completion_tokens`.
+    OldCapName,
+    OutputCap,
+}
+
+impl Extra {
+    /// Words, in lower case, by which an error points at it.
+    pub fn signs(self) -> &'static [&'static str] {
+        match self {
+            Self::SchemaBounds | Self::Schema => &[
+                "schema",
+                "response_format",
+                "response format",
+                "output_config",
+                "structured output",
+                "invalid format",
+                "json mode",
+                "grammar",
+                "guided",
+                "requested parameters",
+            ],
+            Self::CacheMarks => &["prompt_cache", "cache_control"],
+            Self::StreamUsage => &["stream_options", "include_usage"],
+            Self::OldCapName => &["max_completion_tokens"],
+            Self::OutputCap => &["max_tokens", "max_completion_tokens", "in the completion", "in the output"],
+        }
+    }
+}
+
+/// One attempt's request, while a protocol writes it.
+pub struct Draft<'a> {
+    model: &'a ModelId,
+    request: &'a Request,
+    endpoint: &'a Endpoint,
+    limits: Limits,
+    refused: Vec<Extra>,
+    /// In the order in which they are given up.
+    pub sent: Vec<Extra>,
+}
+
+/// Neighbouring blocks of one role.
+struct Message {
+    role: Role,
+    parts: Vec<Part>,
+}
+
+struct Part {
+    text: std::sync::Arc<str>,
+    ends_cached_prefix: bool,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(
+        model: &'a ModelId,
+        request: &'a Request,
+        endpoint: &'a Endpoint,
+        limits: Limits,
+        refused: Vec<Extra>,
+    ) -> Self {
+        Self { model, request, endpoint, limits, refused, sent: Vec::new() }
+    }
+
+    /// Whether to send `extra`; if so, notes that it was sent.
+    fn offer(&mut self, extra: Extra) -> bool {
+        let is_welcome = !self.refused.contains(&extra);
+        if is_welcome {
+            self.sent.push(extra);
+        }
+        is_welcome
+    }
+
+    /// Servers that compile the schema to a grammar can enforce its bounds; hosted vendors refuse them.
+    fn schema(&mut self, with_bounds: bool) -> Option<Value> {
+        let exact = &*self.request.schema;
+        let portable = schema::portable(exact);
+        let schema = if with_bounds && portable != *exact && self.offer(Extra::SchemaBounds) {
+            exact.clone()
+        } else {
+            portable
+        };
+        self.offer(Extra::Schema).then_some(schema)
+    }
+
+    fn messages(&self) -> Vec<Message> {
+        let mut messages: Vec<Message> = Vec::new();
+        let mut add = |role, part| match messages.last_mut() {
+            Some(last) if last.role == role => last.parts.push(part),
+            _ => messages.push(Message { role, parts: vec![part] }),
+        };
+        for (index, block) in self.request.blocks.iter().enumerate() {
+            let ends_cached_prefix = self.request.cache_marks.contains(&(index + 1));
+            add(block.role, Part { text: block.text.clone(), ends_cached_prefix });
+        }
+        if self.refused.contains(&Extra::Schema) {
+            let text = schema::as_instruction(&self.request.schema).into();
+            add(Role::User, Part { text, ends_cached_prefix: false });
+        }
+        messages
+    }
+
+    /// The conversation in OpenAI's and Anthropic's common shape. With a `mark`, each block is a
+    /// part, and those that end a shared prefix get that field; without, a message is one string.
+    fn chat_messages(&self, mark: Option<(&str, Value)>) -> Vec<Value> {
+        let content = |parts: &[Part]| -> Value {
+            let Some((field, value)) = &mark else {
+                return parts.iter().map(|part| &*part.text).collect::<Vec<_>>().join("\n\n").into();
+            };
+            let marked = parts.iter().map(|part| {
+                let mut json = json!({"type": "text", "text": part.padded()});
+                if part.ends_cached_prefix {
+                    json[field] = value.clone();
+                }
+                json
+            });
+            marked.collect()
+        };
+        let message = |message: &Message| {
+            let mut json = json!({"role": if message.role == Role::User { "user" } else { "assistant" }});
+            json["content"] = content(&message.parts);
+            json
+        };
+        self.messages().iter().map(message).collect()
+    }
+
+    /// [`Self::chat_messages`], after the system prompt.
+    fn all_chat_messages(&self, mark: Option<(&str, Value)>) -> Value {
+        let system = self.system().map(|text| json!({"role": "system", "content": text}));
+        system.into_iter().chain(self.chat_messages(mark)).collect()
+    }
+
+    fn system(&self) -> Option<&str> {
+        Some(&*self.request.system).filter(|text| !text.is_empty())
+    }
+}
+
+impl Part {
+    /// Vendors join parts with nothing between them. Each gets the same ending wherever it stands,
+    /// or the prefix would change when a block follows it.
+    fn padded(&self) -> String {
+        format!("{}\n\n", self.text.trim_end_matches('\n'))
+    }
+}
+
+/// What has arrived so far.
+#[derive(Default)]
+pub struct Reply {
+    pub text: String,
+    pub stop: Option<Stop>,
+    pub usage: Usage,
+    /// The model has read the prompt, so its prefix is in the cache.
+    pub begun: bool,
+    /// The protocol's end marker has come.
+    pub ended: bool,
+    /// The model stopped for a reason on the vendor's side, which another attempt may not meet.
+    pub failure: Option<String>,
+}
+
+impl Reply {
+    fn append(&mut self, text: &Value) {
+        self.text.push_str(text.as_str().unwrap_or_default());
+    }
+}
+
+/// A token count, 0 if absent, and small enough that sums cannot overflow.
+pub fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or(0).min(u32::MAX.into())
+}
+
+/// The items of a list that may be absent.
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub use anthropic::read_usage as read_anthropic_usage;
