@@ -113,9 +113,13 @@ impl Reply {
     /// Ends the current string, with a mark of the cut, or the current array or number.
     /// An enum's string allows no such end, so a vote is always the model's own.
     fn close(&mut self) -> Result<bool> {
-        let endings: &[&str] = if self.string_start.is_some() { &["…\""] } else { &["]", "}", ","] };
+        let forced = self.grammar.compute_ff_bytes();
+        // What is forced may end a key or open a string.
+        let in_string =
+            self.string_start.is_some() ^ (forced.iter().filter(|&&byte| byte == b'"').count() % 2 == 1);
+        let endings: &[&str] = if in_string { &["…\""] } else { &["]", "}", ","] };
         for ending in endings {
-            let tokens = self.chat.tok_trie().greedy_tokenize(ending.as_bytes());
+            let tokens = self.chat.tokenize_bytes(&[&forced, ending.as_bytes()].concat());
             if self.grammar.validate_tokens(&tokens).map_err(grammar_error)? == tokens.len() {
                 self.write(&tokens)?;
                 return Ok(true);
