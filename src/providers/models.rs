@@ -6,6 +6,8 @@ use tokio::sync::Semaphore;
 
 use super::gate::Gates;
 use super::http::Caller;
+#[cfg(feature = "local")]
+use super::local;
 use super::tokens::estimate_prompt;
 use super::vendor::Endpoint;
 use super::wire::Limits;
@@ -50,6 +52,8 @@ pub struct Models {
     in_flight: Semaphore,
     gates: Gates,
     caller: Caller,
+    #[cfg(feature = "local")]
+    engine: local::Engine,
 }
 
 impl Models {
@@ -65,6 +69,8 @@ impl Models {
             environment,
             gates: Gates::default(),
             caller: Caller::default(),
+            #[cfg(feature = "local")]
+            engine: local::Engine::default(),
         }
     }
 
@@ -86,6 +92,10 @@ impl Models {
 
     /// The input tokens that fit, with room left for the reply.
     pub fn input_limit(&self, model: &ModelId) -> u64 {
+        #[cfg(feature = "local")]
+        if model.provider == Provider::Local {
+            return local::input_limit(model);
+        }
         let limits = self.limits(model);
         limits.window - limits.reply_room()
     }
@@ -123,6 +133,12 @@ impl Models {
 
     async fn call(&self, model: &ModelId, request: &Request, listener: &Listener) -> Result<Completion> {
         if model.provider == Provider::Local {
+            #[cfg(feature = "local")]
+            return self
+                .engine
+                .complete(model, request, self.settings.allow_download, listener.clone())
+                .await;
+            #[cfg(not(feature = "local"))]
             return Err(no_engine());
         }
         if let Some(agent) = agents::find(model.provider) {
