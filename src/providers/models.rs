@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 
 use super::gate::Gates;
-use super::http::Caller;
+use super::http::{Caller, Job};
 #[cfg(feature = "local")]
 use super::local;
 use super::tokens::estimate_prompt;
@@ -150,7 +150,7 @@ impl Models {
         let is_own_server = model.provider == Provider::OpenAi && endpoint.is_custom;
         let is_billed = !is_own_server || self.settings.prices.cost(model, &Default::default()).is_some();
         let lead = self.gates.pass(model, request, is_billed).await;
-        let job = super::http::Job {
+        let job = Job {
             model,
             request,
             endpoint: &endpoint,

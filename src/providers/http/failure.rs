@@ -129,6 +129,8 @@ impl Failure {
             Some(404) => Cause::NotFound,
             Some(408 | 409 | 429) => Cause::Busy,
             Some(413) => Cause::PromptTooLong,
+            // llama-server's calls share one window, and have filled it between them.
+            Some(500) if shows(&["context size has been exceeded"]) => Cause::Busy,
             _ if shows(&TOO_LONG_SIGNS) => Cause::PromptTooLong,
             // Gemini answers a wrong key with 400.
             _ if shows(&["api_key_invalid", "invalid_api_key", "authentication_error"]) => Cause::Key,

@@ -101,7 +101,11 @@ impl Caller {
         }
         match read_stream(job, protocol, response, reply, lead).await {
             // Once the model has said why it stopped, only the token counts can be missing.
-            Err(failure) if failure.cause != Cause::Broken || reply.stop.is_none() => Err(failure),
+            Err(failure)
+                if !matches!(failure.cause, Cause::Broken | Cause::Silent) || reply.stop.is_none() =>
+            {
+                Err(failure)
+            }
             _ if reply.stop.is_none() && !reply.ended => {
                 Err(Failure::new(Cause::Broken, "the reply ended before it was complete"))
             }

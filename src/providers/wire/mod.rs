@@ -5,9 +5,12 @@ mod chat;
 mod gemini;
 mod ollama;
 
+use std::sync::Arc;
+
 use reqwest::Url;
 use serde_json::{Value, json};
 
+pub use self::anthropic::read_usage as read_anthropic_usage;
 use super::vendor::Endpoint;
 use super::{ModelId, Provider, Request, Role, Stop, Usage, schema};
 
@@ -102,7 +105,7 @@ struct Message {
 }
 
 struct Part {
-    text: std::sync::Arc<str>,
+    text: Arc<str>,
     ends_cached_prefix: bool,
 }
 
@@ -128,13 +131,11 @@ impl<'a> Draft<'a> {
 
     /// Servers that compile the schema to a grammar can enforce its bounds; hosted vendors refuse them.
     fn schema(&mut self, with_bounds: bool) -> Option<Value> {
-        let exact = &*self.request.schema;
-        let portable = schema::portable(exact);
-        let schema = if with_bounds && portable != *exact && self.offer(Extra::SchemaBounds) {
-            exact.clone()
-        } else {
-            portable
-        };
+        let portable = schema::portable(&self.request.schema);
+        let bounded = with_bounds.then(|| schema::for_grammar(&self.request.schema));
+        let schema = bounded
+            .filter(|bounded| *bounded != portable && self.offer(Extra::SchemaBounds))
+            .unwrap_or(portable);
         self.offer(Extra::Schema).then_some(schema)
     }
 
@@ -227,5 +228,3 @@ pub fn count(value: &Value) -> u64 {
 fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
-
-pub use anthropic::read_usage as read_anthropic_usage;
