@@ -1,0 +1,15 @@
+//! The providers, against mock vendors on loopback, stand-in programs and, when asked, real servers.
+
+#[cfg(unix)]
+mod agents;
+mod caching;
+mod dialects;
+mod mock;
+mod prices;
+#[cfg(unix)]
+mod process;
+mod real_servers;
+mod requests;
+mod retries;
+mod setup;
+mod streams;
