@@ -1,6 +1,6 @@
 //! A weight matrix: quantised and multiplied by candle, or in bfloat16 panels for our kernel.
 
-use candle_core::quantized::QTensor;
+use candle_core::quantized::{GgmlDType, QTensor};
 use candle_core::{DType, Device, Result, Tensor};
 
 use super::kernel::{PanelRow, WIDTH, column_bands, in_parallel, multiply, narrow, widen};
@@ -40,7 +40,9 @@ impl Matrix {
     /// `stored` has a row of `inputs` values for each of `outputs`.
     pub fn new(stored: Stored, [outputs, inputs]: [usize; 2], bias: Option<Vec<f32>>) -> Result<Self> {
         let weights = match stored {
-            Stored::Quantised(tensor) => Weights::Quantised(tensor),
+            Stored::Quantised(tensor) if !is_faster_expanded(tensor.dtype(), inputs) => {
+                Weights::Quantised(tensor)
+            }
             Stored::Floats(DType::BF16, bytes) => pack(bytes.as_chunks().0, inputs, u16::from_le_bytes),
             Stored::Floats(DType::F32, bytes) => {
                 pack(bytes.as_chunks().0, inputs, |bytes| narrow(f32::from_le_bytes(bytes)))
@@ -92,6 +94,16 @@ impl Matrix {
             }
         }
     }
+}
+
+/// On x86, candle is quick with Q8_0 only given VNNI instructions and rows in blocks of 256. Panels
+/// take the same memory as the second copy that it makes then.
+fn is_faster_expanded(kind: GgmlDType, inputs: usize) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    let has_vnni = is_x86_feature_detected!("avx512vnni") || is_x86_feature_detected!("avxvnni");
+    #[cfg(not(target_arch = "x86_64"))]
+    let has_vnni = false;
+    cfg!(target_arch = "x86_64") && kind == GgmlDType::Q8_0 && !(has_vnni && inputs.is_multiple_of(256))
 }
 
 pub fn add(sums: &mut [f32], values: &[f32]) {
