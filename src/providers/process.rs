@@ -50,7 +50,7 @@ pub async fn run(command: Command, stdin: &[u8], limit: Duration, max_stdout: us
     let collected = timeout(limit, collect(&mut tree, &name, stdin, max_stdout)).await;
     collected.unwrap_or_else(|_| {
         Err(Error::new(format!("{name} timed out after {limit:?} and was stopped"))
-            .hint("Run it by hand to see what it waits for, or raise the time limit."))
+            .hint("Run it by hand to see what it waits for, or raise its time limit in git config."))
     })
 }
 

@@ -171,10 +171,13 @@ impl Failure {
         match (self.cause, model.provider) {
             (Cause::Unreachable, Provider::Ollama) => format!("Start it with `ollama serve`, or set {base}."),
             (Cause::Unreachable, _) => format!("Check that the server is up, your network, and {base}."),
-            (Cause::Silent, _) => "Try again, or raise the time limit if this model needs longer.".into(),
+            (Cause::Silent, _) => "Try again, or allow longer: git config discuss.silence SECONDS".into(),
             (Cause::Broken | Cause::Busy, _) => match self.retry_after {
-                Some(wait) => format!("Try again in {} s, or name a fallback model.", wait.as_secs().max(1)),
-                None => "Try again later, or name a fallback model.".into(),
+                Some(wait) => format!(
+                    "Try again in {} s, or name another model in discuss.fallback.",
+                    wait.as_secs().max(1)
+                ),
+                None => "Try again later, or name another model in discuss.fallback.".into(),
             },
             (Cause::Quota, _) => {
                 "Add credit or raise the quota with the vendor, or choose another model.".into()
