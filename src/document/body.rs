@@ -1,0 +1,110 @@
+//! Storing a body as a block quote in which nothing reaches beyond the quote.
+//!
+//! Raw HTML, images and link definitions take effect even from inside a quote, so their first sign
+//! gets a backslash, except in code. In such a body every other run of backslashes before `<`, `!`
+//! or `:` is doubled, so that halving the runs restores the text without a markdown parser.
+
+use std::collections::HashSet;
+
+use crate::text::{self, markdown};
+
+const SIGNS: [char; 3] = ['<', '!', ':'];
+const PROBE: char = '\u{f8f0}';
+
+pub struct Quoted {
+    /// Lines that start with `>`, joined by LF.
+    pub text: String,
+    pub escaped: bool,
+}
+
+/// Quotes a body that is already [`text::clean`].
+pub fn quote(body: &str) -> Quoted {
+    let live = live_signs(body);
+    let in_code = if live.is_empty() { HashSet::new() } else { signs_in_code(body, &live) };
+    let outside_code: HashSet<usize> = live.iter().copied().filter(|at| !in_code.contains(at)).collect();
+    let attempt = quote_escaping(body, &outside_code);
+    // Escaping can move the bounds of code. Where it did, nothing is left unescaped.
+    let left_in_code = || {
+        markdown::code(&attempt.text).iter().map(|code| unescaped_signs(code, attempt.escaped)).sum::<usize>()
+    };
+    if in_code.is_empty() || left_in_code() == in_code.len() {
+        attempt
+    } else {
+        quote_escaping(body, &live.into_iter().collect())
+    }
+}
+
+/// The body that these lines hold.
+pub fn unquote<'a>(lines: impl Iterator<Item = &'a str>, escaped: bool) -> String {
+    let mut body = String::new();
+    for line in lines {
+        let line = line.trim_start().strip_prefix('>').unwrap_or(line);
+        body.push_str(line.strip_prefix(' ').unwrap_or(line).trim_end());
+        body.push('\n');
+    }
+    body.truncate(body.trim_end().len());
+    if escaped { rewrite_backslashes(&body, |run, _| run / 2) } else { body }
+}
+
+/// The offsets of the signs that could start HTML, an image or a definition's target.
+fn live_signs(body: &str) -> Vec<usize> {
+    let live = body.match_indices(SIGNS).filter(|(at, sign)| {
+        let after = &body[at + 1..];
+        match *sign {
+            "<" => after.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c)),
+            "!" => after.starts_with('['),
+            _ => body[..*at].ends_with(']'),
+        }
+    });
+    live.map(|(at, _)| at).collect()
+}
+
+fn unescaped_signs(code: &str, escaped: bool) -> usize {
+    let backslashes = |at: &usize| at - code[..*at].trim_end_matches('\\').len();
+    live_signs(code).iter().filter(|at| !escaped || backslashes(at) % 2 == 0).count()
+}
+
+/// Puts a numbered probe in each sign's place, and sees which the parser finds in code.
+fn signs_in_code(body: &str, live: &[usize]) -> HashSet<usize> {
+    if body.contains(PROBE) || !body.contains(['`', '~', '\t']) && !body.contains("    ") {
+        return HashSet::new();
+    }
+    let mut probed = String::new();
+    let mut copied = 0;
+    for at in live {
+        probed.push_str(&format!("{}{PROBE}{at}{PROBE}", &body[copied..*at]));
+        copied = at + 1;
+    }
+    probed.push_str(&body[copied..]);
+    let code = markdown::code(&prefix_lines(&probed));
+    code.iter()
+        .flat_map(|code| code.split(PROBE).skip(1).step_by(2))
+        .filter_map(|number| number.parse().ok())
+        .collect()
+}
+
+fn quote_escaping(body: &str, signs: &HashSet<usize>) -> Quoted {
+    if signs.is_empty() {
+        return Quoted { text: prefix_lines(body), escaped: false };
+    }
+    let escaped = rewrite_backslashes(body, |run, at| 2 * run + usize::from(signs.contains(&at)));
+    Quoted { text: prefix_lines(&escaped), escaped: true }
+}
+
+/// Gives the run of backslashes before each sign a new length, from its old one and the sign's offset.
+fn rewrite_backslashes(body: &str, length: impl Fn(usize, usize) -> usize) -> String {
+    let mut rewritten = String::with_capacity(body.len());
+    let mut copied = 0;
+    for (at, sign) in body.match_indices(SIGNS) {
+        let before = body[copied..at].trim_end_matches('\\');
+        rewritten.extend([before, &"\\".repeat(length(at - copied - before.len(), at)), sign]);
+        copied = at + 1;
+    }
+    rewritten + &body[copied..]
+}
+
+fn prefix_lines(body: &str) -> String {
+    let quoted = text::lines(body)
+        .map(|line| if line.text.is_empty() { ">".to_owned() } else { format!("> {}", line.text) });
+    quoted.collect::<Vec<_>>().join("\n")
+}

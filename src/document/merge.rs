@@ -1,0 +1,163 @@
+//! Merging two versions of a discussion: the union of their entries, and their text three ways.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::front::Front;
+use super::{Document, Entry, Settings, Typed};
+use crate::error::Result;
+use crate::text::lines::{line_end, lines};
+
+pub struct Merged {
+    /// Its header's phase and status, and its outcome, still have to be worked out from the log.
+    pub document: Document,
+    /// The text above the thread holds conflict markers.
+    pub conflicted: bool,
+}
+
+impl Merged {
+    pub fn render(&self) -> Result<String> {
+        if self.conflicted {
+            self.document.render_below(self.document.head.clone())
+        } else {
+            self.document.render()
+        }
+    }
+}
+
+/// Either side may be a plain document that the other has adopted; None if both are.
+/// `status_key` names the author's key that a template keeps in step with the status.
+pub fn merge(
+    base: &str,
+    ours: &str,
+    theirs: &str,
+    status_key: impl Fn(&Settings) -> Option<String>,
+) -> Result<Option<Merged>> {
+    let read = |source: &str| Document::is_discussion(source).then(|| Document::parse(source)).transpose();
+    // A broken ancestor must not stop two sound sides from merging.
+    let parsed = [read(base).unwrap_or(None), read(ours)?, read(theirs)?];
+    let settings = match &parsed {
+        [_, None, None] => return Ok(None),
+        [_, Some(only), None] | [_, None, Some(only)] => only.settings.clone(),
+        [base, Some(ours), Some(theirs)] => {
+            merge_settings(base.as_ref().map(|base| &base.settings), &ours.settings, &theirs.settings)
+        }
+    };
+    let status_key = status_key(&settings);
+    let mut versions = Vec::new();
+    for (source, parsed) in [base, ours, theirs].into_iter().zip(parsed) {
+        versions.push(parsed.map_or_else(|| Document::adopt(source, settings.clone()), Ok)?);
+    }
+    // What the tool derives is made the same in all three, so that it cannot conflict.
+    let status = status_key.as_deref().and_then(|key| {
+        Some((key, pick(versions[0].key(key).as_ref(), versions[1].key(key)?, versions[2].key(key)?)))
+    });
+    for version in &mut versions {
+        if let Some((key, value)) = &status {
+            version.set_key(key, value)?;
+        }
+        settings.write(&mut version.head)?;
+    }
+    let [base, ours, theirs] = [&versions[0], &versions[1], &versions[2]];
+    let (head, conflicted) = merge_text(&base.head, &ours.head, &theirs.head)?;
+    let front = Front::find(&head)?;
+    let document = Document {
+        entries: merge_entries(base, ours, theirs),
+        typed: merge_typed(base, ours, theirs),
+        ..Document::with_head(head, front, settings)
+    };
+    Ok(Some(Merged { document, conflicted }))
+}
+
+/// Three-way, blind to line ends; the result has ours, and tells whether it has conflicts.
+fn merge_text(base: &str, ours: &str, theirs: &str) -> Result<(String, bool)> {
+    let eol = line_end(ours);
+    let alike = [base, ours, theirs].map(|text| {
+        if line_end(text) == eol {
+            text.to_owned()
+        } else {
+            lines(text).flat_map(|line| [line.text, eol]).collect()
+        }
+    });
+    let [base, ours, theirs] = alike.each_ref().map(|text| {
+        let mut input = git2::MergeFileInput::new();
+        input.content(text.as_bytes());
+        input
+    });
+    let mut options = git2::MergeFileOptions::new();
+    options.our_label("ours")?.their_label("theirs")?;
+    let result = git2::merge_file(&base, &ours, &theirs, Some(&mut options))?;
+    Ok((String::from_utf8_lossy(result.content()).into_owned(), !result.is_automergeable()))
+}
+
+/// The side that changed; where both did, the same one in either direction.
+fn pick<T: Ord>(base: Option<&T>, ours: T, theirs: T) -> T {
+    match base {
+        Some(base) if *base == ours => theirs,
+        Some(base) if *base == theirs => ours,
+        _ => ours.min(theirs),
+    }
+}
+
+fn merge_settings(base: Option<&Settings>, ours: &Settings, theirs: &Settings) -> Settings {
+    let word =
+        |field: fn(&Settings) -> &String| pick(base.map(field), field(ours).clone(), field(theirs).clone());
+    let list = |field: fn(&Settings) -> &Vec<String>| {
+        merge_list(base.map_or(&[], |base| field(base)), field(ours), field(theirs))
+    };
+    Settings {
+        format: ours.format.max(theirs.format),
+        thread: word(|settings| &settings.thread),
+        template: word(|settings| &settings.template),
+        participants: list(|settings| &settings.participants),
+        context: list(|settings| &settings.context),
+        range: word(|settings| &settings.range),
+        phase: word(|settings| &settings.phase),
+        status: word(|settings| &settings.status),
+    }
+}
+
+/// Keeps what either side added, and drops what either removed.
+fn merge_list(base: &[String], ours: &[String], theirs: &[String]) -> Vec<String> {
+    if ours == theirs || base == theirs {
+        return ours.to_vec();
+    }
+    if base == ours {
+        return theirs.to_vec();
+    }
+    let [old, ours, theirs] = [base, ours, theirs].map(|list| list.iter().collect::<BTreeSet<_>>());
+    let kept = base.iter().filter(|item| ours.contains(item) && theirs.contains(item));
+    kept.chain(ours.union(&theirs).copied().filter(|item| !old.contains(item))).cloned().collect()
+}
+
+/// An entry that both sides wrote, such as the same typed text, has one nonce and is kept once.
+fn merge_entries(base: &Document, ours: &Document, theirs: &Document) -> Vec<Entry> {
+    let original: HashMap<_, _> = base.entries.iter().map(|entry| (entry.id, entry)).collect();
+    // Of two versions, one whose vote was tampered with loses; else the one that changed wins.
+    let rank = |entry: &'_ Entry| {
+        let old = original.get(&entry.id);
+        let tampered = old.is_some_and(|old| {
+            old.vote != entry.vote
+                || old.author != entry.author
+                || old.event != entry.event
+                || old.revision != entry.revision
+        });
+        (entry.id, tampered, old.is_some_and(|old| old.raw == entry.raw))
+    };
+    let mut by_nonce: BTreeMap<u128, &Entry> = BTreeMap::new();
+    for entry in ours.entries.iter().chain(&theirs.entries) {
+        let kept = by_nonce.entry(entry.id.nonce()).or_insert(entry);
+        if (rank(entry), &entry.raw) < (rank(kept), &kept.raw) {
+            *kept = entry;
+        }
+    }
+    let mut entries: Vec<Entry> = by_nonce.into_values().cloned().collect();
+    entries.sort_by_key(|entry| entry.id);
+    entries
+}
+
+/// Text that one side has turned into an entry is not typed any more.
+fn merge_typed(base: &Document, ours: &Document, theirs: &Document) -> Vec<Typed> {
+    let [base, ours, theirs] = [base, ours, theirs]
+        .map(|version| version.typed.iter().map(|typed| typed.text.clone()).collect::<Vec<_>>());
+    merge_list(&base, &ours, &theirs).into_iter().map(|text| Typed { line: 0, text }).collect()
+}

@@ -1,0 +1,118 @@
+//! What needs a real markdown parser: links, prose and code.
+
+use comrak::nodes::{Node, NodeValue};
+use comrak::{Arena, Options};
+
+/// Markdown as forges read it.
+pub fn options() -> Options<'static> {
+    let mut options = Options::default();
+    options.extension.table = true;
+    options.extension.strikethrough = true;
+    options.extension.tasklist = true;
+    options.extension.autolink = true;
+    options.extension.footnotes = true;
+    options
+}
+
+fn with_tree<T>(text: &str, read: impl for<'a> FnOnce(Node<'a>) -> T) -> T {
+    let arena = Arena::new();
+    read(comrak::parse_document(&arena, text, &options()))
+}
+
+/// The destinations of all links.
+pub fn links(text: &str) -> Vec<String> {
+    if !text.contains("](") && !text.contains("]:") {
+        return Vec::new();
+    }
+    with_tree(text, |root| {
+        let destination = |node: Node<'_>| match &node.data().value {
+            NodeValue::Link(link) => Some(link.url.clone()),
+            _ => None,
+        };
+        root.descendants().filter_map(destination).collect()
+    })
+}
+
+/// The contents of all code spans and code blocks.
+pub fn code(text: &str) -> Vec<String> {
+    with_tree(text, |root| {
+        let literal = |node: Node<'_>| match &node.data().value {
+            NodeValue::Code(code) => Some(code.literal.clone()),
+            NodeValue::CodeBlock(block) => Some(block.literal.clone()),
+            _ => None,
+        };
+        root.descendants().filter_map(literal).collect()
+    })
+}
+
+/// A paragraph's words.
+#[derive(Debug, Default)]
+pub struct Prose {
+    pub text: String,
+    /// The parts of `text` that are code or an address.
+    pub verbatim: Vec<std::ops::Range<usize>>,
+}
+
+/// The writer's own paragraphs: no quotes and no code blocks.
+pub fn prose(text: &str) -> Vec<Prose> {
+    with_tree(text, |root| {
+        let mut paragraphs: Vec<Prose> = Vec::new();
+        let mut pending = vec![root];
+        while let Some(node) = pending.pop() {
+            let data = node.data();
+            let (words, verbatim): (&str, bool) = match &data.value {
+                NodeValue::BlockQuote => continue,
+                NodeValue::Paragraph | NodeValue::Heading(_) | NodeValue::TableCell => {
+                    paragraphs.push(Prose::default());
+                    ("", false)
+                }
+                NodeValue::Text(words) => (words, false),
+                NodeValue::SoftBreak | NodeValue::LineBreak => (" ", false),
+                NodeValue::Code(code) => (&code.literal, true),
+                NodeValue::HtmlInline(html) => (html, true),
+                NodeValue::Link(link) => (link.url.trim_start_matches("mailto:"), true),
+                _ => ("", false),
+            };
+            if let Some(paragraph) = paragraphs.last_mut() {
+                let start = paragraph.text.len();
+                paragraph.text.push_str(words);
+                paragraph.verbatim.extend(verbatim.then_some(start..paragraph.text.len()));
+            }
+            if !verbatim {
+                pending.extend(node.reverse_children());
+            }
+        }
+        paragraphs
+    })
+}
+
+/// What would end a code fence or raw HTML block that the text leaves open.
+pub fn closer(text: &str) -> Option<String> {
+    const PROBE: &str = "end-of-proposal-probe";
+    with_tree(&format!("{text}\n\n<!-- -->\n\n{PROBE}\n"), |root| match &root.last_child()?.data().value {
+        NodeValue::CodeBlock(block) if block.fenced && block.literal.contains(PROBE) => {
+            Some(char::from(block.fence_char).to_string().repeat(block.fence_length))
+        }
+        NodeValue::HtmlBlock(block) if block.literal.contains(PROBE) => {
+            let start = block.literal.trim_start().to_ascii_lowercase();
+            let ends = [
+                ("<pre", "</pre>"),
+                ("<script", "</script>"),
+                ("<style", "</style>"),
+                ("<textarea", "</textarea>"),
+                ("<?", "?>"),
+                ("<![", "]]>"),
+            ];
+            ends.iter().find(|(opening, _)| start.starts_with(opening)).map(|(_, end)| (*end).to_owned())
+        }
+        _ => None,
+    })
+}
+
+/// Whether two texts differ in layout alone, as before and after a formatter.
+pub fn renders_alike(one: &str, other: &str) -> bool {
+    let mut options = options();
+    options.render.escape = true;
+    let [one, other] = [one, other].map(|text| comrak::markdown_to_html(text, &options));
+    one.split_whitespace().eq(other.split_whitespace())
+}
