@@ -1,0 +1,183 @@
+//! Who has something waiting, and what each is asked.
+
+use std::collections::{HashMap, HashSet};
+
+use super::State;
+use super::mentions::{ALL, mentions};
+use crate::document::{Entry, Id, Voter};
+
+/// The most mentions that one callout repeats. The thread has the others.
+const CALLOUTS: usize = 5;
+
+/// Whether a name outside the roster is a participant that votes; None if it is nobody's.
+pub type Guests<'a> = &'a dyn Fn(&str) -> Option<bool>;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Call {
+    pub name: String,
+    /// The sentences that mention them.
+    pub callouts: Vec<String>,
+    pub answers: Vec<Id>,
+    /// Whether more than other participants' mentions waits for them.
+    pub is_due: bool,
+}
+
+impl Call {
+    pub fn callout(&self) -> Option<String> {
+        let latest = &self.callouts[self.callouts.len().saturating_sub(CALLOUTS)..];
+        (!latest.is_empty()).then(|| latest.join("\n"))
+    }
+}
+
+/// Whom a turn calls: those named and only they, or else whoever has something waiting.
+pub fn route(state: &State<'_>, named: &[String], guests: Guests<'_>) -> Vec<Call> {
+    if state.closed.is_some() || (named.is_empty() && state.is_settled() && !state.is_outdated()) {
+        return Vec::new();
+    }
+    let mut inboxes = Inboxes::fill(state, guests);
+    // Whoever is called reads the `reopen`, and only then does their READY count again.
+    if let Some(reopen) = state.reopened {
+        let called: Vec<String> = inboxes
+            .calls
+            .iter()
+            .map(|call| &call.name)
+            .chain(named)
+            .filter(|name| *name != ALL)
+            .cloned()
+            .collect();
+        for name in called {
+            inboxes.unanswered(&name, reopen);
+        }
+    }
+    let waiting = inboxes.calls;
+    if named.is_empty() {
+        return waiting.into_iter().filter(|call| call.is_due || !call.callouts.is_empty()).collect();
+    }
+    let roster = || state.log.roster.iter().map(|member| &member.name).collect::<Vec<_>>();
+    let mut seen = HashSet::new();
+    let names = named
+        .iter()
+        .flat_map(|name| if name == ALL { roster() } else { vec![name] })
+        .filter(|name| seen.insert(*name));
+    let call = |name: &String| {
+        waiting
+            .iter()
+            .find(|call| call.name == *name)
+            .cloned()
+            .unwrap_or_else(|| Call { name: name.clone(), ..Call::default() })
+    };
+    names.map(call).collect()
+}
+
+struct Inboxes<'s, 'a> {
+    state: &'s State<'a>,
+    guests: Guests<'s>,
+    answered: HashSet<(&'a str, Id)>,
+    /// The roster in order, then guests as they were mentioned.
+    calls: Vec<Call>,
+}
+
+impl<'s, 'a> Inboxes<'s, 'a> {
+    fn fill(state: &'s State<'a>, guests: Guests<'s>) -> Self {
+        let replies = || state.log.entries.iter().filter(|entry| entry.is_reply());
+        let answered = replies()
+            .flat_map(|reply| reply.answers.iter().map(|id| (reply.author.name.as_str(), *id)))
+            .collect();
+        let latest: HashMap<&str, &Entry> =
+            replies().map(|reply| (reply.author.name.as_str(), reply)).collect();
+        let calls = state.log.roster.iter().map(|member| {
+            let read = latest.get(member.name.as_str());
+            let is_due = match state.overruling(Voter::Participant(&member.name)) {
+                Some(overruling) => {
+                    !state.is_current(&overruling.revision)
+                        && read.is_none_or(|reply| !state.is_current(&reply.revision))
+                }
+                None => read.is_none_or(|reply| {
+                    !state.is_current(&reply.revision) || reply.phase != state.phase_name()
+                }),
+            };
+            Call { name: member.name.clone(), is_due, ..Call::default() }
+        });
+        let mut inboxes = Self { state, guests, answered, calls: calls.collect() };
+        state
+            .log
+            .entries
+            .iter()
+            .filter(|entry| entry.is_comment() && !entry.body.is_empty())
+            .for_each(|entry| inboxes.deliver(entry));
+        if let Some(reopen) = state.reopened {
+            inboxes.ask_roster(reopen);
+        }
+        inboxes
+    }
+
+    fn deliver(&mut self, entry: &'a Entry) {
+        let from_caller = entry.author.is_caller();
+        // A person's comment must be read in any case, to tell whether it mentions nobody.
+        let found = mentions(&entry.body, |name| {
+            self.can_summon(entry, name) && (from_caller || !self.has_answered(name, entry))
+        });
+        if found.is_empty() && from_caller {
+            self.ask_roster(entry);
+        }
+        for mention in found {
+            let roster = self
+                .state
+                .log
+                .roster
+                .iter()
+                .map(|member| member.name.clone())
+                .filter(|name| !self.is_overruled(name));
+            for name in if mention.name == ALL { roster.collect() } else { vec![mention.name] } {
+                if !entry.author.is_participant(&name)
+                    && let Some(call) = self.unanswered(&name, entry)
+                {
+                    call.is_due |= from_caller;
+                    call.callouts.push(mention.sentence.clone());
+                }
+            }
+        }
+    }
+
+    fn can_summon(&self, entry: &Entry, name: &str) -> bool {
+        let in_roster = name == ALL || self.state.log.roster.iter().any(|member| member.name == name);
+        if entry.author.is_person() {
+            in_roster || (self.guests)(name).is_some()
+        } else {
+            !entry.author.is_participant(name)
+                && !self.is_overruled(name)
+                && (in_roster || (self.guests)(name) == Some(false))
+        }
+    }
+
+    fn ask_roster(&mut self, entry: &'a Entry) {
+        for member in self.state.log.roster {
+            let is_due = !self.is_overruled(&member.name);
+            if let Some(call) = self.unanswered(&member.name, entry) {
+                call.is_due |= is_due;
+            }
+        }
+    }
+
+    /// Notes that `name`'s next reply answers `entry`, unless an earlier one has.
+    fn unanswered(&mut self, name: &str, entry: &Entry) -> Option<&mut Call> {
+        if self.has_answered(name, entry) {
+            return None;
+        }
+        let place = self.calls.iter().position(|call| call.name == name).unwrap_or_else(|| {
+            self.calls.push(Call { name: name.to_owned(), ..Call::default() });
+            self.calls.len() - 1
+        });
+        let call = &mut self.calls[place];
+        call.answers.extend((call.answers.last() != Some(&entry.id)).then_some(entry.id));
+        Some(call)
+    }
+
+    fn has_answered(&self, name: &str, entry: &Entry) -> bool {
+        self.answered.contains(&(name, entry.id))
+    }
+
+    fn is_overruled(&self, name: &str) -> bool {
+        self.state.is_overruled(Voter::Participant(name))
+    }
+}

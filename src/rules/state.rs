@@ -1,0 +1,318 @@
+//! Where a discussion stands: the log, read from its first entry to its last.
+
+use std::collections::{HashMap, HashSet};
+
+use super::concerns::Concerns;
+use super::debate::Debate;
+use super::{Log, Phase};
+use crate::document::{Author, Decision, Entry, Event, Id, Vote, Voter};
+
+pub const OPEN: &str = "open";
+
+/// A voter's latest vote in a phase.
+#[derive(Debug, Clone, Copy)]
+pub struct Standing<'a> {
+    pub entry: &'a Entry,
+    pub vote: Vote,
+    pub stale: bool,
+    pub overruled: bool,
+}
+
+impl Standing<'_> {
+    pub fn counts(&self) -> bool {
+        !self.stale && !self.overruled
+    }
+
+    /// Whether no majority can outvote it.
+    pub fn blocks(&self) -> bool {
+        !self.overruled && is_veto(self.entry)
+    }
+}
+
+fn is_veto(entry: &Entry) -> bool {
+    entry.vote == Some(Vote::Reject) || (entry.vote == Some(Vote::Changes) && entry.author.is_person())
+}
+
+#[derive(Debug, Clone)]
+pub struct State<'a> {
+    pub log: Log<'a>,
+    /// The advances and promotions that stand, in order.
+    moves: Vec<&'a Entry>,
+    /// The phase that the log has put the discussion in, if it has.
+    reached: Option<&'a str>,
+    votes: HashMap<(&'a str, Voter<'a>), &'a Entry>,
+    /// The `overrule` that sets each voter aside.
+    overruled: HashMap<Voter<'a>, &'a Entry>,
+    /// Editorial edits, as (from, to).
+    reaffirmed: Vec<(&'a str, &'a str)>,
+    /// The revisions whose votes hold for the current one.
+    current: HashSet<&'a str>,
+    pub concerns: Concerns<'a>,
+    pub closed: Option<&'a Entry>,
+    /// The latest `reopen`.
+    pub reopened: Option<&'a Entry>,
+    pub debate: Option<Debate<'a>>,
+}
+
+impl<'a> State<'a> {
+    pub fn of(log: Log<'a>) -> Self {
+        let mut state = Self {
+            log,
+            moves: Vec::new(),
+            reached: None,
+            votes: HashMap::new(),
+            overruled: HashMap::new(),
+            reaffirmed: Vec::new(),
+            current: HashSet::new(),
+            concerns: Concerns::default(),
+            closed: None,
+            reopened: None,
+            debate: None,
+        };
+        log.entries.iter().for_each(|entry| state.read(entry));
+        state.current = state.carried_to(log.revision);
+        state
+    }
+
+    fn read(&mut self, entry: &'a Entry) {
+        Debate::read(&mut self.debate, entry);
+        let by_person = entry.author.is_person();
+        match &entry.event {
+            None => self.read_comment(entry),
+            Some(Event::Advanced { to }) if self.can_leave(&entry.phase) => {
+                self.moves.push(entry);
+                self.reached = Some(to);
+            }
+            Some(Event::Decided(decision)) => self.read_decision(entry, decision),
+            Some(Event::Lapsed) => {
+                if self.decision().is_some_and(|decided| {
+                    !self.carried_to(&entry.revision).contains(decided.revision.as_str())
+                }) {
+                    self.undo_decision();
+                }
+            }
+            Some(Event::Reopened) if by_person => {
+                (self.closed, self.reopened) = (None, Some(entry));
+                self.undo_decision();
+            }
+            Some(Event::Closed { .. }) if by_person => self.closed = Some(entry),
+            Some(Event::Resolved { concerns }) => self.concerns.resolve(entry, concerns),
+            Some(Event::Overruled { target, person }) if by_person => {
+                let voter = if *person { Voter::Person(target) } else { Voter::Participant(target) };
+                // A vote from another branch, which the overruling person never saw, stands.
+                if self
+                    .latest_vote(voter)
+                    .is_none_or(|latest| entry.answers.iter().any(|seen| *seen >= latest.id))
+                {
+                    self.overruled.insert(voter, entry);
+                }
+            }
+            Some(Event::Reaffirmed { from }) if by_person || entry.author.is_participant(Author::TOOL) => {
+                self.reaffirmed.push((from, &entry.revision));
+            }
+            Some(_) => {}
+        }
+    }
+
+    fn read_comment(&mut self, entry: &'a Entry) {
+        if self.concerns.raise(entry) > 0 && entry.author.is_person() {
+            self.undo_decision();
+        }
+        if entry.vote.is_none() {
+            return;
+        }
+        self.votes.insert((&entry.phase, entry.author.voter()), entry);
+        self.overruled.remove(&entry.author.voter());
+        if is_veto(entry)
+            && let Some(place) =
+                self.moves.iter().position(|step| step.phase == entry.phase && decision_of(step).is_some())
+        {
+            self.undo_from(place);
+        }
+    }
+
+    fn read_decision(&mut self, entry: &'a Entry, decision: &'a Decision) {
+        // Two branches may have decided on different revisions; the later decision stands.
+        let supersedes = self
+            .decision()
+            .is_some_and(|earlier| earlier.phase == entry.phase && earlier.revision != entry.revision);
+        if !(supersedes || self.can_leave(&entry.phase)) || !self.is_backed(entry, decision) {
+            return;
+        }
+        self.undo_decision();
+        let vetoed =
+            self.votes_in(&entry.phase).any(|vote| is_veto(vote) && !self.is_overruled(vote.author.voter()));
+        if vetoed || self.concerns.blocking().next().is_some() {
+            self.reached = Some(&entry.phase);
+        } else {
+            self.moves.push(entry);
+            self.reached = Some(decision.next.as_deref().unwrap_or(&entry.phase));
+        }
+    }
+
+    /// Whether the votes that a decision names exist, and meet the rule that it records.
+    fn is_backed(&self, entry: &'a Entry, decision: &'a Decision) -> bool {
+        let revisions = self.carried_to(&entry.revision);
+        let named = decision
+            .votes
+            .iter()
+            .filter_map(|id| self.entry(*id))
+            .filter(|vote| vote.id < entry.id && vote.phase == entry.phase);
+        let latest: HashMap<Voter<'_>, &Entry> = named.map(|vote| (vote.author.voter(), vote)).collect();
+        let ready: Vec<&&Entry> = latest
+            .values()
+            .filter(|vote| vote.vote == Some(Vote::Ready) && !self.is_stale(vote, &revisions))
+            .collect();
+        let silent =
+            decision.roster.iter().filter(|name| !latest.contains_key(&Voter::Participant(name))).count();
+        ready.len() >= decision.threshold.needed(latest.len() + silent)
+            && (!decision.human_required || ready.iter().any(|vote| vote.author.is_person()))
+    }
+
+    /// The same move made on two branches counts once.
+    fn can_leave(&self, phase: &str) -> bool {
+        let is_here =
+            self.reached.is_none_or(|reached| reached == phase || self.log.template.phase(reached).is_none());
+        is_here && self.decision().is_none() && self.moves.iter().all(|step| step.phase != phase)
+    }
+
+    fn undo_decision(&mut self) {
+        if self.decision().is_some() {
+            self.undo_from(self.moves.len() - 1);
+        }
+    }
+
+    fn undo_from(&mut self, place: usize) {
+        self.reached = Some(&self.moves[place].phase);
+        self.moves.truncate(place);
+    }
+
+    fn carried_to(&self, revision: &'a str) -> HashSet<&'a str> {
+        let mut revisions = HashSet::from([revision]);
+        for (from, to) in self.reaffirmed.iter().rev() {
+            if revisions.contains(to) {
+                revisions.insert(from);
+            }
+        }
+        revisions
+    }
+
+    fn is_stale(&self, vote: &Entry, revisions: &HashSet<&str>) -> bool {
+        // A reply that was under way during `reopen` has a later id, but did not answer it.
+        let predates =
+            |reopen: &Entry| vote.id < reopen.id || (vote.is_reply() && !self.has_answered(vote, reopen.id));
+        vote.vote == Some(Vote::Ready)
+            && (!revisions.contains(vote.revision.as_str()) || self.reopened.is_some_and(predates))
+    }
+
+    fn has_answered(&self, reply: &Entry, id: Id) -> bool {
+        let since = self.log.entries.partition_point(|entry| entry.id <= id);
+        let mut between = self.log.entries[since..].iter().take_while(|entry| entry.id <= reply.id);
+        between.any(|entry| entry.author.voter() == reply.author.voter() && entry.answers.contains(&id))
+    }
+
+    fn votes_in(&self, phase: &'a str) -> impl Iterator<Item = &'a Entry> {
+        self.votes.iter().filter(move |((cast_in, _), _)| *cast_in == phase).map(|(_, entry)| *entry)
+    }
+
+    /// An empty comment on the current revision and phase.
+    pub fn entry_by(&self, author: Author) -> Entry {
+        Entry::new(author, self.phase_name(), self.log.revision)
+    }
+
+    pub fn entry(&self, id: Id) -> Option<&'a Entry> {
+        self.log
+            .entries
+            .binary_search_by_key(&id, |entry| entry.id)
+            .ok()
+            .map(|place| &self.log.entries[place])
+    }
+
+    /// In any phase.
+    pub fn latest_vote(&self, voter: Voter<'_>) -> Option<&'a Entry> {
+        self.votes.values().copied().filter(|vote| vote.author.voter() == voter).max_by_key(|vote| vote.id)
+    }
+
+    pub fn is_overruled(&self, voter: Voter<'_>) -> bool {
+        self.overruling(voter).is_some()
+    }
+
+    pub fn overruling(&self, voter: Voter<'_>) -> Option<&'a Entry> {
+        self.overruled.iter().find(|(overruled, _)| **overruled == voter).map(|(_, entry)| *entry)
+    }
+
+    /// Whether what was said on this revision holds for the text as it is.
+    pub fn is_current(&self, revision: &str) -> bool {
+        self.current.contains(revision)
+    }
+
+    pub fn phase_name(&self) -> &'a str {
+        let known = self.reached.filter(|name| self.is_settled() || self.log.template.phase(name).is_some());
+        known
+            .or_else(|| self.log.template.phases.first().map(|phase| phase.name.as_str()))
+            .unwrap_or_default()
+    }
+
+    /// None only where a settled discussion has outlived its template.
+    pub fn phase(&self) -> Option<&'a Phase> {
+        self.log.template.phase(self.phase_name())
+    }
+
+    pub fn next_phase(&self) -> Option<&'a Phase> {
+        self.log.template.phases_after(self.phase_name()).next()
+    }
+
+    pub fn is_voting(&self) -> bool {
+        self.decision().is_some() || self.phase().is_some_and(|phase| phase.voting)
+    }
+
+    pub fn status(&self) -> &'a str {
+        match self.closed.and_then(|entry| entry.event.as_ref()) {
+            Some(Event::Closed { status }) => status,
+            _ => self.promotions().last().map_or(OPEN, |(_, decision)| &decision.status),
+        }
+    }
+
+    /// The promotions that stand, in order.
+    pub fn promotions(&self) -> impl Iterator<Item = (&'a Entry, &'a Decision)> {
+        self.moves.iter().filter_map(|step| Some((*step, decision_of(step)?)))
+    }
+
+    /// The promotion out of the last phase, if it stands.
+    pub fn decision(&self) -> Option<&'a Entry> {
+        self.moves
+            .last()
+            .copied()
+            .filter(|step| decision_of(step).is_some_and(|decision| decision.next.is_none()))
+    }
+
+    /// Decided or closed.
+    pub fn is_settled(&self) -> bool {
+        self.closed.is_some() || self.decision().is_some()
+    }
+
+    /// Decided, but on another text than today's.
+    pub fn is_outdated(&self) -> bool {
+        self.closed.is_none() && self.decision().is_some_and(|decided| !self.is_current(&decided.revision))
+    }
+
+    /// Each voter's latest vote in the current phase, oldest first; none if the phase does not vote.
+    pub fn standings(&self) -> Vec<Standing<'a>> {
+        let standing = |entry: &'a Entry| {
+            let (stale, overruled) =
+                (self.is_stale(entry, &self.current), self.is_overruled(entry.author.voter()));
+            Some(Standing { entry, vote: entry.vote?, stale, overruled })
+        };
+        let mut standings: Vec<_> =
+            self.votes_in(self.phase_name()).filter(|_| self.is_voting()).filter_map(standing).collect();
+        standings.sort_by_key(|standing| standing.entry.id);
+        standings
+    }
+}
+
+fn decision_of(entry: &Entry) -> Option<&Decision> {
+    match &entry.event {
+        Some(Event::Decided(decision)) => Some(decision),
+        _ => None,
+    }
+}
