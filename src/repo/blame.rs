@@ -1,0 +1,73 @@
+//! Who committed some lines of a file.
+
+use std::collections::HashSet;
+
+use git2::Oid;
+
+use super::Repo;
+use crate::document::Author;
+use crate::error::{Error, Result};
+
+#[derive(Debug, Clone)]
+pub struct Origin {
+    pub commit: Oid,
+    pub author: Author,
+    pub time: Option<jiff::Timestamp>,
+    /// The file's path in that commit.
+    pub path: String,
+}
+
+impl Repo {
+    /// The origin of each of `count` lines from `first`, as the file is on disk; None for a line
+    /// that is not committed.
+    pub fn blame(&self, path: &str, first: usize, count: usize) -> Result<Vec<Option<Origin>>> {
+        let range = format!("-L{first},+{count}");
+        let report = self.git([
+            "-c",
+            "core.quotePath=false",
+            "blame",
+            "--line-porcelain",
+            "-w",
+            "--ignore-revs-file=",
+            &range,
+            "--",
+            path,
+        ])?;
+        let cut_off = std::fs::read_to_string(self.git.commondir().join("shallow")).unwrap_or_default();
+        let cut_off: HashSet<&str> = cut_off.lines().collect();
+        let mut origins = Vec::new();
+        let mut record: Vec<&str> = Vec::new();
+        for line in report.split('\n') {
+            let Some(content) = line.strip_prefix('\t') else {
+                record.push(line);
+                continue;
+            };
+            let field =
+                |name: &str| record.iter().find_map(|line| line.strip_prefix(name)).unwrap_or_default();
+            let commit = field("").split(' ').next().unwrap_or_default();
+            if cut_off.contains(commit) && !content.trim().is_empty() {
+                return Err(Error::new(format!(
+                    "{path}: this shallow clone cannot tell who typed line {}",
+                    first + origins.len()
+                ))
+                .hint("Run `git fetch --unshallow`, then the same command."));
+            }
+            let origin = || {
+                let (author, time) = (
+                    Author::person(field("author "), field("author-mail ")),
+                    field("author-time ").parse().ok(),
+                );
+                let time = time.and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());
+                Ok::<_, Error>(Origin {
+                    commit: self.commit_id(commit)?,
+                    author,
+                    time,
+                    path: field("filename ").to_owned(),
+                })
+            };
+            origins.push(commit.bytes().any(|digit| digit != b'0').then(origin).transpose()?);
+            record.clear();
+        }
+        Ok(origins)
+    }
+}

@@ -1,0 +1,138 @@
+//! The commits that a code review is about, and the files that they change.
+
+use git2::Oid;
+
+use super::{Repo, is_markdown};
+use crate::document::Document;
+use crate::error::{Error, Result};
+use crate::text::{digest, hex};
+
+#[derive(Debug, Clone)]
+pub struct Change {
+    pub path: String,
+    /// The blobs of a regular file before and after.
+    pub old: Option<Oid>,
+    pub new: Option<Oid>,
+    /// For a discussion, its revision: its thread is no part of the code.
+    pub revision: Option<String>,
+    identity: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Range {
+    /// Where the branch left its base.
+    pub start: Oid,
+    pub head: Oid,
+    pub changes: Vec<Change>,
+}
+
+impl Range {
+    /// Changes with the code, and not with any discussion's thread.
+    pub fn fingerprint(&self) -> String {
+        let parts: Vec<&str> = self
+            .changes
+            .iter()
+            .flat_map(|change| [change.path.as_str(), change.revision.as_ref().unwrap_or(&change.identity)])
+            .collect();
+        hex(&digest(&parts)[..16])
+    }
+}
+
+impl Repo {
+    /// Turns a typed range into `base...head`, in names that mean the same after more commits.
+    pub fn lasting_range(&self, typed: Option<&str>) -> Result<String> {
+        let typed = typed.unwrap_or_default();
+        let (base, head) = typed.split_once("...").or(typed.split_once("..")).unwrap_or((typed, ""));
+        let lasting = |name: &str| {
+            let is_ref = !name.ends_with("HEAD")
+                && !name.contains('@')
+                && self.git.resolve_reference_from_short_name(name).is_ok();
+            if is_ref { Ok(name.to_owned()) } else { self.commit_id(name).map(|id| id.to_string()) }
+        };
+        let base = if base.is_empty() { self.default_branch()? } else { lasting(base)? };
+        let head = if ["", "HEAD"].contains(&head) {
+            self.branch().unwrap_or_else(|| "HEAD".to_owned())
+        } else {
+            lasting(head)?
+        };
+        Ok(format!("{base}...{head}"))
+    }
+
+    fn default_branch(&self) -> Result<String> {
+        let origin = self.git.find_reference("refs/remotes/origin/HEAD").ok();
+        let origin =
+            origin.as_ref().and_then(|head| head.symbolic_target().ok()??.strip_prefix("refs/remotes/"));
+        let mut candidates = origin.into_iter().chain(["main", "master", "trunk"]);
+        let found = candidates.find(|name| self.commit_id(name).is_ok());
+        found.map(str::to_owned).ok_or_else(|| {
+            Error::new("there is no main branch to compare with")
+                .hint("Name the base: git discuss review BASE")
+        })
+    }
+
+    /// None where the reviewed branch is gone.
+    pub fn range(&self, range: &str) -> Result<Option<Range>> {
+        let (base, head) = range
+            .split_once("...")
+            .ok_or_else(|| Error::new(format!("the range `{range}` is not written as base...head")))?;
+        // In another clone the branch may be known only as the remote's.
+        let find = |name: &str| {
+            self.commit_id(name).or_else(|error| self.commit_id(&format!("origin/{name}")).map_err(|_| error))
+        };
+        let Ok(head) = find(head) else { return Ok(None) };
+        let base_id = find(base)?;
+        let unrelated = |_| {
+            Error::new(format!("the two ends of {range} have no commit in common here"))
+                .hint("In a shallow clone, run `git fetch --unshallow`.")
+        };
+        let start = self.fork_point(base_id, head).map_err(unrelated)?;
+        let [old, new] = [start, head].map(|commit| self.git.find_commit(commit)?.tree());
+        let mut changes = Vec::new();
+        // With an index of its own, libgit2 does not read the repository's, which may be split.
+        self.git.set_index(&mut git2::Index::new()?).ok();
+        for delta in self.git.diff_tree_to_tree(Some(&old?), Some(&new?), None)?.deltas() {
+            let (old, new) = (delta.old_file(), delta.new_file());
+            let path = String::from_utf8_lossy(new.path_bytes().unwrap_or_default()).into_owned();
+            let blob = |file: &git2::DiffFile<'_>| {
+                super::snapshot::is_regular(file.mode().into()).then(|| file.id())
+            };
+            let text =
+                blob(&new).filter(|_| is_markdown(&path)).map(|id| self.blob_text(id)).transpose()?.flatten();
+            let discussion = text.and_then(|text| Document::parse(&text).ok());
+            if discussion
+                .as_ref()
+                .is_none_or(|discussion| discussion.settings.range.is_empty() || blob(&old).is_some())
+            {
+                let identity = format!("{} {} {:?}", old.id(), new.id(), new.mode());
+                changes.push(Change {
+                    path,
+                    old: blob(&old),
+                    new: blob(&new),
+                    revision: discussion.map(|discussion| discussion.revision),
+                    identity,
+                });
+            }
+        }
+        Ok(Some(Range { start, head, changes }))
+    }
+
+    pub fn fork_point(&self, one: Oid, other: Oid) -> Result<Oid> {
+        Ok(self.git.merge_base(one, other)?)
+    }
+
+    /// The subjects of a range's commits, oldest first, without the discussion's own.
+    pub fn subjects(&self, range: &Range) -> Result<Vec<String>> {
+        let commits = format!("{}..{}", range.start, range.head);
+        let log = self.git([
+            "log",
+            "--reverse",
+            "--no-merges",
+            "--no-show-signature",
+            "--format=%s",
+            "--invert-grep",
+            "--grep=^Discussion: ",
+            &commits,
+        ])?;
+        Ok(log.lines().map(str::to_owned).collect())
+    }
+}

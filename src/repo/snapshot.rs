@@ -1,0 +1,102 @@
+//! The tracked files of one commit, read through git's objects.
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+use git2::{ErrorCode, ObjectType, Oid, Tree, TreeWalkMode, TreeWalkResult};
+
+use super::Repo;
+use crate::document::MAX_FILE;
+use crate::error::Result;
+
+pub struct Snapshot<'r> {
+    repo: &'r Repo,
+    /// None on an unborn branch.
+    commit: Option<Oid>,
+    tree: Option<Tree<'r>>,
+    paths: OnceCell<Vec<String>>,
+}
+
+pub(super) fn is_regular(mode: i32) -> bool {
+    mode & 0o170_000 == 0o100_000
+}
+
+impl Repo {
+    pub fn head(&self) -> Result<Snapshot<'_>> {
+        self.snapshot(self.commit_id("HEAD").ok())
+    }
+
+    pub fn snapshot(&self, commit: Option<Oid>) -> Result<Snapshot<'_>> {
+        let tree = commit.map(|commit| self.git.find_commit(commit)?.tree()).transpose()?;
+        Ok(Snapshot { repo: self, commit, tree, paths: OnceCell::new() })
+    }
+
+    /// A blob's text; None if it is binary or past the size limit.
+    pub fn blob_text(&self, id: Oid) -> Result<Option<String>> {
+        let bytes = match self.git.odb()?.read_header(id) {
+            Ok((size, _)) if size > MAX_FILE => return Ok(None),
+            Ok(_) => self.git.find_blob(id)?.content().to_vec(),
+            // Only the program can fetch what a partial clone lacks.
+            Err(error) if error.code() == ErrorCode::NotFound => {
+                self.git_bytes(["cat-file", "blob", &id.to_string()])?
+            }
+            Err(error) => return Err(error.into()),
+        };
+        Ok(String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')))
+    }
+}
+
+impl Snapshot<'_> {
+    pub fn repo(&self) -> &Repo {
+        self.repo
+    }
+
+    /// The blob of a regular file: never a link's, or a submodule.
+    pub fn blob(&self, path: &str) -> Option<Oid> {
+        let entry = self.tree.as_ref()?.get_path(Path::new(path)).ok()?;
+        is_regular(entry.filemode()).then(|| entry.id())
+    }
+
+    pub fn text(&self, path: &str) -> Result<Option<String>> {
+        self.blob(path).map_or(Ok(None), |blob| self.repo.blob_text(blob))
+    }
+
+    /// The regular files in a folder and below it; "" is the root.
+    pub fn files_under(&self, folder: &str) -> Vec<String> {
+        let below = |root: &Tree<'_>| {
+            let id = if folder.is_empty() { root.id() } else { root.get_path(Path::new(folder)).ok()?.id() };
+            self.repo.git.find_tree(id).ok()
+        };
+        let mut paths = Vec::new();
+        let slash = if folder.is_empty() { "" } else { "/" };
+        if let Some(tree) = self.tree.as_ref().and_then(below) {
+            // A tree that a partial clone lacks ends the walk with what was found.
+            let _ = tree.walk(TreeWalkMode::PreOrder, |parent, entry| {
+                if entry.kind() == Some(ObjectType::Blob) && is_regular(entry.filemode()) {
+                    paths.extend(entry.name().ok().map(|name| format!("{folder}{slash}{parent}{name}")));
+                }
+                TreeWalkResult::Ok
+            });
+        }
+        paths
+    }
+
+    pub fn all_files(&self) -> &[String] {
+        self.paths.get_or_init(|| self.files_under(""))
+    }
+
+    /// The text files that hold this exact text, in any letter case.
+    pub fn files_holding(&self, text: &str) -> Vec<String> {
+        let Some(commit) = self.commit.map(|commit| commit.to_string()) else { return Vec::new() };
+        // Git fails where nothing matches.
+        let found = self
+            .repo
+            .git(["grep", "-lIiFz", "--no-color", "--no-recurse-submodules", "-e", text, &commit])
+            .unwrap_or_default();
+        found
+            .split('\0')
+            .filter_map(|line| line.strip_prefix(&commit)?.strip_prefix(':'))
+            .map(str::to_owned)
+            .collect()
+    }
+}
