@@ -1,0 +1,172 @@
+//! The repository's files that a discussion names or links to, and a code review's diff.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use globset::{GlobBuilder, GlobMatcher};
+use similar::{ChangeTag, TextDiff};
+
+use super::mask::mask;
+use crate::document::Document;
+use crate::error::{Error, Result};
+use crate::repo::range::{Change, Range};
+use crate::repo::{Repo, Snapshot};
+use crate::text::{lines, markdown};
+
+/// A file, a folder or a pattern, from the repository's root.
+#[derive(Debug, Clone)]
+pub struct Scope {
+    pub written: String,
+    /// From the proposal's links, and not from its `context`.
+    pub is_link: bool,
+    glob: Option<GlobMatcher>,
+}
+
+impl Scope {
+    pub fn covers(&self, path: &str) -> bool {
+        let below =
+            path.strip_prefix(&self.written).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        below || self.glob.as_ref().is_some_and(|glob| glob.is_match(path))
+    }
+
+    /// The part before any wildcard, up to a whole folder.
+    pub fn folder(&self) -> &str {
+        match self.written.find(GLOB_SIGNS).filter(|_| self.glob.is_some()) {
+            Some(wild) => self.written[..wild].rsplit_once('/').map_or("", |(folder, _)| folder),
+            None => &self.written,
+        }
+    }
+
+    pub fn files(&self, snapshot: &Snapshot<'_>) -> Vec<String> {
+        if snapshot.blob(&self.written).is_some() {
+            return vec![self.written.clone()];
+        }
+        snapshot.files_under(self.folder()).into_iter().filter(|path| self.covers(path)).collect()
+    }
+}
+
+const GLOB_SIGNS: [char; 4] = ['*', '?', '[', '{'];
+
+pub fn named_scope(pattern: &str) -> Result<Option<Scope>> {
+    let Some(written) = joined("", pattern) else { return Ok(None) };
+    let invalid = |error| {
+        Error::new(format!("`context` has a broken pattern: {error}"))
+            .hint("Write a path, a folder, or a pattern such as src/**/*.rs.")
+    };
+    let glob = written
+        .contains(GLOB_SIGNS)
+        .then(|| GlobBuilder::new(&written).literal_separator(true).build())
+        .transpose()
+        .map_err(invalid)?;
+    Ok(Some(Scope { written, is_link: false, glob: glob.map(|glob| glob.compile_matcher()) }))
+}
+
+/// What the discussion at `path` links to inside the repository.
+pub fn linked_scopes(path: &str, document: &Document) -> Vec<Scope> {
+    let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+    let scope = |link: String| {
+        let target = link
+            .split(['#', '?'])
+            .next()
+            .filter(|target| !target.is_empty() && !target.contains(':') && !target.starts_with("//"))?;
+        let written = joined(folder, &percent_encoding::percent_decode_str(target).decode_utf8().ok()?)?;
+        Some(Scope { written, is_link: true, glob: None })
+    };
+    markdown::links(document.proposal()).into_iter().filter_map(scope).collect()
+}
+
+pub fn scopes(path: &str, document: &Document) -> Result<Vec<Scope>> {
+    let named = document.settings.context.iter().filter_map(|pattern| named_scope(pattern).transpose());
+    named.chain(linked_scopes(path, document).into_iter().map(Ok)).collect()
+}
+
+/// `path` from `folder` as a path from the root; None if it leaves the repository or is its root.
+pub fn joined(folder: &str, path: &str) -> Option<String> {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in folder.split('/').filter(|_| !path.starts_with('/')).chain(path.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            part => parts.push(part),
+        }
+    }
+    (!parts.is_empty()).then(|| parts.join("/"))
+}
+
+/// A tracked text file as a model may see it. Every read of the repository for a model goes through here.
+pub fn readable(snapshot: &Snapshot<'_>, path: &str) -> Result<Option<String>> {
+    if snapshot.blob(path).is_none() || snapshot.repo().is_ignored(path) {
+        return Ok(None);
+    }
+    // A thread would show its votes, and the current one what others have just said.
+    let without_thread = |text: String| match Document::parse(&text) {
+        Ok(document) => "\n".repeat(document.proposal_line() - 1) + document.proposal(),
+        Err(_) => text,
+    };
+    Ok(snapshot.text(path)?.map(|text| mask(&without_thread(text))))
+}
+
+/// The lines in `wanted`, counted from 1, each after its number.
+pub fn numbered(text: &str, wanted: std::ops::RangeInclusive<usize>) -> String {
+    let mut out = String::with_capacity(text.len() + text.len() / 8);
+    for (number, line) in (1..).zip(lines(text)).filter(|(number, _)| wanted.contains(number)) {
+        let _ = writeln!(out, "{number} {}", line.text);
+    }
+    out
+}
+
+/// The paths that the scopes cover, once each, and a note for each `context` entry that covers none.
+pub fn covered_files(
+    snapshot: &Snapshot<'_>,
+    scopes: &[Scope],
+    own_path: &str,
+) -> (Vec<String>, Vec<String>) {
+    let (mut paths, mut notes, mut seen) = (Vec::new(), Vec::new(), HashSet::from([own_path.to_owned()]));
+    for scope in scopes {
+        let files = scope.files(snapshot);
+        if files.is_empty() && !scope.is_link {
+            notes.push(format!("The context `{}` matches no committed file.", scope.written));
+        }
+        paths.extend(files.into_iter().filter(|path| seen.insert(path.clone())));
+    }
+    (paths, notes)
+}
+
+/// One file's part of a diff, with the new version's line numbers.
+pub fn patch(repo: &Repo, range: &Range, change: &Change) -> Result<String> {
+    if change.old.is_some() && change.old == change.new {
+        return Ok("(only its mode changes)\n".to_owned());
+    }
+    let moved_from = range.changes.iter().find(|other| {
+        change.old.is_none() && other.new.is_none() && other.old.is_some() && other.old == change.new
+    });
+    if let Some(other) = moved_from {
+        return Ok(format!("(moved unchanged from {})\n", other.path));
+    }
+    let side = |commit, blob: Option<git2::Oid>| {
+        blob.map_or(Ok(Some(String::new())), |_| readable(&repo.snapshot(Some(commit))?, &change.path))
+    };
+    let (Some(old), Some(new)) = (side(range.start, change.old)?, side(range.head, change.new)?) else {
+        return Ok("(binary, ignored or too large to show)\n".to_owned());
+    };
+    if change.new.is_none() {
+        return Ok("(deleted, or now a link or a submodule)\n".to_owned());
+    }
+    let diff = TextDiff::configure()
+        .timeout(std::time::Duration::from_millis(500))
+        .diff_lines(old.as_str(), new.as_str());
+    let mut out = String::new();
+    for hunk in diff.grouped_ops(8) {
+        out.push_str("@@\n");
+        for line in hunk.iter().flat_map(|op| diff.iter_changes(op)) {
+            let number = line.new_index().map(|index| (index + 1).to_string()).unwrap_or_default();
+            let sign = match line.tag() {
+                ChangeTag::Equal => ' ',
+                ChangeTag::Delete => '-',
+                ChangeTag::Insert => '+',
+            };
+            let _ = writeln!(out, "{sign}{number} {}", line.value().trim_end());
+        }
+    }
+    Ok(out)
+}

@@ -1,0 +1,52 @@
+//! Participants that are executables named `discussion-<name>`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::document::MAX_BODY;
+use crate::error::{Error, Result};
+use crate::providers::{mask_keys, process};
+use crate::text;
+
+const PREFIX: &str = "discussion-";
+
+/// A relative folder of PATH would let a stranger's repository supply the program.
+fn folders() -> Vec<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .filter(|folder| folder.is_absolute())
+        .collect()
+}
+
+pub fn find(name: &str) -> Option<PathBuf> {
+    which::which_in_global(format!("{PREFIX}{name}"), std::env::join_paths(folders()).ok()).ok()?.next()
+}
+
+/// The names of all such programs, in order.
+pub fn names() -> Vec<String> {
+    let files = folders().into_iter().filter_map(|folder| std::fs::read_dir(folder).ok()).flatten().flatten();
+    let names =
+        files.filter_map(|file| Some(file.path().file_stem()?.to_str()?.strip_prefix(PREFIX)?.to_owned()));
+    let mut names: Vec<String> = names.filter(|name| find(name).is_some()).collect();
+    names.sort();
+    names
+}
+
+/// Runs the program in `folder` with the markdown as its input, and returns what it printed.
+pub async fn run(
+    program: &Path,
+    folder: &Path,
+    markdown: &str,
+    callout: Option<&str>,
+    limit: Duration,
+) -> Result<String> {
+    let mut command = tokio::process::Command::new(program);
+    command.current_dir(folder).args(callout.into_iter().flat_map(|callout| ["--callout", callout]));
+    let output = process::run(command, markdown.as_bytes(), limit, MAX_BODY).await?;
+    if !output.status.success() {
+        let said = text::one_line(&mask_keys(&String::from_utf8_lossy(&output.stderr)), 600);
+        let said = if said.is_empty() { said } else { format!(": {said}") };
+        return Err(Error::new(format!("{} ended with {}{said}", program.display(), output.status))
+            .hint("Mend the program; the next turn asks again."));
+    }
+    Ok(mask_keys(&String::from_utf8_lossy(&output.stdout)))
+}

@@ -1,0 +1,296 @@
+//! The part of a prompt that all participants share: rules, proposal, files, and one block per entry.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::context::{numbered, patch, readable};
+use super::mask::mask;
+use crate::document::{Document, Entry, Event, Voter, short_revision};
+use crate::error::{Error, Result};
+use crate::providers::{Block, Request, estimate_tokens};
+use crate::repo::Snapshot;
+use crate::repo::range::Range;
+use crate::rules::State;
+use crate::text::{self, one_line, plural};
+
+const RULES: &str = include_str!("../../templates/prompts/rules.md");
+const LOOKUPS: &str = include_str!("../../templates/prompts/lookups.md");
+/// Named and linked files take this many tokens at most. A persona can look up the rest.
+const CONTEXT_TOKENS: u64 = 60_000;
+/// A name that tells the vendor is replaced, as models favour their own kind.
+const ALIASES: [(&str, &str); 3] =
+    [("claude", "reviewer-1"), ("gpt", "reviewer-2"), ("gemini", "reviewer-3")];
+const TAGS: [&str; 9] =
+    ["proposal", "file", "diff", "decision", "entry", "omitted", "lookup", "task", "changes"];
+
+/// All that a participant may be shown.
+pub struct Material<'a> {
+    pub path: &'a str,
+    pub document: &'a Document,
+    pub snapshot: Snapshot<'a>,
+    pub range: Option<Range>,
+    /// The files that the discussion names or links to.
+    pub files: Vec<String>,
+    /// Earlier decisions about the same files, as (path, account).
+    pub precedents: Vec<(String, String)>,
+}
+
+/// How one model is shown the material.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct View<'a> {
+    /// The tokens that the shared part may take.
+    pub room: u64,
+    pub with_lookups: bool,
+    /// Only those who do not vote see votes.
+    pub with_votes: bool,
+    /// In a debate: whose replies are the assistant's.
+    pub speaker: Option<&'a str>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Shared {
+    system: Arc<str>,
+    blocks: Vec<Block>,
+    cache_marks: Vec<usize>,
+    /// The repository's files that it holds.
+    pub files: Vec<String>,
+    /// What was left out, for the user.
+    pub notes: Vec<String>,
+}
+
+impl Shared {
+    pub fn build(material: &Material<'_>, state: &State<'_>, view: View<'_>) -> Result<Self> {
+        let system = RULES.replace("{lookups}", if view.with_lookups { LOOKUPS } else { "" });
+        let (document, title) = (material.document, mask(&material.document.title(material.path)));
+        let facts =
+            [("path", material.path), ("title", &title), ("revision", &short_revision(&document.revision))];
+        let proposal = tagged("proposal", &facts, &mask(&text::clean(document.proposal())));
+        let needed = estimate_tokens(&system) + estimate_tokens(&proposal);
+        let room = view.room.checked_sub(needed).ok_or_else(|| {
+            Error::new(format!(
+                "the proposal and the rules take about {needed} tokens, and this model has room for {}",
+                view.room
+            ))
+            .hint("Choose a model with a larger window, or split the proposal.")
+        })?;
+        let mut shared = Self {
+            system: system.into(),
+            blocks: vec![Block::user(proposal)],
+            cache_marks: vec![1],
+            files: Vec::new(),
+            notes: Vec::new(),
+        };
+        let thread: Vec<(&Entry, Block)> =
+            state.log.entries.iter().filter_map(|entry| Some((entry, entry_block(entry, view)?))).collect();
+        let thread_size: u64 = thread.iter().map(|(_, block)| estimate_tokens(&block.text)).sum();
+        let spent = shared.add_files(material, room - thread_size.min(room / 2))?;
+        shared.mark();
+        shared.add_thread(state, thread, room.saturating_sub(spent));
+        shared.mark();
+        Ok(shared)
+    }
+
+    /// The whole request, with one participant's task last.
+    pub fn with_task(&self, task: String, schema: Arc<Value>) -> Request {
+        let blocks = self.blocks.iter().cloned().chain([Block::user(task)]).collect();
+        Request { system: self.system.clone(), blocks, cache_marks: self.cache_marks.clone(), schema }
+    }
+
+    fn mark(&mut self) {
+        self.cache_marks.push(self.blocks.len());
+        self.cache_marks.dedup();
+    }
+
+    /// Adds the diff, earlier decisions and files that fit, each whole, and returns their size.
+    fn add_files(&mut self, material: &Material<'_>, room: u64) -> Result<u64> {
+        const FOR_THE_NOTE: u64 = 300;
+        let (mut parts, mut left_out, mut spent) = (Vec::new(), Vec::new(), 0);
+        let mut add = |path: &str, limit: u64, part: &dyn Fn() -> Result<Option<String>>| {
+            // Once the room is all but gone, no more files are read.
+            let is_full = spent + 2 * FOR_THE_NOTE > limit;
+            match if is_full { None } else { Some(part()?) } {
+                Some(None) => {}
+                Some(Some(part)) if spent + estimate_tokens(&part) + FOR_THE_NOTE <= limit => {
+                    spent += estimate_tokens(&part);
+                    parts.push(part);
+                    self.files.push(path.to_owned());
+                }
+                _ => left_out.push(path.to_owned()),
+            }
+            Ok::<_, Error>(spent)
+        };
+        let mut for_diff = 0;
+        for (range, change) in
+            material.range.iter().flat_map(|range| range.changes.iter().map(move |change| (range, change)))
+        {
+            for_diff = add(&change.path, room, &|| {
+                Ok(Some(tagged(
+                    "diff",
+                    &[("path", &change.path)],
+                    &patch(material.snapshot.repo(), range, change)?,
+                )))
+            })?;
+        }
+        let limit = room.min(for_diff + CONTEXT_TOKENS);
+        for (path, account) in &material.precedents {
+            add(path, limit, &|| Ok(Some(tagged("decision", &[("path", path)], &mask(account)))))?;
+        }
+        for path in &material.files {
+            add(path, limit, &|| {
+                Ok(readable(&material.snapshot, path)?
+                    .map(|text| tagged("file", &[("path", path)], &numbered(&text, 1..=usize::MAX))))
+            })?;
+        }
+        if !left_out.is_empty() {
+            let note = format!(
+                "{} did not fit: {}",
+                plural(left_out.len(), "file"),
+                one_line(&left_out.join(", "), 600)
+            );
+            parts.push(tagged("omitted", &[], &note));
+            self.notes.push(note);
+        }
+        self.blocks.extend((!parts.is_empty()).then(|| Block::user(parts.join("\n"))));
+        Ok(spent + if left_out.is_empty() { 0 } else { FOR_THE_NOTE })
+    }
+
+    fn add_thread(&mut self, state: &State<'_>, mut thread: Vec<(&Entry, Block)>, room: u64) {
+        if thread.iter().map(|(_, block)| estimate_tokens(&block.text)).sum::<u64>() > room {
+            self.fold(state, &mut thread, room);
+        }
+        // OpenAI finds a cached prefix only at a mark, so the last turn's mark is set again.
+        let last_turn = thread.iter().filter_map(|(entry, _)| entry.turn).max();
+        let before_last_turn =
+            thread.iter().position(|(entry, _)| entry.turn.is_some() && entry.turn == last_turn);
+        for (place, (_, block)) in thread.into_iter().enumerate() {
+            if Some(place) == before_last_turn {
+                self.mark();
+            }
+            self.blocks.push(block);
+        }
+    }
+
+    /// Drops the oldest entries, but keeps the open concerns and each speaker's latest word.
+    fn fold(&mut self, state: &State<'_>, thread: &mut Vec<(&Entry, Block)>, room: u64) {
+        let concerns: Vec<String> = state
+            .concerns
+            .open()
+            .map(|concern| format!("- {}: {}", alias(&concern.entry.author.name), concern.text))
+            .collect();
+        let concerns = cut(&mask(&concerns.join("\n")), room / 3);
+        let comments = || thread.iter().map(|(entry, _)| *entry).filter(|entry| entry.is_comment());
+        let latest = |entries: &mut dyn Iterator<Item = &'_ Entry>| {
+            entries.map(|entry| (format!("{:?}", entry.author.voter()), entry.id)).collect::<HashMap<_, _>>()
+        };
+        let kept: std::collections::HashSet<_> =
+            [latest(&mut comments()), latest(&mut comments().filter(|entry| entry.vote.is_some()))]
+                .into_iter()
+                .flat_map(HashMap::into_values)
+                .collect();
+        let room = room.saturating_sub(estimate_tokens(&concerns) + 60);
+        let mut size: u64 = thread.iter().map(|(_, block)| estimate_tokens(&block.text)).sum();
+        let before = thread.len();
+        thread.retain(|(entry, block)| {
+            let keep = size <= room || kept.contains(&entry.id);
+            size -= if keep { 0 } else { estimate_tokens(&block.text) };
+            keep
+        });
+        let mut note =
+            format!("The {} oldest of {before} entries did not fit and are left out.", before - thread.len());
+        if size > room {
+            let share = room / thread.len() as u64;
+            thread.iter_mut().for_each(|(_, block)| block.text = cut(&block.text, share).into());
+            note.push_str(" Long ones among the rest are shortened.");
+        }
+        let still_open = if concerns.is_empty() {
+            String::new()
+        } else {
+            format!("\nThese concerns are open:\n{concerns}")
+        };
+        self.blocks.push(Block::user(tagged("omitted", &[], &format!("{note}{still_open}"))));
+        self.notes.push(note);
+    }
+}
+
+/// The start of a text, in about this many tokens, with a mark where it is cut.
+pub fn cut(text: &str, tokens: u64) -> String {
+    let size = estimate_tokens(text);
+    if size <= tokens {
+        return text.to_owned();
+    }
+    let keep = text.len() as u64 * tokens.saturating_sub(8) / size;
+    format!("{} (the rest is left out)", &text[..text.floor_char_boundary(keep as usize)])
+}
+
+fn entry_block(entry: &Entry, view: View<'_>) -> Option<Block> {
+    let body = hide_vendors(&mask(&entry.body));
+    let is_shown = match &entry.event {
+        None => !body.is_empty() || view.with_votes,
+        Some(Event::Pass | Event::Decided(_) | Event::Lapsed | Event::Stopped) => false,
+        // A summary would tell who holds the majority.
+        Some(Event::Summary) => view.with_votes,
+        Some(_) => true,
+    };
+    if !is_shown {
+        return None;
+    }
+    if entry.is_comment()
+        && view.speaker.is_some_and(|speaker| entry.author.voter() == Voter::Participant(speaker))
+    {
+        return Some(Block::assistant(
+            json!({"comment": body, "vote": entry.vote.map_or("NONE", |vote| vote.word())}).to_string(),
+        ));
+    }
+    let role = if entry.author.is_person() { "person" } else { "panel" };
+    let author = if entry.author.is_person() { &entry.author.name } else { alias(&entry.author.name) };
+    let (label, revision) =
+        (entry.label().filter(|_| view.with_votes || !entry.is_comment()), short_revision(&entry.revision));
+    let mut facts = vec![("by", author), ("role", role), ("read-revision", &revision)];
+    facts.extend(label.as_deref().map(|label| (if entry.is_comment() { "vote" } else { "event" }, label)));
+    Some(Block::user(tagged("entry", &facts, &body)))
+}
+
+/// Content between tags that nothing in it can close or imitate.
+pub fn tagged(tag: &str, facts: &[(&str, &str)], content: &str) -> String {
+    let mut out = format!("<{tag}");
+    for (name, value) in facts {
+        out += &format!(" {name}=\"{}\"", one_line(value, 300).replace(['"', '<', '>'], "'"));
+    }
+    out += ">\n";
+    let mut pieces = content.trim_end().split('<');
+    out.extend(pieces.next());
+    for piece in pieces {
+        let name = piece.trim_start_matches('/');
+        let is_ours = TAGS
+            .iter()
+            .any(|tag| name.strip_prefix(tag).is_some_and(|rest| rest.starts_with(['>', ' ', '\n'])));
+        out.extend([if is_ours { "&lt;" } else { "<" }, piece]);
+    }
+    out + &format!("\n</{tag}>")
+}
+
+pub fn alias(name: &str) -> &str {
+    ALIASES.iter().find(|(vendor, _)| *vendor == name).map_or(name, |(_, alias)| alias)
+}
+
+/// Replaces mentions of the vendors' own models.
+pub fn hide_vendors(text: &str) -> String {
+    let (mut hidden, mut copied) = (String::new(), 0);
+    for (at, name) in crate::rules::mentions::candidates(text) {
+        let lowered = name.to_lowercase();
+        if alias(&lowered) != lowered {
+            hidden.extend([&text[copied..=at], alias(&lowered)]);
+            copied = at + 1 + name.len();
+        }
+    }
+    hidden + &text[copied..]
+}
+
+/// Gives the aliases in a reply their real names back.
+pub fn reveal_vendors(text: &str) -> String {
+    ALIASES.iter().fold(text.to_owned(), |text, (vendor, alias)| {
+        text.replace(alias, vendor).replace(&alias.replacen('r', "R", 1), vendor)
+    })
+}

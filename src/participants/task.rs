@@ -1,0 +1,104 @@
+//! The end of a prompt, which is one participant's own: its role, and what it is asked.
+
+use super::Persona;
+use super::mask::mask;
+use super::prompt::{alias, cut, hide_vendors, tagged};
+use crate::document::Vote;
+use crate::rules::State;
+
+const CHANGES_TOKENS: u64 = 2000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    Turn,
+    /// `run` lets a split panel answer each other.
+    Rebuttal,
+    Debate {
+        round: u32,
+        limit: u32,
+    },
+}
+
+pub struct Task<'a> {
+    pub name: &'a str,
+    pub persona: &'a Persona,
+    pub occasion: Occasion,
+    pub callout: Option<&'a str>,
+    /// A person has said something that it has not answered.
+    pub has_news: bool,
+    /// The diff of the proposal since it last read it; empty where history lacks that text.
+    pub changes: Option<String>,
+}
+
+impl Task<'_> {
+    pub fn write(&self, state: &State<'_>) -> String {
+        let mut parts = Vec::new();
+        if let Some(phase) = state.phase() {
+            parts.push(format!("Phase: {}. {}\n{}", phase.name, phase.goal, phase.instructions));
+        }
+        match self.occasion {
+            Occasion::Turn => {}
+            Occasion::Rebuttal => parts.push(
+                "The others have now replied. Answer the strongest point against your view, on its merits. \
+                 If none gives you a new fact or argument, pass, and your vote stands."
+                    .to_owned(),
+            ),
+            Occasion::Debate { round, limit } => parts.push(format!(
+                "This is round {round} of {limit} of a debate. State your position or, if others have spoken, \
+                 answer their strongest point. Say what you still dispute, and do not repeat yourself."
+            )),
+        }
+        parts.extend(self.changes.as_ref().map(|diff| match diff.as_str() {
+            "" => "The proposal or its code has changed since you last read it.".to_owned(),
+            _ => "The proposal has changed since you last read it, as <changes> shows.".to_owned(),
+        }));
+        let concerns: Vec<String> = state
+            .concerns
+            .open_by(self.name)
+            .map(|concern| format!("- {}: {}", concern.id, concern.text))
+            .collect();
+        if !concerns.is_empty() {
+            parts.push(format!(
+                "Your open concerns. List under \"resolved\" each that is met; the others stay open:\n{}",
+                cut(&concerns.join("\n"), 1500)
+            ));
+        }
+        parts.extend(
+            self.has_news
+                .then(|| "A person has written since your last reply. Answer what falls to you.".to_owned()),
+        );
+        parts.extend(
+            self.callout.map(|callout| format!("You were asked in the thread: {}", hide_vendors(callout))),
+        );
+        parts.push(self.about_voting(state));
+        let changes = self
+            .changes
+            .as_ref()
+            .filter(|diff| !diff.is_empty())
+            .map(|diff| tagged("changes", &[], &mask(&cut(diff, CHANGES_TOKENS))) + "\n");
+        changes.unwrap_or_default() + &addressed(self.name, self.persona, &parts.join("\n\n"))
+    }
+
+    fn about_voting(&self, state: &State<'_>) -> String {
+        if !self.persona.voting || !state.is_voting() {
+            return "You do not vote now: set \"vote\" to \"NONE\".".to_owned();
+        }
+        let standing =
+            state.standings().into_iter().find(|standing| standing.entry.author.is_participant(self.name));
+        match standing
+            .map(|standing| (standing.vote, standing.counts() && state.is_current(&standing.entry.revision)))
+        {
+            Some((vote, true)) => format!("Your vote, {vote}, stands unless you cast another."),
+            Some((vote @ (Vote::Changes | Vote::Reject), false)) => {
+                format!("You voted {vote} before. Vote on the text as it is now.")
+            }
+            _ => "Give your vote on the text as it is now, even if you have no comment.".to_owned(),
+        }
+    }
+}
+
+/// A task for this persona, with its instructions first.
+pub fn addressed(name: &str, persona: &Persona, task: &str) -> String {
+    let role = format!("Your name in the thread is {}.\n{}", alias(name), persona.instructions);
+    tagged("task", &[], &mask(&format!("{}\n\n{task}", role.trim_end())))
+}
