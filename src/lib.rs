@@ -1,5 +1,19 @@
 //! git-discuss: design reviews by people and models, as one markdown file with a commit per step.
+//!
+//! `docs/architecture.md` maps the modules. Each depends only on those below it there.
 
+pub mod archive;
+pub mod ci;
+pub mod cli;
+pub mod document;
 pub mod error;
 pub mod forge;
+pub mod mcp;
+pub mod participants;
 pub mod providers;
+pub mod repo;
+pub mod rules;
+pub mod site;
+pub mod text;
+pub mod tui;
+pub mod turn;

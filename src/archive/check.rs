@@ -1,0 +1,161 @@
+//! Is a discussion sound, its status backed by its log, and every entry of a base still there?
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::{Archive, Discussion};
+use crate::document::{Document, short_revision};
+use crate::error::{Error, Result};
+use crate::repo::is_markdown;
+use crate::rules::count::count;
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Verdict {
+    pub ok: bool,
+    pub checked: usize,
+    /// Each starts with its file's path.
+    pub problems: Vec<String>,
+}
+
+/// What is wrong with one discussion.
+pub fn problems(discussion: &Discussion, required: Option<&str>) -> Vec<String> {
+    let mut problems = match discussion.clone().derive_header() {
+        Ok(differences) => differences
+            .into_iter()
+            .map(|difference| format!("{difference}. `git discuss turn` sets it right."))
+            .collect(),
+        Err(error) => vec![error.to_string()],
+    };
+    let typed = discussion.document.typed.iter();
+    problems.extend(typed.map(|typed| {
+        format!("the text typed at line {} is no comment yet. `git discuss turn` records it.", typed.line)
+    }));
+    problems.extend(required.and_then(|status| lacks_status(discussion, &status.to_lowercase())));
+    problems
+}
+
+/// Why the discussion does not have this status, if it does not. A status that it has moved on from counts.
+pub fn lacks_status(discussion: &Discussion, required: &str) -> Option<String> {
+    let state = discussion.state();
+    let earned = state
+        .promotions()
+        .filter(|(_, decision)| decision.status == required && state.closed.is_none())
+        .last();
+    if earned.is_none() && state.status() != required {
+        return Some(format!("it is {}, not {required}. {}", state.status(), count(&state).consensus.reason));
+    }
+    // The last vote binds the text, also where phases without a vote follow it.
+    let (last, _) = state.promotions().last().filter(|_| earned.is_some())?;
+    let is_final = !discussion.template.phases_after(&last.phase).any(|phase| phase.voting)
+        || state.decision().is_some();
+    (is_final && !state.is_current(&last.revision)).then(|| {
+        format!("it has changed since revision {} was {}. Vote again, or `git discuss reaffirm` an editorial edit.", short_revision(&last.revision), state.status())
+    })
+}
+
+impl Archive<'_> {
+    /// Checks these files, or all discussions if there are none.
+    pub fn check(&self, paths: &[String], required: Option<&str>, base: Option<&str>) -> Result<Verdict> {
+        let bases = base.map(|base| self.discussions_at(base)).transpose()?.unwrap_or_default();
+        let by_path: HashMap<&str, &Document> =
+            bases.iter().map(|(path, document)| (path.as_str(), document)).collect();
+        let moved: Vec<&(String, Document)> =
+            bases.iter().filter(|(path, _)| !self.repo.exists(path)).collect();
+        let examine = |discussion: Discussion, source: &str| {
+            let renamed = || {
+                moved
+                    .iter()
+                    .find(|(_, old)| old.settings.thread == discussion.document.settings.thread)
+                    .map(|(path, old)| (path.as_str(), old))
+            };
+            let base = by_path
+                .get_key_value(discussion.path.as_str())
+                .map(|(path, old)| (*path, *old))
+                .or_else(renamed);
+            let mut found = problems(&discussion, required);
+            found.extend(base.into_iter().flat_map(|(_, old)| changed_entries(old, source)));
+            Some((
+                base.map(|(path, _)| path),
+                found
+                    .into_iter()
+                    .map(|problem| format!("{}: {problem}", discussion.path))
+                    .collect::<Vec<_>>(),
+            ))
+        };
+        let (mut results, mut broken) = (Vec::new(), Vec::new());
+        if paths.is_empty() {
+            let found = self.scan(|_| true, examine)?;
+            (results, broken) = (found.items, found.broken);
+            let continued: std::collections::HashSet<&str> =
+                results.iter().filter_map(|(base, _)| *base).collect();
+            let lost = bases.iter().filter(|(path, _)| {
+                !continued.contains(path.as_str())
+                    && !broken.iter().any(|error| error.message.starts_with(path))
+            });
+            let lost: Vec<Error> = lost
+                .map(|(path, _)| {
+                    Error::new("the base's discussion is gone")
+                        .about(path)
+                        .hint("Restore it, and `git discuss close` it instead.")
+                })
+                .collect();
+            broken.extend(lost);
+        }
+        for path in paths {
+            match self.repo.read(path).and_then(|source| Ok(examine(self.parse(path, &source)?, &source))) {
+                Ok(result) => results.extend(result),
+                Err(error) => broken.push(error),
+            }
+        }
+        let checked = results.len() + broken.len();
+        let mut problems: Vec<String> = broken
+            .iter()
+            .map(Error::to_string)
+            .chain(results.into_iter().flat_map(|(_, problems)| problems))
+            .collect();
+        problems.extend(
+            required
+                .filter(|_| checked == 0)
+                .map(|status| format!("there is no discussion, so none is {status}.")),
+        );
+        Ok(Verdict { ok: problems.is_empty(), checked, problems })
+    }
+
+    /// The discussions where HEAD left `base`: what the base has gained since is not missing here.
+    fn discussions_at(&self, base: &str) -> Result<Vec<(String, Document)>> {
+        let tip = self.repo.commit_id(base)?;
+        let fork =
+            self.repo.commit_id("HEAD").and_then(|head| self.repo.fork_point(tip, head)).unwrap_or(tip);
+        let snapshot = self.repo.snapshot(Some(fork))?;
+        let mut documents = Vec::new();
+        for path in snapshot.all_files().iter().filter(|path| is_markdown(path)) {
+            documents.extend(
+                snapshot
+                    .text(path)?
+                    .and_then(|text| Document::parse(&text).ok())
+                    .map(|document| (path.clone(), document)),
+            );
+        }
+        Ok(documents)
+    }
+}
+
+/// Compares the entries as they are written, before `.mailmap` has its say.
+fn changed_entries(base: &Document, source: &str) -> Vec<String> {
+    let entries = Document::parse(source).map(|document| document.entries).unwrap_or_default();
+    let now: HashMap<u128, _> = entries.iter().map(|entry| (entry.id.nonce(), entry)).collect();
+    let changed = base.entries.iter().filter_map(|old| {
+        let fate = match now.get(&old.id.nonce()) {
+            None => "is gone",
+            Some(new) if !old.is_unchanged_in(new) => "was changed",
+            Some(_) => return None,
+        };
+        Some(format!(
+            "the base's entry {} ({}) {fate}. Restore it: the thread is only ever appended to.",
+            old.id,
+            old.headline()
+        ))
+    });
+    changed.collect()
+}

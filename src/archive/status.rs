@@ -1,0 +1,194 @@
+//! Where one discussion stands, as `status` and `stage parse` report it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Archive, Discussion};
+use crate::document::{Author, Entry, Spend, Vote};
+use crate::rules::State;
+use crate::rules::concerns::labelled_lines;
+use crate::rules::count::{Consensus, Count, Tally, count};
+use crate::rules::debate::DebateState;
+use crate::rules::next::{Step, next_step};
+use crate::rules::outcome::{Outcome, outcome};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Status {
+    pub path: String,
+    pub metadata: Metadata,
+    /// Comments and bare votes.
+    pub comments: Vec<Entry>,
+    /// Passes and events: the rest of the log.
+    pub events: Vec<Entry>,
+    pub votes: Vec<CastVote>,
+    pub concerns: Vec<ConcernStatus>,
+    pub questions: Vec<Note>,
+    pub todos: Vec<Note>,
+    pub decisions: Vec<Note>,
+    pub diagrams: Vec<Note>,
+    pub vote_summary: Tally,
+    pub consensus: Consensus,
+    pub debate: Option<DebateStatus>,
+    pub outcome: Option<Outcome>,
+    /// The roster's voters with no vote that counts.
+    pub silent: Vec<String>,
+    /// Whom a turn would call.
+    pub waiting: Vec<String>,
+    /// Text is typed into the thread, and becomes a comment at the next write.
+    pub typed: bool,
+    pub turn: u32,
+    pub usage: Spend,
+    /// The command that moves it on.
+    pub next: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Metadata {
+    pub title: String,
+    pub template: String,
+    pub phase: String,
+    pub status: String,
+    pub participants: Vec<String>,
+    pub revision: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct CastVote {
+    #[serde(flatten)]
+    pub author: Author,
+    pub vote: Vote,
+    pub stale: bool,
+    pub overruled: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ConcernStatus {
+    pub id: String,
+    #[serde(flatten)]
+    pub author: Author,
+    pub text: String,
+    pub open: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Note {
+    pub author: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct DebateStatus {
+    pub round: u32,
+    pub limit: u32,
+    pub state: DebateState,
+}
+
+impl DebateStatus {
+    pub fn of(state: &State<'_>) -> Option<Self> {
+        state.debate.as_ref().map(|debate| Self {
+            round: debate.round,
+            limit: debate.limit,
+            state: debate.state,
+        })
+    }
+}
+
+impl ConcernStatus {
+    pub fn all(state: &State<'_>) -> impl Iterator<Item = Self> {
+        let all = state.concerns.all().iter();
+        all.map(|concern| Self {
+            id: concern.id.clone(),
+            author: concern.entry.author.clone(),
+            text: concern.text.to_owned(),
+            open: concern.is_open(),
+        })
+    }
+}
+
+impl Archive<'_> {
+    pub fn status(&self, discussion: &Discussion) -> Status {
+        let (document, state) = (&discussion.document, discussion.state());
+        let count = count(&state);
+        let (comments, events): (Vec<Entry>, Vec<Entry>) =
+            document.entries.iter().cloned().partition(Entry::is_comment);
+        let notes = |label: &'static str| {
+            let lines = comments
+                .iter()
+                .flat_map(|entry| labelled_lines(&entry.body, label).map(move |text| (entry, text)));
+            lines
+                .map(|(entry, text)| Note { author: entry.author.name.clone(), text: text.to_owned() })
+                .collect()
+        };
+        let cast = |vote: crate::rules::Standing<'_>| CastVote {
+            author: vote.entry.author.clone(),
+            vote: vote.vote,
+            stale: vote.stale,
+            overruled: vote.overruled,
+        };
+        Status {
+            path: discussion.path.clone(),
+            metadata: Metadata {
+                title: discussion.title(),
+                template: document.settings.template.clone(),
+                phase: state.phase_name().to_owned(),
+                status: state.status().to_owned(),
+                participants: document.settings.participants.clone(),
+                revision: document.revision.clone(),
+            },
+            votes: state.standings().into_iter().map(cast).collect(),
+            concerns: ConcernStatus::all(&state).collect(),
+            questions: notes("Q"),
+            todos: notes("TODO"),
+            decisions: notes("DECISION"),
+            diagrams: notes("DIAGRAM"),
+            debate: DebateStatus::of(&state),
+            outcome: outcome(&state),
+            waiting: discussion.calls(&state, &[], self.catalog).into_iter().map(|call| call.name).collect(),
+            typed: !document.typed.is_empty(),
+            turn: state.log.turn(),
+            usage: document.entries.iter().filter_map(|entry| entry.usage).sum(),
+            next: self.next_command(discussion, &state, &count),
+            vote_summary: count.vote_summary,
+            consensus: count.consensus,
+            silent: count.silent,
+            comments,
+            events,
+        }
+    }
+
+    pub fn next_command(&self, discussion: &Discussion, state: &State<'_>, count: &Count) -> Option<String> {
+        let document = &discussion.document;
+        let step = if document.typed.is_empty() {
+            next_step(
+                state,
+                count,
+                &discussion.calls(state, &[], self.catalog),
+                !document.settings.range.is_empty(),
+            )
+        } else {
+            Some(Step { command: "turn", arguments: String::new() })
+        };
+        step.map(|step| step.for_file(&self.repo.as_typed(&discussion.path)))
+    }
+}
+
+/// The part of a [`Status`] from which the rules can work again, as the `stage` filters do.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Parsed {
+    pub metadata: Metadata,
+    comments: Vec<Entry>,
+    #[serde(default)]
+    events: Vec<Entry>,
+}
+
+impl Parsed {
+    pub fn into_discussion(self, archive: Archive<'_>) -> crate::error::Result<Discussion> {
+        let Metadata { template, participants, revision, .. } = self.metadata;
+        let mut document = crate::document::Document::adopt(
+            "",
+            crate::document::Settings { template, participants, ..Default::default() },
+        )?;
+        (document.revision, document.entries) = (revision, [self.comments, self.events].concat());
+        document.entries.sort_by_key(|entry| entry.id);
+        archive.resolve("the input", document)
+    }
+}

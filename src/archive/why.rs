@@ -1,0 +1,136 @@
+//! The decisions behind a file: those whose context, links or citations cover it.
+
+use serde::Serialize;
+
+use super::scan::{Found, Listing};
+use super::{Archive, Discussion};
+use crate::error::{Context, Result};
+use crate::participants::citations::{NO_FILE, citations, names};
+use crate::participants::context::{Scope, joined, linked_scopes, named_scope};
+use crate::participants::prompt::cut;
+use crate::rules::outcome::{Outcome, outcome};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Reason {
+    #[serde(flatten)]
+    pub listing: Listing,
+    /// `context`, `link` or `citation`.
+    pub via: &'static str,
+    /// None while it is undecided.
+    pub outcome: Option<Outcome>,
+}
+
+impl Archive<'_> {
+    /// For a file or folder from the root. Settled discussions come first, the newest on top.
+    pub fn why(&self, path: &str) -> Result<Found<Reason>> {
+        let mut found = self.covering(&[path.to_owned()], |discussion, via| {
+            let state = discussion.state();
+            Some(Reason { listing: Listing::of(discussion, &state), via, outcome: outcome(&state) })
+        })?;
+        found.items.sort_by(|a, b| {
+            b.outcome
+                .as_ref()
+                .map(|outcome| &outcome.entry)
+                .cmp(&a.outcome.as_ref().map(|outcome| &outcome.entry))
+        });
+        Ok(found)
+    }
+
+    /// The latest decisions that cover any of these files, as (path, account), for a prompt.
+    pub fn precedents(&self, files: &[String], own_path: &str) -> Result<Vec<(String, String)>> {
+        const SHOWN: usize = 5;
+        const TOKENS_EACH: u64 = 800;
+        if files.is_empty() {
+            return Ok(Vec::new());
+        }
+        let repo_files = &files[..files.len().min(500)];
+        let mut found = self.covering(repo_files, |discussion, _| {
+            let state = discussion.state();
+            let outcome = outcome(&state).filter(|outcome| {
+                discussion.path != own_path && state.closed.is_none() && !outcome.outdated
+            })?;
+            let dissent = outcome
+                .dissent
+                .iter()
+                .filter(|dissent| !dissent.text.is_empty())
+                .map(|dissent| format!("\nDissent: {}", dissent.text));
+            let proposal = cut(discussion.document.proposal().trim(), TOKENS_EACH);
+            let account = format!(
+                "An earlier decision about these files: {} on {}.\n{proposal}{}",
+                outcome.status,
+                outcome.date,
+                cut(&dissent.collect::<String>(), 200)
+            );
+            Some((outcome.entry, discussion.path.clone(), account))
+        })?;
+        found.items.sort_by(|a, b| b.cmp(a));
+        // Context is what is committed.
+        let head = self.repo.head()?;
+        let committed = found
+            .items
+            .into_iter()
+            .filter(|(_, path, _)| head.blob(path).is_some() && !self.repo.is_ignored(path));
+        Ok(committed.take(SHOWN).map(|(_, path, account)| (path, account)).collect())
+    }
+
+    fn covering<T: Send>(
+        &self,
+        paths: &[String],
+        read: impl Fn(&Discussion, &'static str) -> Option<T> + Sync,
+    ) -> Result<Found<T>> {
+        let is_folder = |path: &String| self.repo.root().join(path).is_dir();
+        // A link or a citation ends in the file's name or a folder's. Most files have neither, and are not parsed.
+        let mut parts: Vec<String> =
+            paths.iter().flat_map(|path| path.split('/')).map(regex::escape).collect();
+        parts.sort();
+        parts.dedup();
+        let end = if paths.iter().any(is_folder) { "" } else { r"/?[)#?>:\s]" };
+        let sign = regex::Regex::new(&format!(r"(?:{}){end}|%[0-9A-Fa-f]{{2}}", parts.join("|")))
+            .context("the path")?;
+        let may_cover = |source: &str| {
+            sign.is_match(source)
+                || ["context:", "Context:"]
+                    .iter()
+                    .any(|key| memchr::memmem::find(source.as_bytes(), key.as_bytes()).is_some())
+        };
+        self.scan(may_cover, |discussion, source| {
+            read(&discussion, how_covered(&discussion, paths, sign.is_match(source))?)
+        })
+    }
+}
+
+fn how_covered(discussion: &Discussion, paths: &[String], has_sign: bool) -> Option<&'static str> {
+    let lies_in = |inner: &str, folder: &str| {
+        folder.is_empty() || inner.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+    };
+    let covers = |scope: Scope| paths.iter().any(|path| scope.covers(path) || lies_in(&scope.written, path));
+    // Compiling a pattern costs far more than comparing its fixed start.
+    let may_match = |pattern: &&String| {
+        let fixed =
+            joined("", pattern.split(['*', '?', '[', '{']).next().unwrap_or_default()).unwrap_or_default();
+        paths.iter().any(|path| path.starts_with(&fixed) || fixed.starts_with(path))
+    };
+    let document = &discussion.document;
+    let cites = |body: &str| {
+        let mut real = citations(body).into_iter().filter(|cited| !body[cited.end..].starts_with(NO_FILE));
+        real.any(|cited| paths.iter().any(|path| names(cited.path, path) || lies_in(cited.path, path)))
+    };
+    if document
+        .settings
+        .context
+        .iter()
+        .filter(may_match)
+        .filter_map(|pattern| named_scope(pattern).ok()?)
+        .any(covers)
+    {
+        Some("context")
+    } else if has_sign && linked_scopes(&discussion.path, document).into_iter().any(covers) {
+        Some("link")
+    } else if has_sign
+        && (cites(document.proposal()) || document.entries.iter().any(|entry| cites(&entry.body)))
+    {
+        Some("citation")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,3 @@
+//! The panel and the gate in a pull request.
+
+pub mod workflows;

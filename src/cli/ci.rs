@@ -1,0 +1,14 @@
+//! `git discuss ci`
+
+use super::{Exit, Output};
+use crate::error::{Error, Result};
+
+/// Not built yet
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, _: &Output) -> Result<Exit> {
+        Err(Error::new("`ci` is not built yet"))
+    }
+}

@@ -1,0 +1,23 @@
+//! `git discuss close`
+
+use super::{Exit, Output};
+use crate::error::Result;
+use super::flags::DecisionFlags;
+use crate::turn::decide::Action;
+
+/// End a discussion without consensus
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git discuss close cache-api --as withdrawn -m \"The API is retired.\"")]
+pub struct Args {
+    #[command(flatten)]
+    decision: DecisionFlags,
+    /// The status that it ends with
+    #[arg(long = "as", default_value = "closed", value_parser = crate::rules::template::CLOSED_STATUSES)]
+    status: String,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        self.decision.decide(out, &Action::Close(self.status))
+    }
+}

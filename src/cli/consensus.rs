@@ -1,0 +1,23 @@
+//! `git discuss consensus`
+
+use super::{Exit, Output};
+use crate::error::Result;
+use super::flags::{CallFlags, FileArg, Outcome, WriteFlags};
+
+/// Have the moderator sum up agreements and disagreements
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git discuss consensus cache-api")]
+pub struct Args {
+    #[command(flatten)]
+    file: FileArg,
+    #[command(flatten)]
+    calls: CallFlags,
+    #[command(flatten)]
+    write: WriteFlags,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        self.write.perform(out, Some(&self.calls), |workspace| { let (summary, report) = workspace.summarise(&self.file.find(workspace)?)?; Ok(Outcome { extra: serde_json::json!(summary), ..report.into() }) })
+    }
+}

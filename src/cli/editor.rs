@@ -1,0 +1,98 @@
+//! The text of a comment: from `-m`, a file or the editor. What was typed outlives a failed command.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use crate::document::{MAX_BODY, Vote};
+use crate::error::{Context, Error, Result};
+use crate::repo::read_text;
+use crate::turn::decide::Action;
+use crate::turn::{Report, Workspace};
+
+const HELP: &str = "<!-- Write your comment above this line. A line CONCERN: … blocks until it is resolved, and @name asks a participant. -->";
+
+#[derive(Debug, Clone, clap::Args)]
+pub struct TextFlags {
+    /// The text, as markdown; repeated, a paragraph each
+    #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
+    message: Vec<String>,
+    /// Read the text from a file, or with - from stdin
+    #[arg(long = "file", short = 'F', value_name = "PATH", conflicts_with = "message")]
+    from_file: Option<PathBuf>,
+    /// Write the text in git's editor
+    #[arg(long, short, conflicts_with_all = ["message", "from_file"])]
+    edit: bool,
+}
+
+impl TextFlags {
+    /// Records the caller's comment, or vote, or both.
+    pub fn speak(&self, workspace: &Workspace, path: &str, vote: Option<Vote>) -> Result<Report> {
+        let kept = workspace.repo.state_dir().join(format!("COMMENT-{}.md", crate::text::slug(path, 80)));
+        let keep = |text: &str| {
+            std::fs::create_dir_all(workspace.repo.state_dir())
+                .and_then(|()| std::fs::write(&kept, text))
+                .context(kept.display())
+        };
+        let text = match &self.from_file {
+            Some(file) if file.as_os_str() == "-" => {
+                read_stdin(MAX_BODY).and_then(|text| keep(&text).map(|()| text))?
+            }
+            Some(file) => {
+                return workspace.act(
+                    path,
+                    &Action::Comment(vote),
+                    &read_text(file).map_err(|error| error.about(file.display()))?,
+                );
+            }
+            None if self.edit || (self.message.is_empty() && vote.is_none()) => {
+                workspace.check_writable(path)?;
+                workspace.load(path)?;
+                keep(&format!("{}\n\n{HELP}\n", without_help(&read_text(&kept).unwrap_or_default())))?;
+                edit(workspace, &kept)?
+            }
+            None => return workspace.act(path, &Action::Comment(vote), &self.message.join("\n\n")),
+        };
+        let report =
+            workspace.act(path, &Action::Comment(vote), &text).map_err(|error| match text.trim() {
+                "" => error,
+                _ => {
+                    let hint = format!(
+                        "{} Your text is kept in {}, and `git discuss comment` opens it again.",
+                        error.hint.as_deref().unwrap_or_default(),
+                        kept.display()
+                    );
+                    error.hint(hint.trim_start())
+                }
+            })?;
+        let _ = std::fs::remove_file(kept);
+        Ok(report)
+    }
+}
+
+/// One byte past `limit` is read, so that the caller's own check refuses it.
+pub fn read_stdin(limit: usize) -> Result<String> {
+    let mut text = String::new();
+    std::io::stdin().take(limit as u64 + 1).read_to_string(&mut text).context("stdin")?;
+    Ok(text)
+}
+
+fn edit(workspace: &Workspace, file: &std::path::Path) -> Result<String> {
+    let editor = workspace.repo.git(["var", "GIT_EDITOR"]).map_err(|_| {
+        Error::new("no editor is set").hint("Give the text with -m TEXT, or set core.editor.")
+    })?;
+    let status = std::process::Command::new("sh")
+        .args(["-c", &format!("{} \"$@\"", editor.trim()), "editor"])
+        .arg(file)
+        .status()
+        .context("the editor")?;
+    if !status.success() {
+        return Err(Error::new(format!("the editor ended with {status}"))
+            .hint(format!("What you saved is in {}, and the same command opens it again.", file.display())));
+    }
+    Ok(without_help(&read_text(file).map_err(|error| error.about(file.display()))?))
+}
+
+/// Only our own line goes: text below it is the user's too.
+fn without_help(text: &str) -> String {
+    text.replace(HELP, "").trim().to_owned()
+}

@@ -1,0 +1,14 @@
+//! `git discuss mcp`
+
+use super::{Exit, Output};
+use crate::error::{Error, Result};
+
+/// Not built yet
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, _: &Output) -> Result<Exit> {
+        Err(Error::new("`mcp` is not built yet"))
+    }
+}

@@ -1,0 +1,36 @@
+//! `git discuss new`
+
+use super::{Exit, Output};
+use crate::error::Result;
+use super::flags::{Outcome, SetupFlags, WriteFlags};
+use crate::turn::start::Subject;
+
+/// Start a discussion, or adopt a document, without calling anyone
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  git discuss new \"Cache API responses\"\n  git discuss new docs/adr/0007-queue.md @architect @operator --template adr")]
+pub struct Args {
+    /// A title for a new file in discussions/, or a markdown file
+    #[arg(value_name = "TITLE|FILE", value_hint = clap::ValueHint::FilePath)]
+    subject: String,
+    /// The roster [default: the template's]
+    #[arg(value_name = "@NAME")]
+    names: Vec<String>,
+    #[command(flatten)]
+    setup: SetupFlags,
+    #[command(flatten)]
+    write: WriteFlags,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        let setup = self.setup.with_names(self.names)?;
+        self.write.perform(out, None, |workspace| {
+            let subject = workspace.subject(&self.subject, Subject::Title)?;
+            let mut report = workspace.start(&subject, &setup)?;
+            let status = workspace.archive().status(&workspace.load(&report.path)?);
+            let write_first = if matches!(subject, Subject::Title(_)) { " Write the proposal into the file first." } else { "" };
+            report.notes.push(format!("Started, with {}.{write_first}", status.metadata.participants.join(", ")));
+            Ok(Outcome { extra: serde_json::json!(status), ..report.into() })
+        })
+    }
+}

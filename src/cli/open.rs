@@ -1,0 +1,31 @@
+//! `git discuss open`
+
+use super::{Exit, Output};
+use crate::error::Result;
+use super::flags::{CallFlags, SetupFlags, WriteFlags};
+use crate::turn::start::Subject;
+
+/// Start a discussion of a document or a question, and take the first turn
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  git discuss open docs/cache-api.md\n  git discuss open \"Postgres or SQLite?\" @claude @gpt @gemini --template question")]
+pub struct Args {
+    /// A markdown file, or a question that is the whole proposal
+    #[arg(value_name = "FILE|QUESTION", value_hint = clap::ValueHint::FilePath)]
+    subject: String,
+    /// The roster [default: the template's]
+    #[arg(value_name = "@NAME")]
+    names: Vec<String>,
+    #[command(flatten)]
+    setup: SetupFlags,
+    #[command(flatten)]
+    calls: CallFlags,
+    #[command(flatten)]
+    write: WriteFlags,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        let setup = self.setup.with_names(self.names)?;
+        self.write.perform(out, Some(&self.calls), |workspace| workspace.open(&workspace.subject(&self.subject, Subject::Question)?, &setup))
+    }
+}

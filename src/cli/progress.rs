@@ -1,0 +1,137 @@
+//! What is shown while participants think: where the text goes, and on a terminal a live line each.
+
+use std::collections::{HashMap, HashSet};
+use std::io::IsTerminal;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use indicatif::{DecimalBytes, MultiProgress, ProgressBar, ProgressStyle};
+
+use super::output::{DIM, Page};
+use super::render;
+use crate::participants::reply::comment_so_far;
+use crate::providers::Signal;
+use crate::text::one_line;
+use crate::turn::{Callee, Progress};
+
+pub struct Live {
+    /// An empty page for stdout; None with `--json`.
+    page: Option<Page>,
+    /// None off a terminal.
+    bars: Option<MultiProgress>,
+    seen: Mutex<Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    destinations: HashSet<String>,
+    /// Each participant's line, and its reply so far.
+    lines: HashMap<String, (ProgressBar, String)>,
+    ended: Vec<ProgressBar>,
+}
+
+impl Live {
+    pub fn new(page: Option<Page>) -> Self {
+        Self { page, bars: std::io::stderr().is_terminal().then(MultiProgress::new), seen: Mutex::default() }
+    }
+
+    pub fn report(&self, progress: Progress) {
+        let Ok(mut seen) = self.seen.lock() else { return };
+        match progress {
+            Progress::Calling(callees) => self.begin(&mut seen, &callees),
+            Progress::Signal { participant, signal } => {
+                if let Some((bar, text)) = seen.lines.get_mut(&participant) {
+                    bar.set_message(one_line(&describe(signal, text), 200));
+                }
+            }
+            Progress::Answered { participant, result } => {
+                if let Some((bar, _)) = seen.lines.remove(&participant) {
+                    bar.finish_with_message(result);
+                    seen.ended.push(bar);
+                }
+                if seen.lines.is_empty() {
+                    self.clear(&mut seen);
+                }
+            }
+            Progress::Step(report) => self.print(|page| render::entries(page, &report).gap()),
+        }
+    }
+
+    fn begin(&self, seen: &mut Seen, callees: &[Callee]) {
+        // A program is the user's own, and needs no announcing.
+        for destination in callees.iter().filter(|callee| callee.is_model).map(|callee| &callee.destination) {
+            if seen.destinations.insert(destination.clone()) {
+                let line = format!("Sending to {}", one_line(destination, 300));
+                match &self.bars {
+                    Some(bars) => {
+                        let _ = bars.println(line);
+                    }
+                    None => self.print(|page| page.line(DIM, line)),
+                }
+            }
+        }
+        let Some(bars) = &self.bars else { return };
+        let width = callees.iter().map(|callee| callee.participant.chars().count()).max().unwrap_or(0);
+        let style = ProgressStyle::with_template("{spinner} {prefix}  {elapsed:>3}  {wide_msg}")
+            .unwrap_or_else(|_| ProgressStyle::default_spinner());
+        for Callee { participant, .. } in callees {
+            let bar = bars.add(
+                ProgressBar::new_spinner()
+                    .with_style(style.clone())
+                    .with_prefix(format!("{participant:width$}"))
+                    .with_message("thinking"),
+            );
+            bar.enable_steady_tick(Duration::from_millis(120));
+            seen.lines.insert(participant.clone(), (bar, String::new()));
+        }
+    }
+
+    fn clear(&self, seen: &mut Seen) {
+        for bar in seen.lines.drain().map(|(_, (bar, _))| bar).chain(seen.ended.drain(..)) {
+            bar.finish_and_clear();
+        }
+        let _ = self.bars.as_ref().map(MultiProgress::clear);
+    }
+
+    /// Takes the live lines away, also those of calls that were cut short.
+    pub fn finish(&self) {
+        let _ = self.seen.lock().map(|mut seen| self.clear(&mut seen));
+    }
+
+    fn print(&self, write: impl FnOnce(&mut Page) -> &mut Page) {
+        // A failure to print shows again when the result is printed.
+        let _ = self.page.clone().map(|mut page| write(&mut page).print());
+    }
+}
+
+fn describe(signal: Signal, so_far: &mut String) -> String {
+    /// The live line follows this much of a reply, so that its cost stays bounded.
+    const FOLLOWED: usize = 8000;
+    match signal {
+        Signal::Text(more) => {
+            so_far.extend((so_far.len() < FOLLOWED).then_some(more));
+            let comment = comment_so_far(so_far);
+            let end = &comment[comment.ceil_char_boundary(comment.len().saturating_sub(56))..];
+            if end.is_empty() { "writing".to_owned() } else { end.to_owned() }
+        }
+        Signal::Retrying { wait, reason } => {
+            so_far.clear();
+            if wait.is_zero() { reason } else { format!("again in {} s: {reason}", wait.as_secs().max(1)) }
+        }
+        Signal::Downloading { file, done, total } => format!(
+            "downloading {file}: {} of {} ({}%)",
+            DecimalBytes(done),
+            DecimalBytes(total),
+            done * 100 / total.max(1)
+        ),
+        Signal::Working(step) => step,
+    }
+}
+
+/// Asks on the terminal. Anything but yes is no.
+pub fn confirm(question: &str) -> bool {
+    eprint!("{} [y/N] ", one_line(question, 300));
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer).is_ok()
+        && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
+}

@@ -1,0 +1,26 @@
+//! `git discuss run`
+
+use super::{Exit, Output};
+use crate::error::Result;
+use super::flags::{CallFlags, FileArg, Outcome, WriteFlags};
+
+/// Take turns and phases until it is decided or a person is needed
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git discuss run cache-api --revise")]
+pub struct Args {
+    #[command(flatten)]
+    file: FileArg,
+    /// Let the editor meet objections between turns, three times at most
+    #[arg(long)]
+    revise: bool,
+    #[command(flatten)]
+    calls: CallFlags,
+    #[command(flatten)]
+    write: WriteFlags,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        self.write.perform(out, Some(&self.calls), |workspace| Ok(Outcome { is_shown: true, ..workspace.run(&self.file.find(workspace)?, self.revise)?.into() }))
+    }
+}

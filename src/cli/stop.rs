@@ -1,0 +1,21 @@
+//! `git discuss stop`
+
+use super::{Exit, Output};
+use crate::error::Result;
+use super::flags::{FileArg, WriteFlags};
+
+/// End the debate before its last round
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git discuss stop")]
+pub struct Args {
+    #[command(flatten)]
+    file: FileArg,
+    #[command(flatten)]
+    write: WriteFlags,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        self.write.perform(out, None, |workspace| workspace.stop_debate(&self.file.find_debate(workspace)?))
+    }
+}

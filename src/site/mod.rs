@@ -1,0 +1,1 @@
+//! The static decision log.

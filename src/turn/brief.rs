@@ -1,0 +1,199 @@
+//! Working out what each participant is sent: the markdown for a program, a prompt for a persona.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::hash_map::{Entry, HashMap};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Workspace;
+use super::seat::{Input, Seat};
+use crate::archive::Discussion;
+use crate::error::{Error, Result};
+use crate::participants::context::{covered_files, patch, scopes};
+use crate::participants::prompt::{Material, Shared, View};
+use crate::participants::reply::Reply;
+use crate::participants::task::{Occasion, Task, addressed};
+use crate::providers::{ModelId, Provider, estimate_tokens};
+use crate::repo::Snapshot;
+use crate::rules::State;
+use crate::rules::route::Call;
+use crate::text::safe::fenced;
+
+/// Prepares the inputs of one round of calls. What they share is built once.
+pub struct Briefing<'a> {
+    workspace: &'a Workspace,
+    pub discussion: &'a Discussion,
+    pub state: State<'a>,
+    /// The commit that participants read.
+    pub snapshot: Snapshot<'a>,
+    markdown: OnceCell<Result<Arc<str>>>,
+    material: OnceCell<Result<Material<'a>>>,
+    shared: RefCell<HashMap<View<'a>, Shared>>,
+    changes: RefCell<HashMap<&'a str, String>>,
+    notes: RefCell<Vec<String>>,
+}
+
+impl<'a> Briefing<'a> {
+    pub fn new(workspace: &'a Workspace, discussion: &'a Discussion) -> Result<Self> {
+        Ok(Self {
+            snapshot: snapshot_of(workspace, discussion)?,
+            workspace,
+            discussion,
+            state: discussion.state(),
+            markdown: OnceCell::new(),
+            material: OnceCell::new(),
+            shared: RefCell::default(),
+            changes: RefCell::default(),
+            notes: RefCell::default(),
+        })
+    }
+
+    /// What was left out of any prompt.
+    pub fn notes(&self) -> Vec<String> {
+        self.notes.borrow().clone()
+    }
+
+    /// The repository's files that any prompt holds.
+    pub fn files(&self) -> Vec<String> {
+        let shared = self.shared.borrow();
+        shared
+            .values()
+            .flat_map(|shared| shared.files.clone())
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect()
+    }
+
+    /// The input for a comment and a vote.
+    pub fn for_reply(&self, seat: &Seat, call: &Call, occasion: Occasion) -> Result<Input> {
+        let callout = call.callout();
+        let (Some(persona), Some(model)) = (seat.participant.persona(), seat.model()) else {
+            return self.for_program(callout);
+        };
+        let has_news =
+            call.answers.iter().any(|id| self.state.entry(*id).is_some_and(|entry| entry.author.is_caller()));
+        let task = Task {
+            name: seat.name(),
+            persona,
+            occasion,
+            callout: callout.as_deref(),
+            has_news,
+            changes: self.changes_for(seat.name())?,
+        };
+        let own = self
+            .state
+            .log
+            .entries
+            .iter()
+            .map(|entry| entry.author.name.as_str())
+            .find(|name| *name == seat.name());
+        // On a processor, each lookup would take the embedded engine another minute.
+        let with_lookups = model.provider != Provider::Local;
+        let view = View {
+            room: 0,
+            with_lookups,
+            with_votes: false,
+            speaker: own.filter(|_| matches!(occasion, Occasion::Debate { .. })),
+        };
+        self.prompt(model, view, task.write(&self.state), Reply::schema(with_lookups))
+            .map_err(|error| error.about(format!("@{} ({model})", seat.name())))
+    }
+
+    /// The input for a job other than a reply, such as the moderator's summary.
+    pub fn for_job(&self, seat: &Seat, job: &str, schema: Value) -> Result<Input> {
+        let (Some(persona), Some(model)) = (seat.participant.persona(), seat.model()) else {
+            return self.for_program(Some(job.to_owned()));
+        };
+        let view = View { room: 0, with_lookups: false, with_votes: true, speaker: None };
+        self.prompt(model, view, addressed(seat.name(), persona, job), schema)
+            .map_err(|error| error.about(format!("@{} ({model})", seat.name())))
+    }
+
+    fn prompt(&self, model: &ModelId, view: View<'a>, task: String, schema: Value) -> Result<Input> {
+        let limit = self.workspace.session()?.models.input_limit(model);
+        // The same room for all tasks of ordinary size keeps their prefix the same.
+        let for_task = (limit / 8).max(estimate_tokens(&task) + 100);
+        let view = View { room: limit.saturating_sub(for_task), ..view };
+        let mut built = self.shared.borrow_mut();
+        if let Entry::Vacant(slot) = built.entry(view) {
+            let shared = Shared::build(self.material()?, &self.state, view)?;
+            let mut notes = self.notes.borrow_mut();
+            notes.extend(shared.notes.iter().map(|note| format!("For {model}: {note}")));
+            notes.dedup();
+            slot.insert(shared);
+        }
+        Ok(Input::Prompt(built[&view].with_task(task, Arc::new(schema))))
+    }
+
+    fn for_program(&self, callout: Option<String>) -> Result<Input> {
+        let render = || {
+            let mut document = self.discussion.document.clone();
+            document.set_aside.clear();
+            if let Some(range) = &self.discussion.range {
+                let parts = range.changes.iter().map(|change| {
+                    Ok(format!("=== {}\n{}", change.path, patch(&self.workspace.repo, range, change)?))
+                });
+                let diff = fenced(&parts.collect::<Result<String>>()?, "diff");
+                document
+                    .set_proposal(&format!("{}## Diff\n\n{diff}\n", self.discussion.document.proposal()))?;
+            }
+            Ok(document.render()?.into())
+        };
+        Ok(Input::Markdown { markdown: self.markdown.get_or_init(render).clone()?, callout })
+    }
+
+    fn material(&self) -> Result<&Material<'a>> {
+        let gather = || {
+            let Discussion { path, document, range, .. } = self.discussion;
+            let (files, notes) = covered_files(
+                &self.snapshot,
+                &scopes(path, document).map_err(|error| error.about(path))?,
+                path,
+            );
+            self.notes.borrow_mut().extend(notes);
+            let changed = range.iter().flat_map(|range| &range.changes).map(|change| change.path.clone());
+            let precedents = self
+                .workspace
+                .archive()
+                .precedents(&changed.chain(files.clone()).collect::<Vec<_>>(), path)?;
+            Ok(Material {
+                path,
+                document,
+                snapshot: snapshot_of(self.workspace, self.discussion)?,
+                range: range.clone(),
+                files,
+                precedents,
+            })
+        };
+        self.material.get_or_init(gather).as_ref().map_err(Error::clone)
+    }
+
+    /// The proposal's diff since this participant last read it, if it has changed.
+    fn changes_for(&self, name: &str) -> Result<Option<String>> {
+        let last_reply =
+            self.state.log.entries.iter().rfind(|entry| entry.is_reply() && entry.author.name == name);
+        let Some(read) = last_reply.filter(|reply| reply.revision != self.state.log.revision) else {
+            return Ok(None);
+        };
+        let mut known = self.changes.borrow_mut();
+        if !known.contains_key(read.revision.as_str()) {
+            known.insert(
+                &read.revision,
+                self.workspace.archive().changes_since(self.discussion, read)?.unwrap_or_default(),
+            );
+        }
+        Ok(known.get(read.revision.as_str()).cloned())
+    }
+}
+
+fn snapshot_of<'a>(workspace: &'a Workspace, discussion: &Discussion) -> Result<Snapshot<'a>> {
+    match (&discussion.range, discussion.document.settings.range.as_str()) {
+        (Some(range), _) => workspace.repo.snapshot(Some(range.head)),
+        (None, "") => workspace.repo.head(),
+        (None, range) => {
+            Err(Error::new(format!("{}: {range} has no changes left to review here", discussion.path))
+                .hint("Fetch its branch, or `git discuss close` the review."))
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Which model each participant gets and why, and what is missing for a turn to work.
+
+use serde::Serialize;
+
+use super::Workspace;
+use crate::error::{Error, Result};
+use crate::participants::Source;
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Profile {
+    pub name: String,
+    /// `program` or `persona`.
+    pub kind: &'static str,
+    pub voting: bool,
+    pub description: String,
+    /// The program's or the persona's file; None if it is built in.
+    pub source: Option<String>,
+    pub model: Option<String>,
+    pub endpoint: Option<String>,
+    /// The setting that the model comes from.
+    pub reason: Option<String>,
+    /// What would stop a call, and how to mend it.
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Finding {
+    pub subject: &'static str,
+    pub ok: bool,
+    pub detail: String,
+}
+
+impl Workspace {
+    pub fn profile(&self, name: &str, roster: &[String]) -> Profile {
+        let mut profile = Profile { name: name.to_owned(), kind: "persona", ..Profile::default() };
+        let mut fill = || {
+            let participant = self.catalog.participant(name)?;
+            profile.voting = participant.is_voting();
+            match &participant.source {
+                Source::Program(path) => {
+                    (profile.kind, profile.source) = ("program", Some(path.display().to_string()))
+                }
+                Source::Persona(persona) => {
+                    (profile.description, profile.source) =
+                        (persona.description.clone(), persona.path.clone())
+                }
+            }
+            let Some(choice) = self.seat(name, roster)?.choice else { return Ok(()) };
+            (profile.model, profile.endpoint) =
+                (Some(choice.model.to_string()), crate::providers::endpoint(&choice.model));
+            profile.reason = Some(choice.reason.clone());
+            self.session()?.models.preflight(&choice.model)?;
+            self.check_downloaded(&choice)
+        };
+        let problem = fill().err().map(|error: Error| error.to_string());
+        Profile { problem, ..profile }
+    }
+
+    /// Everything but the participants. No key's value is read out, and nothing is sent.
+    pub fn diagnose(&self) -> Vec<Finding> {
+        let finding = |subject, result: Result<String>| Finding {
+            subject,
+            ok: result.is_ok(),
+            detail: result.unwrap_or_else(|error| error.to_string()),
+        };
+        let identity = self
+            .repo
+            .identity()
+            .map(|person| format!("{} <{}>", person.name, person.email.unwrap_or_default()));
+        let budget = self.session().map(|session| {
+            format!(
+                "${:.2} a command, at prices of {}",
+                session.budget,
+                session.models.settings().prices.date()
+            )
+        });
+        let mut findings = vec![
+            finding("git", self.repo.git(["--version"]).map(|version| version.trim().to_owned())),
+            finding("identity", identity),
+            finding("budget", budget),
+        ];
+        if !self.is_in_repository() {
+            findings.push(finding("repository", Self::discover().map(|_| String::new())));
+            return findings;
+        }
+        let driver = self.repo.config().and_then(|config| {
+            let missing = || {
+                Error::new("not registered, so git's own merges of a thread will conflict")
+                    .hint("Run `git discuss init`.")
+            };
+            config.get("merge.discuss.driver").map(|_| "registered".to_owned()).ok_or_else(missing)
+        });
+        let templates = self
+            .catalog
+            .template_names()
+            .into_iter()
+            .try_for_each(|name| self.catalog.template(name).map(drop));
+        let discussions = self.archive().list(&Default::default()).and_then(|found| {
+            found.broken.into_iter().next().map_or(Ok(format!("{} sound", found.items.len())), Err)
+        });
+        findings.extend([
+            finding("repository", self.repo.check_idle().map(|()| self.repo.root().display().to_string())),
+            finding("merge driver", driver),
+            finding("templates", templates.map(|()| "sound".to_owned())),
+            finding("discussions", discussions),
+        ]);
+        findings
+    }
+}

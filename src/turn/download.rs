@@ -1,0 +1,65 @@
+//! Whether the embedded engine may download a model.
+
+use super::Workspace;
+use crate::error::{Error, Result};
+use crate::participants::choice::Choice;
+use crate::providers::ModelId;
+
+const OTHER_WAYS: &str =
+    "set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, or name a server's model with --model";
+
+impl Workspace {
+    /// On a terminal the user is asked. Elsewhere only a model that they named is downloaded.
+    pub(super) fn agree_on_download(&self, choice: &Choice) -> Result<()> {
+        let model = &choice.model;
+        if !is_missing(model) || self.agreed.borrow().contains(model) {
+            return Ok(());
+        }
+        let Some(consent) = &self.consent else { return self.check_downloaded(choice) };
+        let unavailable =
+            |error: Error| Error::new(error.message).hint(format!("Try again later, or {OTHER_WAYS}."));
+        if let Some(download) = self.wait_for(pending_download(model))?.map_err(unavailable)?
+            && !consent(&format!("Download {download} to run on this machine?"))
+        {
+            return Err(refusal(model, format!("{download} was not downloaded")));
+        }
+        self.agreed.borrow_mut().push(model.clone());
+        Ok(())
+    }
+
+    pub(super) fn check_downloaded(&self, Choice { model, reason, is_named }: &Choice) -> Result<()> {
+        if is_missing(model) && !is_named {
+            Err(refusal(model, format!("the model is `{model}` ({reason}), which is not downloaded")))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn refusal(model: &ModelId, cause: String) -> Error {
+    Error::new(cause).hint(format!("To download it, pass `--model {model}`. Otherwise {OTHER_WAYS}."))
+}
+
+#[cfg(feature = "local")]
+fn is_missing(model: &ModelId) -> bool {
+    model.provider == crate::providers::Provider::Local && !crate::providers::local::is_downloaded(model)
+}
+
+/// The repository and size of what the hub would have to send.
+#[cfg(feature = "local")]
+async fn pending_download(model: &ModelId) -> Result<Option<String>> {
+    let download = crate::providers::local::pending_download(model).await?;
+    Ok(download
+        .map(|download| format!("{} ({})", download.repository, indicatif::DecimalBytes(download.bytes))))
+}
+
+// Without the engine, the provider itself refuses `local`.
+#[cfg(not(feature = "local"))]
+fn is_missing(_: &ModelId) -> bool {
+    false
+}
+
+#[cfg(not(feature = "local"))]
+async fn pending_download(_: &ModelId) -> Result<Option<String>> {
+    Ok(None)
+}

@@ -1,0 +1,169 @@
+//! A discussion that is being changed in memory, beside what HEAD has of it.
+
+use std::collections::HashSet;
+
+use super::Workspace;
+use super::report::{Report, Response};
+use crate::archive::Discussion;
+use crate::archive::status::{ConcernStatus, DebateStatus};
+use crate::document::{Author, Document, Entry, Event};
+use crate::error::{Error, Result};
+use crate::rules::State;
+use crate::rules::count::count;
+use crate::rules::outcome::outcome;
+use crate::rules::promote::{self, promote};
+
+pub struct Draft<'w> {
+    pub workspace: &'w Workspace,
+    pub discussion: Discussion,
+    /// The file as it was read.
+    pub source: String,
+    /// The file in HEAD.
+    pub committed_source: Option<String>,
+    pub committed: Option<Document>,
+    /// The nonces of the entries in HEAD.
+    old: HashSet<u128>,
+    /// How many entries this draft has appended.
+    pub appended: usize,
+    /// The file has to be written, or committed, although no entry is new.
+    pub is_edited: bool,
+}
+
+impl<'w> Draft<'w> {
+    /// Reads the file, and turns text that was typed into it into comments.
+    pub fn load(workspace: &'w Workspace, path: &str) -> Result<Self> {
+        Self::of_source(workspace, path, workspace.repo.read(path)?)
+    }
+
+    pub fn of_source(workspace: &'w Workspace, path: &str, source: String) -> Result<Self> {
+        let document = Document::parse(&source).map_err(|error| error.about(path))?;
+        let committed_source = workspace.repo.head()?.text(path)?;
+        let committed = committed_source.as_ref().and_then(|text| {
+            if *text == source { Some(document.clone()) } else { Document::parse(text).ok() }
+        });
+        let old =
+            committed.iter().flat_map(|document| &document.entries).map(|entry| entry.id.nonce()).collect();
+        let mut draft = Self {
+            workspace,
+            discussion: workspace.resolve(path, document)?,
+            source,
+            committed_source,
+            committed,
+            old,
+            appended: 0,
+            is_edited: false,
+        };
+        draft.absorb_typed()?;
+        Ok(draft)
+    }
+
+    /// Appends an entry, unless the file has it already.
+    pub fn append(&mut self, entry: Entry) -> Result<()> {
+        let document = &mut self.discussion.document;
+        if !document.entries.iter().rev().any(|known| known.id.nonce() == entry.id.nonce()) {
+            // An entry that was set aside makes way for the same one from a trusted hand.
+            document.set_aside.retain(|known| known.id.nonce() != entry.id.nonce());
+            document
+                .append(entry, jiff::Timestamp::now())
+                .map_err(|error| error.about(&self.discussion.path))?;
+            self.appended += 1;
+        }
+        Ok(())
+    }
+
+    /// Appends what the caller says or decides. If a failed commit has left just that in the file,
+    /// this command only finishes that one.
+    pub fn act(&mut self, action: impl Fn(&State<'_>, Author) -> Result<Entry>) -> Result<()> {
+        let (caller, document) = (self.workspace.caller()?, &self.discussion.document);
+        let last_own = document.entries.iter().rposition(|entry| entry.author.voter() == caller.voter());
+        if let Some(place) = last_own.filter(|place| {
+            self.is_new(&document.entries[*place]) && *place < document.entries.len() - self.appended
+        }) {
+            let (left, before) = (
+                &document.entries[place],
+                self.discussion.state_of(&document.entries[..place], &document.revision),
+            );
+            if action(&before, caller.clone())
+                .is_ok_and(|again| again.says_the_same(left) && again.revision == left.revision)
+            {
+                return Ok(());
+            }
+        }
+        let entry = action(&self.discussion.state(), caller)
+            .map_err(|error: Error| error.about(&self.discussion.path))?;
+        self.append(entry)
+    }
+
+    /// Reopens a decision whose text has changed.
+    pub fn lapse(&mut self) -> Result<()> {
+        promote::lapse(&self.discussion.state()).map_or(Ok(()), |entry| self.append(entry))
+    }
+
+    /// Counts, and promotes through each phase that has consensus.
+    pub fn count_and_promote(&mut self) -> Result<()> {
+        for _ in 0..self.discussion.template.phases.len() {
+            let state = self.discussion.state();
+            let Some(decision) = promote(&count(&state)).decision else { break };
+            let entry = promote::record(&state, decision);
+            self.append(entry)?;
+        }
+        Ok(())
+    }
+
+    pub fn is_new(&self, entry: &Entry) -> bool {
+        !self.old.contains(&entry.id.nonce())
+    }
+
+    /// The entries that HEAD lacks: this command's, and any that a failed commit has left.
+    pub fn new_entries(&self) -> Vec<&Entry> {
+        self.discussion.document.entries.iter().filter(|entry| self.is_new(entry)).collect()
+    }
+
+    /// The state in which the votes were counted, before a promotion moved it on to an empty phase.
+    pub fn counted_state(&self) -> State<'_> {
+        let document = &self.discussion.document;
+        let promoted = document
+            .entries
+            .iter()
+            .rposition(|entry| matches!(entry.event, Some(Event::Decided(_))) && self.is_new(entry));
+        let until =
+            promoted.filter(|place| place + 1 == document.entries.len()).unwrap_or(document.entries.len());
+        self.discussion.state_of(&document.entries[..until], &document.revision)
+    }
+
+    pub fn report(&self, commit: Option<String>) -> Report {
+        let (state, entries) = (self.discussion.state(), self.new_entries());
+        let (now, counted) = (count(&state), count(&self.counted_state()));
+        let promotion = state.promotions().filter(|(entry, _)| self.is_new(entry)).last();
+        let replies = || entries.iter().filter(|entry| entry.is_reply());
+        let fresh: Vec<_> =
+            state.concerns.all().iter().filter(|concern| self.is_new(concern.entry)).cloned().collect();
+        Report {
+            path: self.discussion.path.clone(),
+            phase: state.phase_name().to_owned(),
+            status: state.status().to_owned(),
+            turn: state.log.turn(),
+            responses: replies()
+                .filter(|entry| entry.is_comment())
+                .map(|entry| Response::of(entry, &fresh))
+                .collect(),
+            passes: replies()
+                .filter(|entry| !entry.is_comment())
+                .map(|entry| entry.author.name.clone())
+                .collect(),
+            failures: Vec::new(),
+            vote_summary: counted.vote_summary,
+            consensus: counted.consensus,
+            should_promote: promotion.is_some(),
+            new_status: promotion.map(|(_, decision)| decision.status.clone()),
+            commit,
+            usage: self.workspace.take_usage(),
+            open_concerns: ConcernStatus::all(&state).filter(|concern| concern.open).collect(),
+            debate: DebateStatus::of(&state),
+            outcome: outcome(&state),
+            notes: Vec::new(),
+            next: self.workspace.archive().next_command(&self.discussion, &state, &now),
+            entries: entries.into_iter().cloned().collect(),
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! The commit message: a conventional subject, the diff summary, and trailers.
+
+use super::draft::Draft;
+use crate::archive::history::{STATUS_TRAILER, VOTES_HEADING};
+use crate::document::{Author, Entry, Event};
+use crate::error::Result;
+use crate::rules::count::count;
+use crate::rules::{Standing, State};
+use crate::text::changes::by_section;
+use crate::text::safe::inert;
+use crate::text::{one_line, plural, slug};
+
+const SUBJECT_WIDTH: usize = 72;
+const LINE_WIDTH: usize = 72;
+/// Lines per list. The message is one argument of git's command line.
+const LIST_LIMIT: usize = 70;
+
+pub fn commit_message(draft: &Draft<'_>) -> Result<String> {
+    let (discussion, counted) = (&draft.discussion, draft.counted_state());
+    let status = inert(discussion.state().status(), 60);
+    let edits =
+        draft.new_entries().into_iter().filter(|entry| matches!(entry.event, Some(Event::Revised { .. })));
+    let edits = edits.flat_map(|entry| entry.body.lines()).filter_map(|line| line.strip_prefix("- "));
+    let consensus = count(&counted).consensus;
+    let paragraphs = [
+        subject(draft, &counted, &status),
+        list(VOTES_HEADING, vote_lines(draft, &counted)),
+        list("Edits:", edits.map(|edit| inert(edit, 90)).collect()),
+        list("Proposal:", section_lines(draft)?),
+        wrapped(&format!(
+            "Consensus {}. {}",
+            if consensus.reached { "reached" } else { "not reached" },
+            inert_reason(&consensus.reason)
+        )),
+        format!("Discussion: {}\n{STATUS_TRAILER}{status}", trailer_path(&discussion.path)),
+    ];
+    Ok(paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n\n"))
+}
+
+fn subject(draft: &Draft<'_>, counted: &State<'_>, status: &str) -> String {
+    let entries = draft.new_entries();
+    let tally = Some(count(counted).vote_summary.to_string()).filter(|tally| !tally.is_empty());
+    let replies: Vec<&&Entry> = entries.iter().filter(|entry| entry.is_reply()).collect();
+    let last_word =
+        entries.iter().rfind(|entry| !entry.author.is_participant(Author::TOOL)).or(entries.last());
+    let what = match (replies.last(), last_word) {
+        (Some(reply), _) => {
+            let step = reply
+                .round
+                .map_or(format!("turn {}", counted.log.turn().max(1)), |round| format!("round {round}"));
+            format!("{step}: {}", tally.unwrap_or_else(|| plural(replies.len(), "response")))
+        }
+        (None, Some(entry)) => match (entry.vote, &entry.event) {
+            (Some(vote), _) => format!("vote: {vote}"),
+            (None, Some(Event::Overruled { .. })) => "overrule".to_owned(),
+            (None, Some(Event::Decided(_))) => "consensus".to_owned(),
+            (None, _) => inert(&entry.label().unwrap_or_else(|| "comment".to_owned()), 30).to_lowercase(),
+        },
+        (None, None) if draft.committed.is_none() => "start".to_owned(),
+        (None, None) => "update".to_owned(),
+    };
+    let has_moved = draft.committed.as_ref().is_some_and(|old| inert(&old.settings.status, 60) != status)
+        && !what.contains(status);
+    let what =
+        if has_moved && what.len() + status.len() < 38 { format!("{what}, now {status}") } else { what };
+    let name = draft
+        .discussion
+        .path
+        .rsplit('/')
+        .next()
+        .and_then(|name| name.rsplit_once('.'))
+        .map_or("", |(stem, _)| stem);
+    let room = SUBJECT_WIDTH.saturating_sub("docs(discuss): ".len() + 1 + what.chars().count()).max(8);
+    format!("docs(discuss): {}", format!("{} {what}", slug(name, room)).trim())
+}
+
+/// Each vote, with how it has changed since the last commit.
+fn vote_lines(draft: &Draft<'_>, counted: &State<'_>) -> Vec<String> {
+    // The last commit is judged on the text that its last entry read, so an edit since shows here.
+    let old = draft
+        .committed
+        .as_ref()
+        .and_then(|old| Some(draft.discussion.state_of(&old.entries, &old.entries.last()?.revision)));
+    let before = old
+        .filter(|old| old.phase_name() == counted.phase_name())
+        .map(|old| old.standings())
+        .unwrap_or_default();
+    let line = |now: &Standing<'_>| {
+        let earlier = before.iter().find(|earlier| earlier.entry.author.voter() == now.entry.author.voter());
+        let change = match earlier {
+            _ if !now.counts() => {
+                let word = if now.overruled { "overruled" } else { "stale" };
+                if earlier.is_some_and(|earlier| !earlier.counts()) {
+                    format!(", {word}")
+                } else {
+                    format!(" (now {word})")
+                }
+            }
+            None => " (new)".to_owned(),
+            Some(earlier) if earlier.vote != now.vote => format!(" (was {})", earlier.vote),
+            Some(earlier) if earlier.entry.id != now.entry.id || !earlier.counts() => " (again)".to_owned(),
+            Some(_) => String::new(),
+        };
+        format!("{} {}{change}", inert(&now.entry.author.name, 40), now.vote)
+    };
+    counted.standings().iter().map(line).collect()
+}
+
+/// The proposal's changes since the last committed entry was written, whoever committed them.
+fn section_lines(draft: &Draft<'_>) -> Result<Vec<String>> {
+    let Some(committed) = &draft.committed else { return Ok(Vec::new()) };
+    let is_summed_up = |last: &&Entry| {
+        last.revision.starts_with(&committed.revision)
+            || matches!(&last.event, Some(Event::Revised { to }) if *to == committed.revision)
+    };
+    let read = committed
+        .entries
+        .last()
+        .filter(|last| !is_summed_up(last))
+        .map(|last| draft.workspace.repo.proposal_read_by(&draft.discussion.path, last));
+    let read = read.transpose()?.flatten();
+    let (old, new) = (read.as_deref().unwrap_or(committed.proposal()), draft.discussion.document.proposal());
+    let changes = if old == new { Vec::new() } else { by_section(old, new) };
+    let name = |heading: &str| {
+        Some(inert(heading, 50)).filter(|name| !name.is_empty()).unwrap_or_else(|| "(top)".to_owned())
+    };
+    Ok(changes
+        .iter()
+        .map(|change| format!("{} +{} -{}", name(&change.heading), change.added, change.removed))
+        .collect())
+}
+
+fn list(heading: &str, lines: Vec<String>) -> String {
+    let more = (lines.len() > LIST_LIMIT).then(|| format!("and {} more", lines.len() - LIST_LIMIT));
+    let items: String =
+        lines.into_iter().take(LIST_LIMIT).chain(more).map(|line| format!("\n- {line}")).collect();
+    if items.is_empty() { items } else { format!("{heading}{items}") }
+}
+
+/// A reason holds people's names, and a fraction that should stay one.
+fn inert_reason(reason: &str) -> String {
+    let is_fraction = |word: &str| word.chars().all(|c| c.is_ascii_digit() || "(/".contains(c));
+    one_line(
+        &reason
+            .split(' ')
+            .map(|word| if is_fraction(word) { word.to_owned() } else { inert(word, 60) })
+            .collect::<Vec<_>>()
+            .join(" "),
+        1000,
+    )
+}
+
+fn wrapped(text: &str) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < LINE_WIDTH) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines.join("\n")
+}
+
+/// The path as it is, unless a forge would read a command in it.
+fn trailer_path(path: &str) -> String {
+    let lowered = path.to_lowercase();
+    let is_marker = ["skip", "no ci", "no_ci"].iter().any(|word| lowered.contains(word))
+        && path.contains(['[', '*', ':']);
+    let is_reference = path.contains('#') || (path.contains(' ') && lowered.contains("gh-"));
+    if is_marker || is_reference || path.contains(char::is_control) {
+        const KEPT: &percent_encoding::AsciiSet =
+            &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.');
+        return percent_encoding::utf8_percent_encode(path, KEPT).to_string();
+    }
+    path.to_owned()
+}

@@ -1,0 +1,191 @@
+//! The editor meets open objections with exact edits to the proposal: all of them, or none.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::draft::Draft;
+use super::{Report, Workspace};
+use crate::document::{Document, Event, Vote};
+use crate::error::{Error, Result};
+use crate::participants::mask::MASK;
+use crate::participants::prompt::{alias, reveal_vendors};
+use crate::participants::reply::{object, object_schema, typed};
+use crate::rules::State;
+use crate::text::one_line;
+use crate::text::safe::without_controls;
+
+const EDITOR: &str = "editor";
+const JOB: &str = include_str!("../../templates/prompts/revise.md");
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Revision {
+    edits: Vec<Edit>,
+    #[serde(default)]
+    comment: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Edit {
+    concern: String,
+    old: String,
+    new: String,
+}
+
+/// An open concern, or a vote against whose author has raised none.
+struct Objection {
+    id: String,
+    text: String,
+}
+
+impl Workspace {
+    pub fn revise(&self, path: &str) -> Result<Report> {
+        self.check_writable(path)?;
+        let discussion = Draft::load(self, path)?.discussion;
+        let (state, document) = (discussion.state(), &discussion.document);
+        let objections = objections(&state);
+        let done = match self.saved_job::<Revision>(&discussion, EDITOR) {
+            Some(done) => done,
+            None => {
+                check_revisable(&state, document, &objections).map_err(|error| error.about(path))?;
+                let listed: String = objections
+                    .iter()
+                    .map(|objection| format!("\n- {}: {}", objection.id, objection.text))
+                    .collect();
+                let read = |printed: &str| {
+                    let revision: Revision = typed(object(printed, &["edits"])?)?;
+                    revision.apply(&mut document.clone()).map(|()| revision)
+                };
+                self.do_job(&discussion, EDITOR, &format!("{JOB}\nThe objections:{listed}"), schema(), read)
+                    .map_err(|error| error.about(format!("{path} is unchanged")))?
+            }
+        };
+        let is_written = |document: &Document| {
+            document.entries.iter().any(|entry| entry.id.nonce() == done.entry.id.nonce())
+        };
+        if !is_written(document) {
+            // The author's own edits get a commit of their own first.
+            self.write(path, |draft| {
+                draft.is_edited = true;
+                Ok(())
+            })?;
+        }
+        let mut report = self.write(path, |draft| {
+            let document = &mut draft.discussion.document;
+            if is_written(document) {
+                return Ok(());
+            }
+            let from = document.revision.clone();
+            done.result.apply(document).map_err(|error| {
+                error.about(format!("{path} was edited meanwhile")).hint("Run `git discuss revise` again.")
+            })?;
+            let entry = crate::document::Entry { revision: from, ..done.entry.clone() }
+                .with_body(&done.result.account(&objections));
+            let event = Event::Revised { to: document.revision.clone() };
+            draft.append(entry.with_event(event))
+        })?;
+        report.notes = done.notes;
+        report.notes.extend(done.result.edits.is_empty().then(|| {
+            format!("The editor changed nothing. {}", one_line(&done.result.account(&objections), 600))
+        }));
+        Ok(report)
+    }
+}
+
+fn check_revisable(state: &State<'_>, document: &Document, objections: &[Objection]) -> Result<()> {
+    if !document.settings.range.is_empty() {
+        return Err(Error::new("the editor changes proposals, not code")
+            .hint("Commit the fixes, then run `git discuss review` again."));
+    }
+    if state.is_settled() && !state.is_outdated() {
+        return Err(
+            Error::new(format!("it is {}", state.status())).hint("`git discuss reopen` takes it up again.")
+        );
+    }
+    if objections.is_empty() {
+        return Err(Error::new(
+            "no concern is open and nobody has asked for changes, so there is nothing to revise",
+        )
+        .hint("Raise one: git discuss comment -m 'CONCERN: …'"));
+    }
+    Ok(())
+}
+
+fn objections(state: &State<'_>) -> Vec<Objection> {
+    let concerns = state
+        .concerns
+        .open()
+        .map(|concern| Objection { id: concern.id.clone(), text: concern.text.to_owned() });
+    let has_concern = |vote: &crate::rules::Standing<'_>| {
+        state.concerns.open().any(|concern| concern.entry.author.voter() == vote.entry.author.voter())
+    };
+    let against = state
+        .standings()
+        .into_iter()
+        .filter(|vote| vote.counts() && vote.vote != Vote::Ready && !has_concern(vote));
+    concerns
+        .chain(against.map(|vote| Objection {
+            id: alias(&vote.entry.author.name).to_owned(),
+            text: one_line(&vote.entry.body, 1000),
+        }))
+        .collect()
+}
+
+fn schema() -> Value {
+    let text = || json!({"type": "string"});
+    let edit = object_schema(&[("concern", text()), ("old", text()), ("new", text())]);
+    object_schema(&[("edits", json!({"type": "array", "items": edit})), ("comment", text())])
+}
+
+impl Revision {
+    fn apply(&self, document: &mut Document) -> Result<()> {
+        let (proposal, eol) = (document.proposal(), document.line_end());
+        let as_in_file = |text: &str| without_controls(text).replace('\n', eol);
+        let mut spans = Vec::new();
+        for edit in &self.edits {
+            let (old, shown) = (as_in_file(&edit.old), one_line(&edit.old, 60));
+            // The embedded engine marks a string that it had to cut short.
+            let is_damaged = (edit.new.ends_with('…') && !edit.old.ends_with('…'))
+                || (edit.new.contains(MASK) && !edit.old.contains(MASK));
+            match (proposal.find(&old), proposal.rfind(&old)) {
+                _ if is_damaged => {
+                    return Err(Error::new(format!("the new text for \"{shown}\" is cut short or masked")));
+                }
+                (Some(first), Some(last)) if first == last && !old.is_empty() => {
+                    spans.push((first..first + old.len(), as_in_file(&edit.new)))
+                }
+                (None, _) => {
+                    return Err(Error::new(format!("the proposal does not hold \"{shown}\" exactly")));
+                }
+                _ => return Err(Error::new(format!("the proposal holds \"{shown}\" more than once"))),
+            }
+        }
+        spans.sort_by_key(|(span, _)| span.start);
+        if spans.windows(2).any(|pair| pair[0].0.end > pair[1].0.start) {
+            return Err(Error::new("two edits overlap"));
+        }
+        let mut revised = proposal.to_owned();
+        spans.into_iter().rev().for_each(|(span, new)| revised.replace_range(span, &new));
+        document.set_proposal(&revised)
+    }
+
+    /// Which objection each edit meets, as markdown.
+    fn account(&self, objections: &[Objection]) -> String {
+        let line = |edit: &Edit| {
+            let met =
+                objections.iter().find(|objection| objection.id.eq_ignore_ascii_case(edit.concern.trim()));
+            let about =
+                met.map(|objection| format!(" ({})", one_line(&objection.text, 120))).unwrap_or_default();
+            let change = if edit.new.trim().is_empty() {
+                format!("removes \"{}\"", one_line(&edit.old, 160))
+            } else {
+                format!("now \"{}\"", one_line(&edit.new, 160))
+            };
+            format!("- For {}{about}: {change}\n", one_line(&edit.concern, 40))
+        };
+        reveal_vendors(&format!(
+            "{}\n{}",
+            self.edits.iter().map(line).collect::<String>(),
+            self.comment.as_deref().unwrap_or_default()
+        ))
+    }
+}

@@ -1,0 +1,118 @@
+//! The moderator's summary of agreements and disagreements. It is never a vote.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{Report, Workspace};
+use crate::document::Event;
+use crate::error::{Error, Result};
+use crate::participants::prompt::reveal_vendors;
+use crate::participants::reply::{object, object_schema, typed};
+use crate::text::one_line;
+use crate::text::safe::escape_markdown;
+
+const MODERATOR: &str = "moderator";
+const JOB: &str = include_str!("../../templates/prompts/summary.md");
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Summary {
+    pub agreements: Vec<String>,
+    pub disagreements: Vec<Disagreement>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Disagreement {
+    pub topic: String,
+    /// Each side's position by its name.
+    pub positions: Map<String, Value>,
+}
+
+impl Workspace {
+    pub fn summarise(&self, path: &str) -> Result<(Summary, Report)> {
+        self.check_writable(path)?;
+        let discussion = super::Draft::load(self, path)?.discussion;
+        if !discussion.document.entries.iter().any(|entry| entry.is_comment()) {
+            return Err(Error::new(format!("{path}: nobody has spoken yet, so there is nothing to sum up"))
+                .hint("Run `git discuss turn` first."));
+        }
+        let done = self
+            .saved_job(&discussion, MODERATOR)
+            .map_or_else(|| self.do_job(&discussion, MODERATOR, JOB, schema(), Summary::parse), Ok)?;
+        let entry = done.entry.with_body(&done.result.markdown()).with_event(Event::Summary);
+        let report = self.write(path, |draft| draft.append(entry.clone()))?;
+        Ok((done.result, Report { notes: done.notes, ..report }))
+    }
+}
+
+/// Vendors' strict schemas have no maps, so a model lists the positions.
+fn schema() -> Value {
+    let (text, list) = (json!({"type": "string"}), |items: Value| json!({"type": "array", "items": items}));
+    let position = object_schema(&[("name", text.clone()), ("position", text.clone())]);
+    let disagreement = object_schema(&[("topic", text.clone()), ("positions", list(position))]);
+    object_schema(&[("agreements", list(text)), ("disagreements", list(disagreement))])
+}
+
+impl Summary {
+    fn parse(printed: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Written {
+            #[serde(default)]
+            agreements: Vec<String>,
+            #[serde(default)]
+            disagreements: Vec<Topic>,
+        }
+        #[derive(Deserialize)]
+        struct Topic {
+            topic: String,
+            positions: Positions,
+        }
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "positions should be a list of {name, position}")]
+        enum Positions {
+            Listed(Vec<Position>),
+            ByName(std::collections::BTreeMap<String, String>),
+        }
+        #[derive(Deserialize)]
+        struct Position {
+            name: String,
+            position: String,
+        }
+        let written: Written = typed(object(printed, &["agreements", "disagreements"])?)?;
+        let tidy = |text: &String| reveal_vendors(&one_line(text, 2000));
+        let disagreement = |topic: &Topic| {
+            let positions: Vec<(&String, &String)> = match &topic.positions {
+                Positions::Listed(list) => list.iter().map(|side| (&side.name, &side.position)).collect(),
+                Positions::ByName(map) => map.iter().collect(),
+            };
+            Disagreement {
+                topic: tidy(&topic.topic),
+                positions: positions
+                    .into_iter()
+                    .map(|(name, position)| (tidy(name), tidy(position).into()))
+                    .collect(),
+            }
+        };
+        Ok(Self {
+            agreements: written.agreements.iter().map(tidy).collect(),
+            disagreements: written.disagreements.iter().map(disagreement).collect(),
+        })
+    }
+
+    pub fn markdown(&self) -> String {
+        let section = |title: &str, items: String| {
+            format!("**{title}**\n{}", if items.is_empty() { "\nNone." } else { &items })
+        };
+        let agreed = self.agreements.iter().map(|point| format!("\n- {point}"));
+        let disputed = self.disagreements.iter().map(|Disagreement { topic, positions }| {
+            let sides = positions.iter().map(|(name, position)| {
+                format!("\n  - {}: {}", escape_markdown(name), position.as_str().unwrap_or_default())
+            });
+            format!("\n- {topic}{}", sides.collect::<String>())
+        });
+        format!(
+            "{}\n\n{}",
+            section("Agreements", agreed.collect()),
+            section("Disagreements", disputed.collect())
+        )
+    }
+}

@@ -1,0 +1,106 @@
+//! Sharing discussions through a remote: fetch, merge and push, again after a lost race, never by force.
+
+use std::time::Duration;
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+use serde::Serialize;
+
+use super::Workspace;
+use crate::error::{Error, Result};
+use crate::repo::remote::Upstream;
+
+const MAX_RACES: usize = 200;
+/// A push can also fail because another holds the branch's lock, before anything new can be fetched.
+const MAX_REFUSALS: usize = 3;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Synced {
+    pub upstream: String,
+    /// How many times the remote had moved on.
+    pub merges: usize,
+    pub commit: String,
+}
+
+impl Workspace {
+    /// Takes in the remote's commits, then pushes.
+    pub fn sync(&self, upstream: &Upstream) -> Result<Synced> {
+        self.repo.check_idle()?;
+        let merged = usize::from(self.pull(upstream)?);
+        self.push(upstream).map(|synced| Synced { merges: synced.merges + merged, ..synced })
+    }
+
+    /// Pushes, and takes in the remote's commits only where it has to.
+    pub fn push(&self, upstream: &Upstream) -> Result<Synced> {
+        let pauses = ExponentialBuilder::new()
+            .with_min_delay(Duration::from_millis(10))
+            .with_max_delay(Duration::from_millis(400))
+            .with_jitter();
+        let mut pauses = pauses.with_max_times(MAX_RACES).build();
+        let (mut merges, mut refusals) = (0, 0);
+        let kept = "Your commits are kept here. Mend the cause, then run `git discuss sync`.";
+        while let Err(error) = self.repo.push(upstream) {
+            let pause = pauses
+                .next()
+                .filter(|_| !error.interrupted && refusals < MAX_REFUSALS)
+                .ok_or_else(|| error.clone().hint(kept))?;
+            if self.cancel.is_cancelled() {
+                return Err(Error::interrupted().hint(kept));
+            }
+            std::thread::sleep(pause);
+            let has_merged = self
+                .pull(upstream)
+                .map_err(|error| if error.hint.is_some() { error } else { error.hint(kept) })?;
+            (merges, refusals) = if has_merged { (merges + 1, 0) } else { (merges, refusals + 1) };
+        }
+        Ok(Synced {
+            upstream: upstream.to_string(),
+            merges,
+            commit: self.repo.commit_id("HEAD")?.to_string(),
+        })
+    }
+
+    /// Merges the remote branch, and tells whether it had anything new. A merge that needs a person is undone.
+    pub fn pull(&self, upstream: &Upstream) -> Result<bool> {
+        let lock = self.repo.lock()?;
+        let Some(theirs) = self.repo.fetch(upstream)? else { return Ok(false) };
+        if self.repo.has_merged(theirs)? {
+            return Ok(false);
+        }
+        self.repo.check_idle()?;
+        let message = format!("chore(discuss): merge {}", crate::text::safe::inert(&upstream.branch, 48));
+        let merge = [
+            "merge",
+            "--quiet",
+            "--ff",
+            "--no-edit",
+            "--no-log",
+            "--commit",
+            "--no-squash",
+            "--message",
+            &message,
+            &theirs.to_string(),
+        ];
+        let Err(refusal) = self.repo.git_locked(&lock, &merge) else { return Ok(true) };
+        if self.repo.check_idle().is_ok() {
+            return Err(refusal);
+        }
+        let finish = || {
+            self.mend_locked(&lock, &[])?;
+            let left: Vec<String> = self.repo.conflicts()?.into_keys().collect();
+            if !left.is_empty() {
+                return Err(Error::new(format!("{upstream} has changed the same lines of {}", left.join(", ")))
+                    .hint("Your commits are kept here. Run `git pull --no-rebase` and `git discuss merge`, settle those lines, commit and push."));
+            }
+            self.repo
+                .git_locked(&lock, &["commit", "--quiet", "--cleanup=whitespace", "--message", &message])
+                .map(|_| true)
+        };
+        finish().inspect_err(|_| {
+            // What was mended has to be staged, or git refuses to undo it.
+            let conflicted =
+                self.repo.conflicts().unwrap_or_default().into_keys().map(|path| crate::repo::literal(&path));
+            conflicted.for_each(|path| drop(self.repo.git_locked(&lock, &["add", "--sparse", "--", &path])));
+            let _ = self.repo.git_locked(&lock, &["merge", "--abort"]);
+        })
+    }
+}
