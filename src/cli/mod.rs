@@ -4,8 +4,8 @@ mod editor;
 mod flags;
 mod interrupt;
 pub mod output;
-mod progress;
-mod render;
+pub(crate) mod progress;
+pub(crate) mod render;
 
 use std::process::ExitCode;
 

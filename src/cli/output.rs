@@ -26,7 +26,7 @@ pub const CYAN: Style = AnsiColor::Cyan.on_default();
 #[derive(Debug, Clone)]
 pub struct Page {
     text: String,
-    colour: bool,
+    pub colour: bool,
     /// None where the output is no terminal.
     pub width: Option<usize>,
 }

@@ -104,7 +104,7 @@ impl Live {
     }
 }
 
-fn describe(signal: Signal, so_far: &mut String) -> String {
+pub fn describe(signal: Signal, so_far: &mut String) -> String {
     /// The live line follows this much of a reply, so that its cost stays bounded.
     const FOLLOWED: usize = 8000;
     match signal {

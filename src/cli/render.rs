@@ -211,11 +211,18 @@ pub fn widths<'l>(listings: impl Iterator<Item = &'l Listing>) -> [usize; 2] {
 }
 
 pub fn outcome(page: &mut Page, outcome: &Outcome, indent: usize) {
+    let (headline, remarks) = outcome_words(outcome);
+    page.cell(PLAIN, "", indent).line(PLAIN, headline);
+    for line in remarks {
+        page.cell(PLAIN, "", indent).markdown(&line, indent + 2);
+    }
+}
+
+/// Who settled it and when; then the reason and each dissent, as markdown.
+pub fn outcome_words(outcome: &Outcome) -> (String, Vec<String>) {
     let Outcome { status, date, by, revision, .. } = outcome;
-    page.cell(PLAIN, "", indent).line(
-        PLAIN,
-        format_args!("{status} on {date} by {}, at revision {}", by.join(", "), short_revision(revision)),
-    );
+    let headline =
+        format!("{status} on {date} by {}, at revision {}", by.join(", "), short_revision(revision));
     let dissent = outcome.dissent.iter().map(|dissent| {
         format!(
             "Dissent from {}, {}{}{}",
@@ -225,9 +232,7 @@ pub fn outcome(page: &mut Page, outcome: &Outcome, indent: usize) {
             dissent.text
         )
     });
-    for line in outcome.reason.clone().into_iter().chain(dissent) {
-        page.cell(PLAIN, "", indent).markdown(&line, indent + 2);
-    }
+    (headline, outcome.reason.clone().into_iter().chain(dissent).collect())
 }
 
 /// An entry in full, as `show` and `diff` print it.
