@@ -1,0 +1,69 @@
+"""Markdown tables of costs, ratios and targets."""
+
+import os
+import platform
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from .stopwatch import Cost
+
+Measure = Literal["wall", "cpu", "peak"]
+MEASURES: dict[Measure, str] = {"wall": "wall time", "cpu": "CPU time", "peak": "peak memory"}
+MISSED, FAILED = "**missed**", "**failed**"
+
+
+def figure(cost: Cost, measure: Measure) -> str:
+    value: float = getattr(cost, measure)
+    if measure == "peak":
+        return f"{value / 2**20:.1f} MiB"
+    return f"{value:.2f} s" if value >= 1 else f"{value * 1000:.1f} ms"
+
+
+def figures(cost: Cost) -> str:
+    return " / ".join(figure(cost, measure) for measure in MEASURES)
+
+
+def verdict(is_met: bool) -> str:
+    return "met" if is_met else MISSED
+
+
+@dataclass
+class Table:
+    title: str
+    columns: list[str]
+    rows: list[list[str]] = field(default_factory=list)
+
+    def has(self, mark: str) -> bool:
+        return any(mark in cell for row in self.rows for cell in row)
+
+    def __str__(self) -> str:
+        rows = [self.columns, ["---"] * len(self.columns), *self.rows]
+        return f"## {self.title}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+class Targets(Table):
+    def __init__(self, title: str) -> None:
+        super().__init__(title, ["Work", "Against", "Measure", "Ours", "Theirs", "Ratio", "Target", ""])
+
+    def at_most(
+        self, names: tuple[str, str], ours: Cost, theirs: Cost, measure: Measure, limit: float
+    ) -> None:
+        ratio = getattr(ours, measure) / getattr(theirs, measure)
+        judged = [f"{ratio:.2f}x", f"{limit:g}x at most", verdict(ratio <= limit)]
+        self.rows.append([*names, MEASURES[measure], figure(ours, measure), figure(theirs, measure), *judged])
+
+    def less(self, names: tuple[str, str], ours: Cost, theirs: Cost, measure: Measure, factor: float) -> None:
+        ratio = getattr(theirs, measure) / getattr(ours, measure)
+        judged = [f"{ratio:.1f}x less", f"{factor:g}x less", verdict(ratio >= factor)]
+        self.rows.append([*names, MEASURES[measure], figure(ours, measure), figure(theirs, measure), *judged])
+
+
+def hardware() -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text(encoding="utf-8"))
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    return (
+        f"{len(os.sched_getaffinity(0))} CPUs ({model[1] if model else platform.machine()}), "
+        f"{memory:.0f} GiB, {platform.system()} {platform.release()}, load {os.getloadavg()[0]:.1f} at the start"
+    )

@@ -1,0 +1,62 @@
+"""A repository with one discussion, which each command finds in the same state."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from . import inputs
+from .bench import Bench
+from .inputs import DOC, Thread
+from .sandbox import Repo, require
+from .stopwatch import Job
+
+#: The proposal as a document that nobody has discussed yet.
+DRAFT = "docs/draft.md"
+
+
+@dataclass(frozen=True)
+class Shape:
+    name: str
+    proposal_bytes: int = 4000
+    entries: int = 12
+    revisions: int = 2
+    #: Commits to other files, since the discussion began.
+    commits: int = 0
+    #: The files that the branch under review changes.
+    changed: int = 5
+
+
+class Scene:
+    def __init__(self, bench: Bench, shape: Shape) -> None:
+        self.shape, self.thread = shape, Thread(inputs.proposal(shape.proposal_bytes))
+        files, draft = inputs.tree(500, functions=10), self.thread.proposal
+        first, *later = self.thread.revisions(shape.revisions, shape.entries // shape.revisions)
+        history = itertools.chain([files | {DRAFT: draft}, first], inputs.churn(shape.commits, files), later)
+        self.repo: Repo = bench.sandbox.repo(shape.name.replace(" ", "-"), history)
+        self.base = self.repo.git("rev-parse", "HEAD")
+        self.repo.discuss("check", DOC)
+        self.status = self.repo.json("status", DOC)
+        require(len(self.status["comments"]) == shape.entries, f"{shape.name}: entries are missing")
+        self.repo.settle()
+
+    def reset(self, commit: str = "") -> None:
+        self.repo.git("checkout", "--quiet", "--force", "-B", "main", commit or self.base)
+
+    def job(self, *args: str, stdin: str = "", before: Callable[[], object] = lambda: None) -> Job:
+        """Each run starts from the commit that is checked out now."""
+        start = self.repo.git("rev-parse", "HEAD")
+
+        def rewind() -> None:
+            self.reset(start)
+            before()
+
+        return Job(self.repo, ["git-discuss", *args], stdin, rewind)
+
+    def diverge(self) -> str:
+        """Two lines of history each lengthen the thread by half. Ours is checked out; returns theirs."""
+        tips = []
+        for seed in (1, 2):
+            self.reset()
+            self.repo.add_history([{DOC: self.thread.branch(seed).grow(self.shape.entries // 2).text()}])
+            tips.append(self.repo.git("rev-parse", "HEAD"))
+        return tips[0]
