@@ -1,0 +1,138 @@
+//! A pull request's commits, read as data: which documents it touches, and what they hold.
+
+use std::collections::BTreeSet;
+
+use git2::Oid;
+
+use super::config::{self, Config};
+use super::scratch::Scratch;
+use crate::document::settings::FORMAT;
+use crate::document::{Document, Settings, revision_of};
+use crate::error::{Error, Result};
+use crate::forge::Job;
+use crate::repo::{Repo, is_markdown};
+use crate::text::{digest, short_id};
+
+pub struct Branch<'a> {
+    pub scratch: &'a Scratch,
+    pub number: u64,
+    /// As the base has it.
+    pub config: Config,
+    pub base_name: String,
+    pub base: Oid,
+    pub head: Oid,
+    /// The head's ref on the forge, and in the scratch repository.
+    remote_ref: String,
+    local_ref: String,
+}
+
+impl<'a> Branch<'a> {
+    pub fn fetch(scratch: &'a Scratch, job: &Job, base_name: &str, head_name: Option<&str>) -> Result<Self> {
+        let base_ref = format!("refs/heads/{base_name}");
+        let base = scratch.fetch(&base_ref, &base_ref)?;
+        let config = Config::parse(&scratch.repo.snapshot(Some(base))?.text(config::FILE)?.unwrap_or_default())?;
+        // The forge updates its ref for a pull request some time after a push to the branch.
+        let (remote_ref, local_ref) = match head_name.map(|name| format!("refs/heads/{name}")) {
+            Some(own) => (own.clone(), own),
+            None => (job.head_ref(), format!("refs/heads/pull-{}", job.number)),
+        };
+        let head = scratch.fetch(&remote_ref, "refs/head")?;
+        scratch.start_at(&local_ref, head)?;
+        Ok(Self { scratch, number: job.number, config, base_name: base_name.to_owned(), base, head, remote_ref, local_ref })
+    }
+
+    pub fn repo(&self) -> &'a Repo {
+        &self.scratch.repo
+    }
+
+    pub fn newest_head(&self) -> Result<Oid> {
+        self.scratch.fetch(&self.remote_ref, "refs/head")
+    }
+
+    pub fn push(&self, commit: Oid) -> Result<()> {
+        self.scratch.push(commit, &self.remote_ref)
+    }
+
+    /// Against every merge base, as a branch can have several and choose what each holds.
+    pub fn changed_paths(&self, commit: Oid) -> Result<BTreeSet<String>> {
+        let (commit, mut paths) = (commit.to_string(), BTreeSet::new());
+        for start in self.repo().git(["merge-base", "--all", &self.base.to_string(), &commit])?.lines() {
+            let listing = self.repo().git(["diff-tree", "-r", "-z", "--name-only", "--no-renames", start, &commit])?;
+            paths.extend(listing.split_terminator('\0').map(str::to_owned));
+        }
+        Ok(paths)
+    }
+
+    /// The changed files that are, were or must be discussions; and whether the code needs one.
+    pub fn subjects(&self) -> Result<(BTreeSet<String>, bool)> {
+        let (mut documents, mut has_code) = (BTreeSet::new(), false);
+        for path in self.changed_paths(self.head)?.into_iter().filter(|path| !self.config.ignores(path)) {
+            let is_subject = is_markdown(&path)
+                && (self.config.rule_for(&path).is_some()
+                    || self.discussion_text(self.head, &path)?.is_some()
+                    || self.discussion_text(self.base, &path)?.is_some());
+            if is_subject {
+                documents.insert(path);
+            } else {
+                has_code = true;
+            }
+        }
+        Ok((documents, has_code && self.config.review_code))
+    }
+
+    fn discussion_text(&self, commit: Oid, path: &str) -> Result<Option<String>> {
+        Ok(self.repo().snapshot(Some(commit))?.text(path)?.filter(|text| Document::is_discussion(text)))
+    }
+
+    /// None also where it is broken, so that a pull request can mend it.
+    pub fn on_base(&self, path: &str) -> Result<Option<Document>> {
+        let text = self.discussion_text(self.base, path)?.filter(|_| path != self.review_path());
+        Ok(text.and_then(|text| Document::parse(&text).ok()))
+    }
+
+    /// The file as a discussion, which a plain document is made. None if there is no such file.
+    pub fn document(&self, commit: Oid, path: &str) -> Result<Option<Document>> {
+        let text = match self.repo().snapshot(Some(commit))?.text(path)? {
+            Some(text) => text,
+            None if path.contains(char::REPLACEMENT_CHARACTER) || !self.tree_entry(commit, path)?.is_empty() => {
+                let cause = "it is not a regular file with a name and a text in UTF-8, of 16 MiB at most";
+                return Err(Error::new(cause).hint("Make it one, so that the panel can read it."));
+            }
+            None if path == self.review_path() && self.config.review_code => {
+                format!("# Review of pull request {}\n", self.number)
+            }
+            None => return Ok(None),
+        };
+        if Document::is_discussion(&text) {
+            return Document::parse(&text).map(Some);
+        }
+        // The same in each job, since a fork's file is adopted anew by each.
+        let thread = short_id(&digest(&[path, &self.number.to_string(), &revision_of(&text)]));
+        Document::adopt(&text, Settings { format: FORMAT, thread, ..Document::preset(&text)? }).map(Some)
+    }
+
+    /// The mode and id of what the commit has at this path, a link too; empty if nothing.
+    pub fn tree_entry(&self, commit: Oid, path: &str) -> Result<String> {
+        self.repo().git(["--literal-pathspecs", "ls-tree", &commit.to_string(), "--", path])
+    }
+
+    /// The revision that someone read who looked at this commit.
+    pub fn revision(&self, commit: Oid, path: &str, is_code_review: bool) -> Option<String> {
+        let revision = self.document(commit, path).ok()??.revision;
+        if !is_code_review {
+            return Some(revision);
+        }
+        let range = self.repo().range(&format!("{}...{commit}", self.base)).ok()??;
+        Some(format!("{revision}+{}", range.fingerprint()))
+    }
+
+    /// Where the code's discussion goes.
+    pub fn review_path(&self) -> String {
+        format!("discussions/review-pull-{}.md", self.number)
+    }
+
+    /// The head goes by its full name: a short one such as `heads/main` could mean another ref.
+    pub fn range(&self) -> String {
+        format!("{}...{}", self.base_name, self.local_ref)
+    }
+}

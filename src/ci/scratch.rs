@@ -1,0 +1,100 @@
+//! A private repository for one job. The branch's files stay in git's objects, so that its hooks,
+//! attributes, links, `.mailmap` and programs have nothing to act on.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use git2::Oid;
+
+use crate::error::{Context, Result};
+use crate::forge::{Job, TOKEN_VARIABLE};
+use crate::repo::{Repo, run};
+
+/// These outrank any `.gitattributes`: a file is committed as it was written.
+const ATTRIBUTES: &str = "* -text -filter -ident !eol !working-tree-encoding\n";
+
+pub struct Scratch {
+    pub repo: Repo,
+    _folder: tempfile::TempDir,
+}
+
+impl Scratch {
+    pub fn new(job: &Job) -> Result<Self> {
+        let folder = tempfile::tempdir().context("a temporary folder")?;
+        let mut repo = Repo::create(folder.path())?;
+        let git_dir = folder.path().join(".git");
+        fs::create_dir_all(git_dir.join("info"))
+            .and_then(|()| fs::write(git_dir.join("info/attributes"), ATTRIBUTES))
+            .context("a temporary folder")?;
+
+        // The helper reads the token from the environment, so it is in no file and no argument.
+        let answer = format!("echo username={}; echo \"password=${TOKEN_VARIABLE}\"", job.git_user());
+        for (key, value) in [
+            ("remote.origin.url", job.git_url()),
+            ("user.name", "git-discuss".to_owned()),
+            ("user.email", "git-discuss@noreply.invalid".to_owned()),
+            ("core.hooksPath", git_dir.join("no-hooks").display().to_string()),
+            ("maintenance.auto", "false".to_owned()),
+            // The empty value drops the runner's own helpers, which might store the token.
+            ("credential.helper", String::new()),
+            (&format!("credential.{}.helper", job.git_url()), format!("!f() {{ {answer}; }}; f")),
+        ] {
+            repo.git(["config", "--", key, &value])?;
+        }
+        repo.env.push((TOKEN_VARIABLE.into(), job.token.as_ref().map(Into::into)));
+        repo.env.push(("GIT_TERMINAL_PROMPT".into(), Some("0".into())));
+        Ok(Self { repo, _folder: folder })
+    }
+
+    /// Fetches a ref to the local one named.
+    pub fn fetch(&self, remote: &str, local: &str) -> Result<Oid> {
+        let refspec = format!("+{remote}:{local}");
+        self.repo.git(["fetch", "--quiet", "--no-tags", "--update-head-ok", "origin", &refspec])?;
+        self.repo.commit_id(local)
+    }
+
+    pub fn remote_has(&self, name: &str) -> Result<bool> {
+        let found = self.repo.git(["ls-remote", "origin", name])?;
+        Ok(found.lines().any(|line| line.split('\t').nth(1) == Some(name)))
+    }
+
+    /// A commit by its id, which a forced push may have left on no branch.
+    pub fn find(&self, id: &str) -> Option<Oid> {
+        let is_id = id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let find = || self.repo.commit_id(id).or_else(|_| self.fetch(id, "refs/found")).ok();
+        is_id.then(find).flatten()
+    }
+
+    /// Never by force.
+    pub fn push(&self, commit: Oid, remote: &str) -> Result<()> {
+        self.repo.git(["push", "--quiet", "origin", &format!("{commit}:{remote}")]).map(drop)
+    }
+
+    /// Makes `commit` the HEAD of an empty work tree, on the branch with this full name.
+    pub fn start_at(&self, branch: &str, commit: Oid) -> Result<()> {
+        self.repo.git(["read-tree", "--empty"])?;
+        self.repo.git(["clean", "-dffxq"])?;
+        self.repo.git(["update-ref", branch, &commit.to_string()])?;
+        self.repo.git(["symbolic-ref", "HEAD", branch])?;
+        self.repo.git(["read-tree", "HEAD"]).map(drop)
+    }
+
+    /// A commit of exactly these files, on no branch.
+    pub fn commit_apart(&self, parent: Option<Oid>, message: &str, files: &BTreeMap<String, String>) -> Result<Oid> {
+        let (index, blob) = (self.repo.root().join(".git/apart.index"), self.repo.root().join(".git/apart.blob"));
+        let git = |args: &[&str]| {
+            let printed = run(self.repo.command().env("GIT_INDEX_FILE", &index).args(args))?;
+            Result::<_>::Ok(String::from_utf8_lossy(&printed).trim().to_owned())
+        };
+        git(&["read-tree", "--empty"])?;
+        for (path, text) in files {
+            fs::write(&blob, text).context("a temporary file")?;
+            let id = git(&["hash-object", "-w", "--no-filters", ".git/apart.blob"])?;
+            git(&["update-index", "--add", "--cacheinfo", "100644", &id, path])?;
+        }
+        let (tree, parent) = (git(&["write-tree"])?, parent.map(|parent| parent.to_string()));
+        let mut args = vec!["commit-tree", "-m", message, &tree];
+        args.extend(parent.iter().flat_map(|parent| ["-p", parent]));
+        self.repo.commit_id(&git(&args)?)
+    }
+}

@@ -1,0 +1,197 @@
+//! The whole way on a real Gitea, which `.ci/with-gitea` starts. The test stands in for the runner.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::desk::{Desk, printed, succeed};
+use crate::support::{FILE, discussion};
+
+const PASSWORD: &str = "only-for-this-test";
+
+/// A private repository with a protected `main`, and its own users.
+struct Site {
+    url: String,
+    owner: String,
+    desk: Desk,
+    token: String,
+}
+
+impl Site {
+    fn new(owner: &str) -> Self {
+        let url = std::env::var("GITEA_TEST_URL").expect("run this through .ci/with-gitea");
+        let desk = Desk::new(|_| remote(&url, owner, "author"));
+        let mut site = Self { url, owner: owner.to_owned(), desk, token: String::new() };
+        site.ask("root", "POST", "/orgs", json!({ "username": owner }));
+        site.ask("root", "POST", &format!("/orgs/{owner}/repos"), json!({ "name": "project", "private": true }));
+        for (role, permission) in [("bot", "admin"), ("author", "write"), ("writer", "write"), ("reader", "read")] {
+            let name = format!("{owner}-{role}");
+            let email = format!("{name}@example.com");
+            let user = json!({ "username": name, "email": email, "password": PASSWORD, "must_change_password": false });
+            site.ask("root", "POST", "/admin/users", user);
+            site.ask("root", "PUT", &format!("collaborators/{name}"), json!({ "permission": permission }));
+        }
+        site.token = site.token_of("bot");
+        site.desk.commit();
+        site.desk.git("push --quiet origin main");
+        let rule = json!({ "rule_name": "main", "enable_status_check": true, "status_check_contexts": ["git-discuss"] });
+        site.ask("root", "POST", "branch_protections", rule);
+        site.desk.write(FILE, &discussion("Cache responses for a minute."));
+        site.desk.commit();
+        site
+    }
+
+    /// With the scopes that the manual names.
+    fn token_of(&self, role: &str) -> String {
+        let token = json!({ "name": "ci", "scopes": ["write:repository", "write:issue", "read:user"] });
+        let token = self.ask(role, "POST", &format!("/users/{}-{role}/tokens", self.owner), token);
+        token["sha1"].as_str().unwrap().to_owned()
+    }
+
+    /// A path without a leading slash is under the repository.
+    fn send(&self, role: &str, method: &str, path: &str, body: Value) -> Result<Value, String> {
+        let prefix = if path.starts_with('/') { String::new() } else { format!("/repos/{}/project/", self.owner) };
+        let client = reqwest::Client::builder().no_proxy().build().unwrap();
+        let request = client.request(method.parse().unwrap(), format!("{}/api/v1{prefix}{path}", self.url));
+        let request = match role {
+            "root" => request.bearer_auth(std::env::var("GITEA_TEST_TOKEN").unwrap()),
+            _ => request.basic_auth(format!("{}-{role}", self.owner), Some(PASSWORD)),
+        };
+        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+            let response = if body.is_null() { request } else { request.json(&body) }.send().await.unwrap();
+            let (is_success, text) = (response.status().is_success(), response.text().await.unwrap());
+            if is_success { Ok(serde_json::from_str(&text).unwrap_or_default()) } else { Err(text) }
+        })
+    }
+
+    fn ask(&self, role: &str, method: &str, path: &str, body: Value) -> Value {
+        self.send(role, method, path, body).unwrap_or_else(|refusal| panic!("{method} {path}: {refusal}"))
+    }
+
+    fn open_pull_request(&self) {
+        self.desk.git("push --quiet origin HEAD:topic");
+        self.ask("author", "POST", "pulls", json!({ "title": "Cache", "head": "topic", "base": "main" }));
+    }
+
+    fn say(&self, role: &str, body: &str) -> Value {
+        self.ask(role, "POST", "issues/1/comments", json!({ "body": body }))
+    }
+
+    fn review(&self, role: &str, event: &str) -> Value {
+        let head = self.desk.git("rev-parse HEAD");
+        self.ask(role, "POST", "pulls/1/reviews", json!({ "event": event, "body": "", "commit_id": head }))
+    }
+
+    fn job(&self) -> std::process::Command {
+        let event = json!({ "pull_request": self.ask("root", "GET", "pulls/1", Value::Null) });
+        let places = [&self.url, &format!("{}/api/v1", self.url), &format!("{}/project", self.owner)];
+        let mut job = self.desk.actions_job("pull_request_target", &event, places.map(String::as_str));
+        job.env("GITEA_ACTIONS", "true").env("GIT_DISCUSS_TOKEN", &self.token);
+        job
+    }
+
+    /// Runs a job, pulls `head`, and gives the state of its status.
+    fn run(&self, head: &str) -> String {
+        succeed(&mut self.job());
+        self.desk.git(&format!("pull --quiet --ff-only origin {head}"));
+        let status = self.ask("root", "GET", &format!("commits/{}/status", self.desk.git("rev-parse HEAD")), Value::Null);
+        assert_eq!(status["statuses"][0]["context"], "git-discuss");
+        status["state"].as_str().unwrap().to_owned()
+    }
+
+    /// Gitea checks a pull request in the background after each push.
+    fn merge(&self) -> Result<Value, String> {
+        for _ in 0..100 {
+            match self.send("author", "POST", "pulls/1/merge", json!({ "Do": "merge" })) {
+                Err(refusal) if refusal.contains("try again later") => std::thread::sleep(Duration::from_millis(200)),
+                result => return result,
+            }
+        }
+        panic!("Gitea did not finish checking the pull request");
+    }
+}
+
+fn remote(url: &str, owner: &str, role: &str) -> String {
+    format!("{}/{owner}/project.git", url.replace("://", &format!("://{owner}-{role}:{PASSWORD}@")))
+}
+
+#[test]
+#[ignore = "needs Gitea: run it through .ci/with-gitea"]
+fn from_pull_request_to_merge() {
+    let site = Site::new("whole");
+    let desk = &site.desk;
+    site.open_pull_request();
+    assert_eq!((site.run("topic").as_str(), desk.calls()), ("pending", 3));
+
+    site.say("writer", "/turn @security Is the key per tenant?");
+    assert_eq!((site.run("topic").as_str(), desk.calls()), ("pending", 4));
+    assert!(desk.read(FILE).contains("Is the key per tenant?"));
+
+    // A forged vote, and a user who may only read.
+    desk.git("config user.email whole-writer@example.com");
+    desk.discuss("vote ready");
+    desk.discuss("check --require accepted");
+    desk.git("push --quiet origin HEAD:topic");
+    site.say("reader", "/vote ready");
+    site.say("reader", "/discuss");
+    site.review("reader", "APPROVED");
+    assert_eq!((site.run("topic").as_str(), desk.calls()), ("pending", 4));
+    assert!(site.merge().unwrap_err().contains("status checks"));
+
+    site.ask("writer", "POST", "pulls/1/reviews", json!({ "event": "COMMENT", "body": "Reading." }));
+    site.review("writer", "APPROVED");
+    assert_eq!(site.run("topic"), "success");
+
+    let comments = || site.ask("root", "GET", "issues/1/comments", Value::Null);
+    let before = (comments(), desk.git("ls-remote origin refs/heads/* refs/discuss/*"));
+    assert_eq!((site.run("topic").as_str(), desk.calls()), ("success", 4));
+    assert_eq!((comments(), desk.git("ls-remote origin refs/heads/* refs/discuss/*")), before);
+    assert_eq!(before.0.as_array().unwrap().iter().filter(|said| said["user"]["login"] == "whole-bot").count(), 1);
+
+    site.merge().unwrap();
+    desk.git("pull --quiet --ff-only origin main");
+    desk.discuss("check --require accepted");
+}
+
+#[test]
+#[ignore = "needs Gitea: run it through .ci/with-gitea"]
+fn dismissed_reviews_and_edited_comments_do_not_count() {
+    let site = Site::new("undone");
+    site.open_pull_request();
+    let review = site.review("writer", "APPROVED");
+    assert_eq!(site.run("topic"), "success");
+    site.ask("root", "POST", &format!("pulls/1/reviews/{}/dismissals", review["id"]), json!({ "message": "No." }));
+    assert_eq!(site.run("topic"), "pending");
+
+    let remark = site.say("writer", "I will read it tomorrow.");
+    // Gitea's times are in whole seconds.
+    std::thread::sleep(Duration::from_millis(1100));
+    site.ask("author", "PATCH", &format!("issues/comments/{}", remark["id"]), json!({ "body": "/vote ready" }));
+    assert_eq!(site.run("topic"), "pending");
+
+    site.ask("writer", "POST", "pulls/1/reviews", json!({ "event": "REQUEST_CHANGES", "body": "Too long." }));
+    assert_eq!(site.run("topic"), "failure");
+
+    let refused = site.job().env("GIT_DISCUSS_TOKEN", site.token_of("author")).output().unwrap();
+    assert!(printed(&refused).contains("must administer the repository"), "{}", printed(&refused));
+}
+
+#[test]
+#[ignore = "needs Gitea: run it through .ci/with-gitea"]
+fn a_forks_replies_are_kept_in_the_record() {
+    let site = Site::new("forked");
+    site.ask("reader", "POST", "forks", json!({}));
+    let fork = remote(&site.url, "forked", "reader").replace("/forked/", "/forked-reader/");
+    site.desk.git(&format!("push --quiet {fork} HEAD:topic"));
+    site.ask("reader", "POST", "pulls", json!({ "title": "Cache", "head": "forked-reader:topic", "base": "main" }));
+    assert_eq!((site.run("refs/pull/1/head").as_str(), site.desk.calls()), ("pending", 0));
+
+    site.say("writer", "/run");
+    site.review("writer", "APPROVED");
+    assert_eq!((site.run("refs/pull/1/head").as_str(), site.desk.calls()), ("success", 3));
+    let record = site.desk.git("ls-remote origin refs/discuss/pull/1");
+    let kept = site.ask("reader", "GET", &format!("contents/files/{FILE}?ref={}", &record[..40]), Value::Null);
+    let summary = site.ask("reader", "GET", "issues/1/comments", Value::Null)[0]["body"].to_string();
+    assert!(summary.contains(kept["html_url"].as_str().unwrap()), "{summary} {kept}");
+    site.merge().unwrap();
+}

@@ -1,0 +1,216 @@
+//! What a job does, and what it leaves undone.
+
+use serde_json::{Value, json};
+
+use crate::support::desk::{printed, succeed};
+use crate::support::mock::{Host, TOKEN, refuse};
+use crate::support::pull::Pull;
+use crate::support::{FILE, PANEL, discussion};
+
+const ADRS: (&str, &str) = (".discuss/ci.yml", "documents:\n  - paths: docs/adr/*.md\n    template: adr\n");
+
+#[test]
+fn the_panel_and_a_writers_approval_open_the_gate() {
+    for host in [Host::GitHub, Host::GitLab] {
+        let pull = Pull::on(host, &[]);
+        pull.propose();
+        let exit_code = || pull.job_for("pull_request").arg("--check").output().unwrap().status.code();
+        assert_eq!(exit_code(), Some(1));
+        pull.pull();
+        assert_ne!(pull.gate().unwrap().state, "success");
+        assert!(pull.read(FILE).contains("### security · READY"));
+        pull.assert_says("Waiting for READY from a person other than the author");
+
+        pull.approve("writer");
+        assert_eq!(pull.run(), "success");
+        assert_eq!((exit_code(), pull.calls()), (Some(0), 3));
+        pull.assert_says("ready to merge");
+        pull.discuss("check --require accepted --base main");
+    }
+}
+
+#[test]
+fn a_rerun_calls_nobody_and_posts_nothing() {
+    for host in [Host::GitHub, Host::GitLab] {
+        let pull = Pull::on(host, &[]);
+        pull.replies("security", "CHANGES", "CONCERN: no tenant in the key");
+        pull.propose();
+        pull.say("writer", "/turn @architect Why a minute?");
+        pull.run();
+        let traces = || (pull.calls(), pull.remote("for-each-ref"), pull.forge().writes);
+        let before = traces();
+        pull.say("stranger", "/turn @all");
+        pull.say("writer", "Just a remark about /turn.");
+        pull.run();
+        assert_eq!(traces(), before);
+    }
+}
+
+#[test]
+fn outputs_and_the_job_summary_describe_the_pushed_commit() {
+    let pull = Pull::reviewed();
+    let output = std::fs::read_to_string(pull.path("output")).unwrap();
+    let (start, discussions) = output.split_once("discussions=").unwrap();
+    assert_eq!(start, format!("state=pending\ncommit={}\n", pull.head()));
+    assert_eq!(serde_json::from_str::<Value>(discussions).unwrap()[0]["path"], FILE);
+    assert_eq!(std::fs::read_to_string(pull.path("summary.md")).unwrap().trim(), pull.summary());
+}
+
+#[test]
+fn a_pull_request_with_no_proposal_passes_without_a_comment() {
+    let pull = Pull::on(Host::GitHub, &[(FILE, &discussion("Undecided, and untouched."))]);
+    pull.write("README.md", "# Project\n");
+    pull.push();
+    assert_eq!(pull.run(), "success");
+    assert_eq!((pull.calls(), pull.forge().comments.len()), (0, 0));
+}
+
+#[test]
+fn a_closed_pull_request_or_another_event_is_left_alone() {
+    let pull = Pull::proposed(&[]);
+    let mut job = pull.job_for("issue_comment");
+    std::fs::write(pull.path("event.json"), json!({ "issue": { "number": 7 } }).to_string()).unwrap();
+    succeed(&mut job);
+    pull.forge().closed = true;
+    assert_eq!((pull.run().as_str(), pull.calls()), ("none", 0));
+}
+
+#[test]
+fn documents_under_configured_paths_are_adopted() {
+    let pull = Pull::on(Host::GitHub, &[ADRS]);
+    pull.write("docs/adr/use [it].md", "---\nstatus: accepted\n---\n# Use it\n");
+    pull.write("docs/other.md", "# Other\n");
+    pull.push();
+    pull.approve("writer");
+    assert_eq!(pull.run(), "success");
+    assert!(pull.read("docs/adr/use [it].md").contains("template: adr"));
+    assert_eq!((pull.read("docs/other.md").as_str(), pull.calls()), ("# Other\n", 3));
+}
+
+#[test]
+fn a_code_review_is_bound_to_the_diff() {
+    let pull = Pull::on(Host::GitHub, &[(".discuss/ci.yml", "review_code: true\n")]);
+    pull.write("main.rs", "fn first() {}\n");
+    pull.push();
+    assert_eq!(pull.run(), "pending");
+    assert!(pull.read("discussions/review-pull-7.md").contains("template: code-review"));
+    pull.approve("writer");
+    assert_eq!((pull.run().as_str(), pull.calls()), ("success", 3));
+
+    pull.write("main.rs", "fn second() {}\n");
+    pull.replace("discussions/review-pull-7.md", "main...refs/heads/topic", "main...main");
+    pull.push();
+    assert_eq!((pull.run().as_str(), pull.calls()), ("pending", 6));
+    pull.approve("writer");
+    assert_eq!(pull.run(), "success");
+}
+
+#[test]
+fn each_voting_phase_needs_its_own_approval() {
+    let pull = Pull::on(Host::GitHub, &[]);
+    pull.discuss("new 'Cache responses' --template feature");
+    pull.push();
+    pull.approve("writer");
+    assert_eq!(pull.run(), "pending");
+    pull.assert_says("ready-for-design, consensus-vote phase");
+    assert_eq!(pull.run(), "pending");
+    pull.approve("writer");
+    assert_eq!(pull.run(), "success");
+}
+
+#[test]
+fn a_push_during_the_turn_loses_nothing_and_is_paid_for_once() {
+    let pull = Pull::proposed(&[]);
+    pull.meanwhile("security", "echo late >late.txt; git add .; git commit -qm Late; git push -q origin HEAD:topic");
+    assert_eq!(pull.run(), "pending");
+    assert_eq!((pull.read("late.txt").as_str(), pull.calls()), ("late\n", 3));
+    assert_eq!(pull.read(FILE).matches("· READY").count(), 3);
+}
+
+#[test]
+fn an_edit_during_the_turn_is_reviewed_too() {
+    let pull = Pull::proposed(&[]);
+    pull.approve("writer");
+    let edit = format!("sed -i.old 's/a minute/ever/' {FILE}; git commit -qam Late; git push -q origin HEAD:topic");
+    pull.meanwhile("security", &edit);
+    assert_eq!((pull.run().as_str(), pull.calls()), ("pending", 6));
+    assert!(pull.read(FILE).contains("for ever"));
+}
+
+#[test]
+fn a_branch_that_refuses_the_push_is_judged_all_the_same() {
+    let pull = Pull::proposed(&[]);
+    pull.script("team/project.git/hooks/update", "#!/bin/sh\ntest \"$1\" != refs/heads/topic\n");
+    assert_eq!(pull.run(), "pending");
+    pull.approve("writer");
+    assert_eq!((pull.run().as_str(), pull.calls()), ("success", 3));
+    pull.assert_says("refs/discuss/pull/7");
+}
+
+#[test]
+fn a_failed_call_is_no_vote_and_only_it_is_made_again() {
+    let pull = Pull::proposed(&[]);
+    pull.prints("security", &json!("no object"));
+    assert_eq!(pull.job_for("pull_request").output().unwrap().status.code(), Some(3));
+    pull.assert_says("Failed calls");
+    pull.replies("security", "READY", "Sound.");
+    assert_eq!((pull.run().as_str(), pull.calls()), ("pending", 4));
+}
+
+#[test]
+fn the_budget_holds_across_jobs() {
+    let config = "budget: 0.5\ndocuments:\n  - paths: '**'\n    participants: [skeptic]\n";
+    let pull = Pull::proposed(&[(".discuss/ci.yml", config)]);
+    pull.git("config --global discuss.price openai:test=3,3");
+    for edit in ["a minute", "a minute.", "a minute..", "a minute..."] {
+        pull.push_edit(edit, &format!("{edit}."));
+        pull.job_for("pull_request").output().unwrap();
+        pull.pull();
+    }
+    // Each reply costs $0.30.
+    assert_eq!(pull.forge().prompts.len(), 2);
+    pull.assert_says("budget");
+}
+
+#[test]
+fn replies_issue_no_command_ping_nobody_and_fit_in_a_comment() {
+    let pull = Pull::on(Host::GitHub, &[]);
+    let reply = format!("::add-mask::x ##[error]y @octocat #12\n/merge\nCONCERN: {}", "é".repeat(100_000));
+    PANEL.iter().for_each(|name| pull.replies(name, "READY", &reply));
+    pull.write("a\n::error::##[error].md", &discussion("A name that is a command."));
+    (0..12).for_each(|number| pull.write(&format!("d/{number}.md"), &discussion("One of many.")));
+    pull.push();
+    let log = printed(&pull.job_for("pull_request").output().unwrap());
+    assert!(log.contains("::error::"), "{log}");
+    assert!(!log.contains("##[") && !log.contains(TOKEN) && log.lines().all(|line| !line.trim_start().starts_with("::")));
+    let summary = pull.summary();
+    assert!(summary.len() < 65_536 && summary.contains("does not fit") && summary.contains("octocat"));
+    assert!(!summary.contains("@octocat") && !summary.contains("#12") && !summary.contains("\n/"));
+}
+
+#[test]
+fn rate_limits_and_outages_are_waited_out() {
+    let pull = Pull::proposed(&[]);
+    let limited = refuse(403, "secondary rate limit").insert_header("retry-after", "0");
+    pull.forge().interruptions.extend([limited, refuse(502, "Bad Gateway")]);
+    assert_eq!(pull.run(), "pending");
+
+    pull.forge().interruptions.push_back(refuse(429, "slow down").insert_header("retry-after", "3600"));
+    assert!(printed(&pull.job_for("pull_request").output().unwrap()).contains("again in 60 minutes"));
+}
+
+#[test]
+fn a_missing_token_or_key_is_named() {
+    let pull = Pull::proposed(&[(".discuss/ci.yml", "documents: [{paths: '**', participants: skeptic}]")]);
+    let without = |variables: &[&str]| {
+        let mut job = pull.job_for("pull_request");
+        variables.iter().for_each(|variable| _ = job.env_remove(variable));
+        let output = job.output().unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        printed(&output)
+    };
+    assert!(without(&["GITHUB_ACTIONS"]).contains("init --ci"));
+    assert!(without(&["GITHUB_TOKEN"]).contains("GIT_DISCUSS_TOKEN is not set"));
+    assert!(without(&["OPENAI_API_KEY", "OPENAI_BASE_URL"]).contains("OPENAI_API_KEY"));
+    assert_eq!(pull.gate().unwrap().state, "error");
+}
