@@ -43,7 +43,12 @@ impl<'a> Writers<'a> {
 
 impl Acts {
     /// `proposer` is the id of someone who may not set others' objections aside.
-    pub fn read(writers: &mut Writers<'_>, comments: &[Comment], after: u64, proposer: Option<i64>) -> Result<Self> {
+    pub fn read(
+        writers: &mut Writers<'_>,
+        comments: &[Comment],
+        after: u64,
+        proposer: Option<i64>,
+    ) -> Result<Self> {
         let mut orders = Vec::new();
         for comment in comments.iter().filter(|comment| comment.id > after) {
             let (file, text) = split_file(&comment.body);
@@ -54,7 +59,8 @@ impl Acts {
                 orders.push(Order { comment: comment.clone(), file, command });
             }
         }
-        let latest: BTreeMap<i64, Review> = writers.forge.reviews()?.into_iter().map(|review| (review.author.id, review)).collect();
+        let latest: BTreeMap<i64, Review> =
+            writers.forge.reviews()?.into_iter().map(|review| (review.author.id, review)).collect();
         let mut reviews = Vec::new();
         for review in latest.into_values() {
             if writers.include(&review.author)? {
@@ -67,7 +73,11 @@ impl Acts {
 
     /// The reviewers whose latest review is neither dismissed nor deleted.
     pub fn standing(&self) -> BTreeSet<i64> {
-        self.reviews.iter().filter(|review| review.verdict != Verdict::Dismissed).map(|review| review.author.id).collect()
+        self.reviews
+            .iter()
+            .filter(|review| review.verdict != Verdict::Dismissed)
+            .map(|review| review.author.id)
+            .collect()
     }
 }
 
@@ -80,20 +90,30 @@ impl Order {
 /// Takes the file out of `/vote docs/a.md ready`.
 fn split_file(body: &str) -> (Option<String>, String) {
     match body.trim().splitn(3, char::is_whitespace).collect::<Vec<_>>()[..] {
-        [verb, file, ref rest @ ..] if is_markdown(file) => (Some(file.to_owned()), format!("{verb} {}", rest.concat())),
+        [verb, file, ref rest @ ..] if is_markdown(file) => {
+            (Some(file.to_owned()), format!("{verb} {}", rest.concat()))
+        }
         _ => (None, body.to_owned()),
     }
 }
 
 fn allow(command: Command, comment: &Comment, proposer: Option<i64>) -> Result<Command> {
     let by_proposer = proposer == Some(comment.author.id);
-    let someone_else = |what: &str| Error::new(format!("the pull request's author cannot {what}")).hint("Ask another writer to.");
+    let someone_else = |what: &str| {
+        Error::new(format!("the pull request's author cannot {what}")).hint("Ask another writer to.")
+    };
     match &command {
-        _ if comment.edited => Err(Error::new("the comment was edited, which others can do too").hint("Post it anew.")),
-        Command::Open { .. } => Err(Error::new("a comment cannot start a discussion").hint("Commit one to the branch.")),
+        _ if comment.edited => {
+            Err(Error::new("the comment was edited, which others can do too").hint("Post it anew."))
+        }
+        Command::Open { .. } => {
+            Err(Error::new("a comment cannot start a discussion").hint("Commit one to the branch."))
+        }
         Command::Overrule { .. } if by_proposer => Err(someone_else("overrule a voter")),
         // Without a reason, only one's own concern can be resolved.
-        Command::Resolve { reason, .. } if by_proposer && !reason.is_empty() => Err(someone_else("resolve another's concern")),
+        Command::Resolve { reason, .. } if by_proposer && !reason.is_empty() => {
+            Err(someone_else("resolve another's concern"))
+        }
         _ => Ok(command),
     }
 }

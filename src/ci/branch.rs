@@ -30,7 +30,8 @@ impl<'a> Branch<'a> {
     pub fn fetch(scratch: &'a Scratch, job: &Job, base_name: &str, head_name: Option<&str>) -> Result<Self> {
         let base_ref = format!("refs/heads/{base_name}");
         let base = scratch.fetch(&base_ref, &base_ref)?;
-        let config = Config::parse(&scratch.repo.snapshot(Some(base))?.text(config::FILE)?.unwrap_or_default())?;
+        let config =
+            Config::parse(&scratch.repo.snapshot(Some(base))?.text(config::FILE)?.unwrap_or_default())?;
         // The forge updates its ref for a pull request some time after a push to the branch.
         let (remote_ref, local_ref) = match head_name.map(|name| format!("refs/heads/{name}")) {
             Some(own) => (own.clone(), own),
@@ -38,7 +39,16 @@ impl<'a> Branch<'a> {
         };
         let head = scratch.fetch(&remote_ref, "refs/head")?;
         scratch.start_at(&local_ref, head)?;
-        Ok(Self { scratch, number: job.number, config, base_name: base_name.to_owned(), base, head, remote_ref, local_ref })
+        Ok(Self {
+            scratch,
+            number: job.number,
+            config,
+            base_name: base_name.to_owned(),
+            base,
+            head,
+            remote_ref,
+            local_ref,
+        })
     }
 
     pub fn repo(&self) -> &'a Repo {
@@ -57,7 +67,8 @@ impl<'a> Branch<'a> {
     pub fn changed_paths(&self, commit: Oid) -> Result<BTreeSet<String>> {
         let (commit, mut paths) = (commit.to_string(), BTreeSet::new());
         for start in self.repo().git(["merge-base", "--all", &self.base.to_string(), &commit])?.lines() {
-            let listing = self.repo().git(["diff-tree", "-r", "-z", "--name-only", "--no-renames", start, &commit])?;
+            let listing =
+                self.repo().git(["diff-tree", "-r", "-z", "--name-only", "--no-renames", start, &commit])?;
             paths.extend(listing.split_terminator('\0').map(str::to_owned));
         }
         Ok(paths)
@@ -94,7 +105,9 @@ impl<'a> Branch<'a> {
     pub fn document(&self, commit: Oid, path: &str) -> Result<Option<Document>> {
         let text = match self.repo().snapshot(Some(commit))?.text(path)? {
             Some(text) => text,
-            None if path.contains(char::REPLACEMENT_CHARACTER) || !self.tree_entry(commit, path)?.is_empty() => {
+            None if path.contains(char::REPLACEMENT_CHARACTER)
+                || !self.tree_entry(commit, path)?.is_empty() =>
+            {
                 let cause = "it is not a regular file with a name and a text in UTF-8, of 16 MiB at most";
                 return Err(Error::new(cause).hint("Make it one, so that the panel can read it."));
             }

@@ -62,7 +62,8 @@ impl Default for Config {
 
 impl Config {
     pub fn parse(source: &str) -> Result<Self> {
-        let config: Option<Self> = yaml::parse(source, 0).map_err(|error| error.about(format!("{FILE} on the base branch")))?;
+        let config: Option<Self> =
+            yaml::parse(source, 0).map_err(|error| error.about(format!("{FILE} on the base branch")))?;
         Ok(config.unwrap_or_default())
     }
 

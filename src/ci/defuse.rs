@@ -8,10 +8,18 @@ pub fn for_log(text: &str) -> String {
         let opening = line.split(|c: char| c.is_ascii_alphanumeric()).next().unwrap_or_default();
         let guard = if opening.contains(':') { "| " } else { "" };
         // The runner's search skips invisible characters, so the signs need not be adjacent.
-        let line = if line.contains('#') { line.replace('[', "(").replace(']', ")") } else { line.to_owned() };
+        let line =
+            if line.contains('#') { line.replace('[', "(").replace(']', ")") } else { line.to_owned() };
         format!("{guard}{line}")
     };
     text::clean(text).lines().map(defuse).collect::<Vec<_>>().join("\n")
+}
+
+/// The value on one line that starts with a bracket, and with each `#` as its escape.
+pub fn json_for_log(value: &serde_json::Value) -> String {
+    let escape =
+        |c: char| if c == '#' || c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    value.to_string().chars().map(escape).collect::<String>() + "\n"
 }
 
 /// One line of markdown, of `limit` characters' text at most, that pings nobody and refers to no

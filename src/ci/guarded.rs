@@ -39,12 +39,19 @@ impl Guard<'_> {
         let changed = self.branch.changed_paths(commit)?;
         let mut changes = Vec::new();
         for path in changed.iter().filter(|path| is_rule(path)) {
-            changes.push(Change::new(format!("changes the gate's rules in {path}"), &self.branch.tree_entry(commit, path)?));
+            changes.push(Change::new(
+                format!("changes the gate's rules in {path}"),
+                &self.branch.tree_entry(commit, path)?,
+            ));
         }
         for path in self.paths {
             match self.branch.document(commit, path) {
                 Ok(Some(document)) => {
-                    changes.extend(self.ledger.with(path, |trusted| self.departures(commit, path, trusted, &document)).unwrap_or_default());
+                    changes.extend(
+                        self.ledger
+                            .with(path, |trusted| self.departures(commit, path, trusted, &document))
+                            .unwrap_or_default(),
+                    );
                 }
                 // A commit from before the base got the file does not remove it.
                 Ok(None) if changed.contains(path) || self.branch.on_base(path)?.is_none() => {
@@ -70,19 +77,28 @@ impl Guard<'_> {
         let wanted = &document.settings;
         // A document that is adopted here has no template yet.
         if !wanted.template.is_empty() && trusted.settings(wanted) != *wanted {
-            let asked = format!("{:?}", (&wanted.template, &wanted.participants, &wanted.context, &wanted.range));
+            let asked =
+                format!("{:?}", (&wanted.template, &wanted.participants, &wanted.context, &wanted.range));
             changes.push(Change::new(format!("has other settings in {path} than the base allows"), &asked));
         }
         let present: BTreeSet<_> = document.entries.iter().map(|entry| entry.id).collect();
         for entry in trusted.base_entries().iter().filter(|entry| !present.contains(&entry.id)) {
-            changes.push(Change::new(format!("deletes entries of the base from {path}"), &entry.id.to_string()));
+            changes
+                .push(Change::new(format!("deletes entries of the base from {path}"), &entry.id.to_string()));
         }
         let known = trusted.entries();
-        let foreign = document.entries.iter().filter(|entry| !known.get(&entry.id).is_some_and(|known| known.is_unchanged_in(entry)));
+        let foreign = document
+            .entries
+            .iter()
+            .filter(|entry| !known.get(&entry.id).is_some_and(|known| known.is_unchanged_in(entry)));
         // Typed text keeps its identity when it is made an entry.
-        let said = foreign.map(|entry| if entry.author == nobody() { entry.body.clone() } else { entry.raw.clone() });
+        let said = foreign
+            .map(|entry| if entry.author == nobody() { entry.body.clone() } else { entry.raw.clone() });
         for text in said.chain(document.typed.iter().map(|typed| typed.text.clone())) {
-            changes.push(Change::new(format!("adds entries to {path} that count for nothing here"), &clean(&text)));
+            changes.push(Change::new(
+                format!("adds entries to {path} that count for nothing here"),
+                &clean(&text),
+            ));
         }
         changes
     }
@@ -90,5 +106,6 @@ impl Guard<'_> {
 
 fn is_rule(path: &str) -> bool {
     let workflows: &[Target] = clap::ValueEnum::value_variants();
-    path.split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(".discuss")) || workflows.iter().any(|target| target.path() == path)
+    path.split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(".discuss"))
+        || workflows.iter().any(|target| target.path() == path)
 }

@@ -50,7 +50,10 @@ pub fn run(cancel: &CancellationToken) -> Result<Option<Outcome>> {
         let discussions = serde_json::to_string(&outcome.gate.verdicts).context("the job's outputs")?;
         let (state, commit) = (serde_json::json!(outcome.gate.outcome().0), outcome.commit);
         // JSON has no line break, so no value can start another output.
-        let outputs = format!("state={}\ncommit={commit}\ndiscussions={discussions}", state.as_str().unwrap_or_default());
+        let outputs = format!(
+            "state={}\ncommit={commit}\ndiscussions={discussions}",
+            state.as_str().unwrap_or_default()
+        );
         append(job.output_file.as_deref(), &outputs)?;
         append(job.summary_file.as_deref(), &outcome.summary)?;
     }
@@ -62,9 +65,17 @@ fn preview(job: &Job, scratch: &Scratch) -> Result<Outcome> {
     let branch = Branch::fetch(scratch, job, job.base_branch.as_deref().unwrap_or_default(), None)?;
     let (mut paths, needs_review) = branch.subjects()?;
     paths.extend(needs_review.then(|| branch.review_path()));
-    let guard = guarded::Guard { branch: &branch, ledger: &Default::default(), paths: &paths, unvoted: Default::default() };
+    let guard = guarded::Guard {
+        branch: &branch,
+        ledger: &Default::default(),
+        paths: &paths,
+        unvoted: Default::default(),
+    };
     let gate = Gate {
-        verdicts: paths.iter().map(|path| Verdict::bare(path, State::Pending, gate::ASK.to_owned())).collect(),
+        verdicts: paths
+            .iter()
+            .map(|path| Verdict::bare(path, State::Pending, gate::ASK.to_owned()))
+            .collect(),
         unapproved: guard.changes(branch.head)?.into_iter().map(|change| change.what).collect(),
         ..Gate::default()
     };
@@ -79,22 +90,18 @@ fn append(file: Option<&Path>, text: &str) -> Result<()> {
     opened.and_then(|mut opened| writeln!(opened, "{text}")).context(file.display())
 }
 
-/// All that a job prints goes through here.
+/// Reports progress.
 pub fn log(text: &str) {
     // A log that nobody reads is no reason to leave the status unset.
-    let _ = writeln!(std::io::stdout(), "{}", defuse::for_log(text));
+    let _ = writeln!(std::io::stderr(), "{}", defuse::for_log(text));
 }
 
 fn log_progress(progress: Progress) {
     match progress {
-        Progress::Calling(callees) => callees.iter().for_each(|callee| log(&format!("Asking {}: {}", callee.participant, callee.destination))),
+        Progress::Calling(callees) => callees
+            .iter()
+            .for_each(|callee| log(&format!("Asking {}: {}", callee.participant, callee.destination))),
         Progress::Answered { participant, result } => log(&format!("{participant}: {result}")),
         Progress::Signal { .. } | Progress::Step(_) => {}
-    }
-}
-
-impl Outcome {
-    pub fn has_failed_calls(&self) -> bool {
-        self.gate.verdicts.iter().any(|verdict| !verdict.details.failures.is_empty())
     }
 }

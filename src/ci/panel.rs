@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::acts::{Acts, Order};
 use super::branch::Branch;
 use super::trust::Ledger;
-use crate::document::{Author, Document, Event, Id, Vote};
+use crate::document::{Author, Document, Id, Vote};
 use crate::error::{Error, Result};
 use crate::forge::{Review, User, Verdict};
 use crate::turn::slash::Command;
@@ -54,11 +54,19 @@ impl Panel<'_> {
         reviews.try_for_each(|review| self.count_review(path, review).map(drop))?;
 
         // A review counts once a phase votes, and may move the discussion on to another.
-        while failures.is_empty() && !self.awaits_merge(path, &text)? {
+        while failures.is_empty() {
             let is_due = self.may_call && !self.is_debating(path)?;
-            let report = if is_due { self.workspace.run(path, false) } else { self.workspace.write(path, |draft| draft.lapse()) };
+            let report = if is_due {
+                self.workspace.run(path, false)
+            } else {
+                self.workspace.write(path, |draft| draft.lapse())
+            };
             failures.extend(self.account(report?));
-            let counted = acts.reviews.iter().map(|review| self.count_review(path, review)).collect::<Result<Vec<_>>>()?;
+            let counted = acts
+                .reviews
+                .iter()
+                .map(|review| self.count_review(path, review))
+                .collect::<Result<Vec<_>>>()?;
             if !counted.contains(&true) {
                 break;
             }
@@ -76,10 +84,14 @@ impl Panel<'_> {
         let current = self.workspace.load(path)?.document.revision;
         let shown = self.ledger.with(path, |trusted| trusted.thread.shown.clone()).flatten();
         match command {
-            Command::Vote { vote: Vote::Ready, .. } | Command::Resolve { .. } | Command::Overrule { .. } if shown != Some(current) => {
-                Err(Error::new("the text has changed, and the comment may be about an earlier one").hint("Read it, and post the command again."))
+            Command::Vote { vote: Vote::Ready, .. } | Command::Resolve { .. } | Command::Overrule { .. }
+                if shown.as_ref() != Some(&current) =>
+            {
+                Err(Error::new("the text has changed, and the comment may be about an earlier one")
+                    .hint("Read it, and post the command again."))
             }
-            Command::Revise if !self.may_push => Err(Error::new("the job cannot push to this branch").hint("Its author can run `git discuss revise`.")),
+            Command::Revise if !self.may_push => Err(Error::new("the job cannot push to this branch")
+                .hint("Its author can run `git discuss revise`.")),
             _ => command.run(&self.workspace, path),
         }
     }
@@ -100,9 +112,12 @@ impl Panel<'_> {
             return Ok(false);
         }
         let commit = review.commit.as_deref().and_then(|commit| self.branch.scratch.find(commit));
-        let seen = commit.and_then(|commit| self.branch.revision(commit, path, !document.settings.range.is_empty()));
+        let seen =
+            commit.and_then(|commit| self.branch.revision(commit, path, !document.settings.range.is_empty()));
         // An approval needs a text that was seen. An objection stands in any case.
-        let Some(revision) = seen.or((vote == Vote::Changes).then(|| document.revision.clone())) else { return Ok(false) };
+        let Some(revision) = seen.or((vote == Vote::Changes).then(|| document.revision.clone())) else {
+            return Ok(false);
+        };
 
         self.workspace.caller = Some(reviewer);
         let report = self.workspace.vote_on(path, vote, &review.body, &revision, id)?;
@@ -120,14 +135,5 @@ impl Panel<'_> {
         let state = discussion.state();
         let is_due = discussion.calls(&state, &[], &self.workspace.catalog).iter().any(|call| call.is_due);
         Ok(state.debate.as_ref().is_some_and(|debate| debate.is_running()) && !is_due)
-    }
-
-    /// Whether the branch only closes or reopens a settled discussion. That counts once it is
-    /// approved and merged, so the header that goes with it must not be written back.
-    fn awaits_merge(&self, path: &str, text: &str) -> Result<bool> {
-        let discussion = self.workspace.load(path)?;
-        let (state, document) = (discussion.state(), &discussion.document);
-        let moves = document.set_aside.iter().any(|entry| matches!(entry.event, Some(Event::Closed { .. } | Event::Reopened)));
-        Ok(moves && state.is_settled() && !state.is_outdated() && document.render()? == text)
     }
 }

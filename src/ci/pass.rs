@@ -75,7 +75,8 @@ impl Pass<'_> {
 
         let unvoted = passed.gate.verdicts.iter().filter(|verdict| verdict.details.is_unvoted);
         let unvoted = unvoted.map(|verdict| verdict.path.clone()).collect();
-        passed.gate.unapproved = self.unapproved(record, &Guard { branch, ledger: &ledger, paths: &paths, unvoted })?;
+        passed.gate.unapproved =
+            self.unapproved(record, &Guard { branch, ledger: &ledger, paths: &paths, unvoted })?;
         passed.gate.notes = record.notes.clone();
         Ok(passed)
     }
@@ -90,7 +91,17 @@ impl Pass<'_> {
         workspace.cancel = self.cancel.clone();
         workspace.progress = Arc::new(log_progress);
         let Self { acts, host, may_call, may_push, .. } = *self;
-        Ok(Panel { workspace, branch, ledger, acts, host, may_call, may_push, results: BTreeMap::new(), spent: 0.0 })
+        Ok(Panel {
+            workspace,
+            branch,
+            ledger,
+            acts,
+            host,
+            may_call,
+            may_push,
+            results: BTreeMap::new(),
+            spent: 0.0,
+        })
     }
 
     /// Every path that is or was a discussion of this pull request, and the files that are there.
@@ -106,7 +117,9 @@ impl Pass<'_> {
             *path == branch.review_path() || (asks && is_new)
         };
         self.follow_moves(&paths, &documents, threads)?;
-        let is_reviewed = documents.iter().any(|read| is_review(read) && threads.get(&read.0).is_none_or(|thread| thread.moved_from.is_none()));
+        let is_reviewed = documents.iter().any(|read| {
+            is_review(read) && threads.get(&read.0).is_none_or(|thread| thread.moved_from.is_none())
+        });
         if needs_review && !is_reviewed {
             documents.extend(read(&branch.review_path()));
             paths.insert(branch.review_path());
@@ -117,10 +130,18 @@ impl Pass<'_> {
     }
 
     /// A new file with the thread of one that is gone takes over its votes, if the same rules apply.
-    fn follow_moves(&self, paths: &BTreeSet<String>, documents: &[Read], threads: &mut BTreeMap<String, Thread>) -> Result<()> {
+    fn follow_moves(
+        &self,
+        paths: &BTreeSet<String>,
+        documents: &[Read],
+        threads: &mut BTreeMap<String, Thread>,
+    ) -> Result<()> {
         let rule = |path: &str| self.branch.config.rule_for(path).map(std::ptr::from_ref);
         for old in paths.iter().filter(|old| documents.iter().all(|(path, _)| path != *old)) {
-            let on_base = self.branch.on_base(old)?.map(|base| Thread { id: base.settings.thread, ..Thread::default() });
+            let on_base = self
+                .branch
+                .on_base(old)?
+                .map(|base| Thread { id: base.settings.thread, ..Thread::default() });
             let Some(thread) = threads.get(old).cloned().or(on_base) else { continue };
             for (path, document) in documents {
                 let is_same = document.as_ref().is_ok_and(|document| document.settings.thread == thread.id);
@@ -134,7 +155,14 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn sit(&self, panel: &mut Panel<'_>, path: &str, mut document: Document, thread: Thread, passed: &mut Passed) -> Result<Verdict> {
+    fn sit(
+        &self,
+        panel: &mut Panel<'_>,
+        path: &str,
+        mut document: Document,
+        thread: Thread,
+        passed: &mut Passed,
+    ) -> Result<Verdict> {
         let (before, revision) = (document.render()?, document.revision.clone());
         // Where the branch has changed the same lines meanwhile, its text wins.
         if let Some([old, revised]) = self.revised.get(path)
@@ -143,7 +171,8 @@ impl Pass<'_> {
         {
             document.set_proposal(merged.document.proposal())?;
         }
-        let mut trusted = Trusted::new(self.branch, &panel.workspace.catalog, path, &document.settings, thread)?;
+        let mut trusted =
+            Trusted::new(self.branch, &panel.workspace.catalog, path, &document.settings, thread)?;
         let standing = self.acts.standing();
         trusted.withdraw(|reviewer| !standing.contains(&reviewer));
         document.settings = trusted.settings(&document.settings);
@@ -162,11 +191,23 @@ impl Pass<'_> {
     fn note(&self, record: &mut Record, order: &Order, results: Vec<Result<String>>) {
         let user = &order.comment.author;
         if let Ok(Command::Vote { vote, .. }) = &order.command {
-            record.approvals.insert(user.id, if *vote == Vote::Ready { record.shown.clone() } else { BTreeSet::new() });
+            record
+                .approvals
+                .insert(user.id, if *vote == Vote::Ready { record.shown.clone() } else { BTreeSet::new() });
         }
-        let result = order.command.clone().and_then(|_| results.into_iter().reduce(Result::or).unwrap_or_else(|| Ok("It applies to no discussion.".to_owned())));
+        let result = order.command.clone().and_then(|_| {
+            results
+                .into_iter()
+                .reduce(Result::or)
+                .unwrap_or_else(|| Ok("It applies to no discussion.".to_owned()))
+        });
         let said = result.unwrap_or_else(|error| format!("Refused: {error}"));
-        record.notes.push(format!("{}, {}: {}", user.login, one_line(&order.comment.body, 60), in_slash_words(&said)));
+        record.notes.push(format!(
+            "{}, {}: {}",
+            user.login,
+            one_line(&order.comment.body, 60),
+            in_slash_words(&said)
+        ));
         record.notes.drain(..record.notes.len().saturating_sub(NOTES));
         record.last_comment = record.last_comment.max(order.comment.id);
     }
@@ -178,11 +219,18 @@ impl Pass<'_> {
         let may_approve = |user: i64| self.proposer.is_none_or(|proposer| proposer.id != user);
         let voted = record.approvals.iter().filter(|(user, _)| may_approve(**user));
         changes.retain(|change| !voted.clone().any(|(_, shown)| shown.contains(&change.identity)));
-        for review in self.acts.reviews.iter().filter(|review| review.verdict == forge::Verdict::Approved && may_approve(review.author.id)) {
+        for review in self
+            .acts
+            .reviews
+            .iter()
+            .filter(|review| review.verdict == forge::Verdict::Approved && may_approve(review.author.id))
+        {
             if !changes.is_empty()
-                && let Some(commit) = review.commit.as_deref().and_then(|commit| self.branch.scratch.find(commit))
+                && let Some(commit) =
+                    review.commit.as_deref().and_then(|commit| self.branch.scratch.find(commit))
             {
-                let seen: BTreeSet<String> = guard.changes(commit)?.into_iter().map(|change| change.identity).collect();
+                let seen: BTreeSet<String> =
+                    guard.changes(commit)?.into_iter().map(|change| change.identity).collect();
                 changes.retain(|change| !seen.contains(&change.identity));
             }
         }
@@ -194,7 +242,9 @@ impl Pass<'_> {
 fn in_slash_words(message: &str) -> String {
     let commands = [("debate", "discuss"), ("next", "next"), ("stop", "stop"), ("consensus", "consensus")];
     let message = message.replace("with -m REASON", "with a reason");
-    commands.iter().fold(message, |message, (cli, slash)| message.replace(&format!("`git discuss {cli}`"), &format!("/{slash}")))
+    commands.iter().fold(message, |message, (cli, slash)| {
+        message.replace(&format!("`git discuss {cli}`"), &format!("/{slash}"))
+    })
 }
 
 /// A path, with its discussion or why it cannot be one.

@@ -92,8 +92,11 @@ impl<'a> Store<'a> {
         store.tip = store.fetch()?;
         let Some(tip) = store.tip else { return Ok(store) };
         let statuses = forge.statuses(&store.anchor(tip)?)?;
-        let own = statuses.iter().filter(|status| status.context == SEAL && status.creator.as_deref() == Some(own_login));
-        let seals = own.filter_map(|seal| Some((seal.id, seal.description.strip_prefix(&store.seal_prefix())?)));
+        let own = statuses
+            .iter()
+            .filter(|status| status.context == SEAL && status.creator.as_deref() == Some(own_login));
+        let seals =
+            own.filter_map(|seal| Some((seal.id, seal.description.strip_prefix(&store.seal_prefix())?)));
         if let Some(commit) = seals.max().and_then(|(_, commit)| scratch.find(commit)) {
             let text = scratch.repo.git(["cat-file", "blob", &format!("{commit}:{FILE}")])?;
             store.sealed = Some((commit, serde_json::from_str(&text).context(reference(number))?));
@@ -130,7 +133,8 @@ impl<'a> Store<'a> {
     }
 
     fn anchor(&self, tip: Oid) -> Result<String> {
-        let first = self.scratch.repo.git(["rev-list", "--first-parent", "--max-parents=0", &tip.to_string()])?;
+        let first =
+            self.scratch.repo.git(["rev-list", "--first-parent", "--max-parents=0", &tip.to_string()])?;
         Ok(first.trim().to_owned())
     }
 

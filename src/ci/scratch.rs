@@ -80,8 +80,14 @@ impl Scratch {
     }
 
     /// A commit of exactly these files, on no branch.
-    pub fn commit_apart(&self, parent: Option<Oid>, message: &str, files: &BTreeMap<String, String>) -> Result<Oid> {
-        let (index, blob) = (self.repo.root().join(".git/apart.index"), self.repo.root().join(".git/apart.blob"));
+    pub fn commit_apart(
+        &self,
+        parent: Option<Oid>,
+        message: &str,
+        files: &BTreeMap<String, String>,
+    ) -> Result<Oid> {
+        let (index, blob) =
+            (self.repo.root().join(".git/apart.index"), self.repo.root().join(".git/apart.blob"));
         let git = |args: &[&str]| {
             let printed = run(self.repo.command().env("GIT_INDEX_FILE", &index).args(args))?;
             Result::<_>::Ok(String::from_utf8_lossy(&printed).trim().to_owned())

@@ -70,10 +70,17 @@ fn section(verdict: &Verdict, files_url: Option<&str>) -> Vec<String> {
         lines.push(format!("| {} |", voice.each_ref().map(|cell| for_comment(cell, WORDS)).join(" | ")));
     }
     lines.extend(list("Open concerns", details.concerns.iter()));
-    let points = details.summary.iter().flat_map(|summary| summary.lines()).filter(|line| !line.trim().is_empty());
-    let points: Vec<String> = points.map(|line| unescape_markdown(line.trim_start_matches(['-', '#', ' ']).replace("**", "").as_str())).collect();
+    let points =
+        details.summary.iter().flat_map(|summary| summary.lines()).filter(|line| !line.trim().is_empty());
+    let points: Vec<String> = points
+        .map(|line| unescape_markdown(line.trim_start_matches(['-', '#', ' ']).replace("**", "").as_str()))
+        .collect();
     lines.extend(list("The moderator's summary", points.iter()));
-    let failures: Vec<String> = details.failures.iter().map(|failure| format!("{}: {}", failure.participant, failure.error)).collect();
+    let failures: Vec<String> = details
+        .failures
+        .iter()
+        .map(|failure| format!("{}: {}", failure.participant, failure.error))
+        .collect();
     lines.extend(list("Failed calls, which the next job makes again", failures.iter()));
     lines
 }

@@ -28,7 +28,13 @@ pub struct Trusted {
 
 impl Trusted {
     /// `wanted` are the branch's settings, which may only choose among what the base offers.
-    pub fn new(branch: &Branch<'_>, catalog: &Catalog, path: &str, wanted: &Settings, mut thread: Thread) -> Result<Self> {
+    pub fn new(
+        branch: &Branch<'_>,
+        catalog: &Catalog,
+        path: &str,
+        wanted: &Settings,
+        mut thread: Thread,
+    ) -> Result<Self> {
         let base = branch.on_base(thread.moved_from.as_deref().unwrap_or(path))?;
         let rule = branch.config.rule_for(path);
         let mut rules = base.as_ref().map(|base| base.settings.clone()).unwrap_or_default();
@@ -82,14 +88,16 @@ impl Trusted {
                 None => document.set_aside.push(entry),
             }
         }
-        let (early, counted): (Vec<_>, _) = trusted.into_values().partition(|entry| self.is_early(entry, &document.revision));
+        let (early, counted): (Vec<_>, _) =
+            trusted.into_values().partition(|entry| self.is_early(entry, &document.revision));
         document.entries = counted;
         document.set_aside.extend(early);
         document.set_aside.sort_by_key(|entry| entry.id);
 
         // A commit's author is whatever its maker typed, so this text is nobody's and no vote.
         for typed in std::mem::take(&mut document.typed) {
-            let entry = Entry::new(nobody(), &document.settings.phase, &document.revision).with_body(&typed.text);
+            let entry =
+                Entry::new(nobody(), &document.settings.phase, &document.revision).with_body(&typed.text);
             document.append(entry, jiff::Timestamp::now())?;
             document.set_aside.extend(document.entries.pop());
         }
@@ -99,7 +107,8 @@ impl Trusted {
     /// Whether the base's entry assents to a text that only this pull request brings. An earlier
     /// pull request could have carried it in for that purpose.
     fn is_early(&self, entry: &Entry, revision: &str) -> bool {
-        let assents = entry.vote == Some(Vote::Ready) || matches!(entry.event, Some(Event::Decided(_) | Event::Reaffirmed { .. }));
+        let assents = entry.vote == Some(Vote::Ready)
+            || matches!(entry.event, Some(Event::Decided(_) | Event::Reaffirmed { .. }));
         assents
             && entry.revision.split('+').next() == Some(revision)
             && self.base.as_ref().is_some_and(|base| base.revision != revision)
@@ -111,7 +120,8 @@ impl Trusted {
         let Thread { approvals, withdrawn, entries, .. } = &mut self.thread;
         withdrawn.extend(approvals.extract_if(.., |_, user| is_dismissed(*user)).map(|(vote, _)| vote));
         for entry in entries.iter().map(Kept::entry) {
-            if matches!(&entry.event, Some(Event::Decided(decision)) if decision.votes.iter().any(|vote| withdrawn.contains(vote))) {
+            if matches!(&entry.event, Some(Event::Decided(decision)) if decision.votes.iter().any(|vote| withdrawn.contains(vote)))
+            {
                 withdrawn.insert(entry.id);
             }
         }

@@ -35,14 +35,32 @@ struct Visit<'a> {
     revised: BTreeMap<String, [String; 2]>,
 }
 
-pub fn run(job: &Job, forge: &dyn Forge, scratch: &Scratch, cancel: &CancellationToken) -> Result<Option<Outcome>> {
+pub fn run(
+    job: &Job,
+    forge: &dyn Forge,
+    scratch: &Scratch,
+    cancel: &CancellationToken,
+) -> Result<Option<Outcome>> {
     let pull = forge.pull()?;
     if !pull.open {
         return Ok(None);
     }
-    let (own_login, writers, may_push) = (forge.own_login()?, Writers::new(forge), pull.head_branch.is_some());
-    let mut visit = Visit { job, forge, scratch, cancel, pull, own_login, writers, is_asked: false, may_push, revised: BTreeMap::new() };
-    let busy = || Err(Error::new("the pull request keeps changing").hint("Nothing is lost. Run the job again."));
+    let (own_login, writers, may_push) =
+        (forge.own_login()?, Writers::new(forge), pull.head_branch.is_some());
+    let mut visit = Visit {
+        job,
+        forge,
+        scratch,
+        cancel,
+        pull,
+        own_login,
+        writers,
+        is_asked: false,
+        may_push,
+        revised: BTreeMap::new(),
+    };
+    let busy =
+        || Err(Error::new("the pull request keeps changing").hint("Nothing is lost. Run the job again."));
     let outcome = (0..PASSES).find_map(|_| visit.attempt().transpose()).unwrap_or_else(busy);
     if let Err(error) = &outcome {
         // An earlier success on the same commit must not outlive a job that could not confirm it.
@@ -55,10 +73,13 @@ pub fn run(job: &Job, forge: &dyn Forge, scratch: &Scratch, cancel: &Cancellatio
 impl Visit<'_> {
     /// None where the branch or the record has moved meanwhile.
     fn attempt(&mut self) -> Result<Option<Outcome>> {
-        let branch = Branch::fetch(self.scratch, self.job, &self.pull.base_branch, self.pull.head_branch.as_deref())?;
+        let branch =
+            Branch::fetch(self.scratch, self.job, &self.pull.base_branch, self.pull.head_branch.as_deref())?;
         let mut store = Store::open(self.scratch, self.forge, self.job.number, &self.own_login)?;
         let comments = self.forge.comments()?;
-        let is_own = |comment: &&Comment| comment.author.login == self.own_login && comment.body.starts_with(summary::MARKER);
+        let is_own = |comment: &&Comment| {
+            comment.author.login == self.own_login && comment.body.starts_with(summary::MARKER)
+        };
         let own_comment = comments.iter().find(is_own);
         let newest_comment = comments.iter().map(|comment| comment.id).max().unwrap_or(0);
 
@@ -77,8 +98,14 @@ impl Visit<'_> {
         self.revised = passed.revised;
         let Some(commit) = self.push(&branch)? else { return Ok(None) };
 
-        let files = store.sealed.as_ref().map(|(commit, _)| format!("{}{}/", self.job.files_url(&commit.to_string()), record::COPIES));
-        let kept = format!("The job cannot push to this branch. The discussions are kept in `{}`.", record::reference(self.job.number));
+        let files = store
+            .sealed
+            .as_ref()
+            .map(|(commit, _)| format!("{}{}/", self.job.files_url(&commit.to_string()), record::COPIES));
+        let kept = format!(
+            "The job cannot push to this branch. The discussions are kept in `{}`.",
+            record::reference(self.job.number)
+        );
         let summary = summary::write(&passed.gate, files.as_deref(), (!self.may_push).then_some(&kept));
         let (state, reason) = passed.gate.outcome();
         self.set_status(commit, state, &reason)?;
@@ -99,10 +126,21 @@ impl Visit<'_> {
         }
         // Only a writer can push to the repository's own branches. A stranger spends no money.
         self.is_asked |= orders().next().is_some();
-        let may_call = self.is_asked || self.pull.head_branch.is_some() || self.writers.include(&self.pull.author)?;
+        let may_call =
+            self.is_asked || self.pull.head_branch.is_some() || self.writers.include(&self.pull.author)?;
         let url = reqwest::Url::parse(&self.job.web_url).ok();
         let host = url.as_ref().and_then(|url| url.domain()).unwrap_or("localhost");
-        Pass { branch, acts: &acts, host, proposer, may_call, may_push: self.may_push, cancel: self.cancel, revised: &self.revised }.run(record)
+        Pass {
+            branch,
+            acts: &acts,
+            host,
+            proposer,
+            may_call,
+            may_push: self.may_push,
+            cancel: self.cancel,
+            revised: &self.revised,
+        }
+        .run(record)
     }
 
     /// Pushes the pass's commits, and returns the pull request's head if the pass holds for it.
@@ -126,12 +164,18 @@ impl Visit<'_> {
     fn set_status(&self, commit: Oid, state: State, reason: &str) -> Result<()> {
         // A status belongs to a commit. One earned against a lax base must not open another's gate.
         let base = &self.pull.base_branch;
-        let context = if *base == self.pull.default_branch { CONTEXT.to_owned() } else { format!("{CONTEXT}/into/{base}") };
+        let context = if *base == self.pull.default_branch {
+            CONTEXT.to_owned()
+        } else {
+            format!("{CONTEXT}/into/{base}")
+        };
         // GitHub refuses a description with a character of four bytes.
         let description = one_line(&reason.replace(|c: char| c.len_utf8() == 4, ""), DESCRIPTION_LIMIT);
         let posted = self.forge.statuses(&commit.to_string())?;
         let last = posted.iter().filter(|status| status.context == context).max_by_key(|status| status.id);
-        if last.is_some_and(|last| last.description == description && last.success == (state == State::Success)) {
+        if last
+            .is_some_and(|last| last.description == description && last.success == (state == State::Success))
+        {
             return Ok(());
         }
         let status = Status { context, state, description, url: self.job.run_url.clone(), reference: None };

@@ -35,17 +35,21 @@ impl Target {
 /// Writes the workflow under `root`, and returns its path unless it was there already.
 /// `source` is where jobs get git-discuss, as `https://HOST/OWNER/REPOSITORY@REF`.
 pub fn write(root: &Path, target: Target, source: Option<&str>) -> Result<Vec<String>> {
-    let workflow = source.map_or(Ok(target.template().to_owned()), |source| filled(target.template(), source))?;
+    let workflow =
+        source.map_or(Ok(target.template().to_owned()), |source| filled(target.template(), source))?;
     let (name, path) = (target.path(), root.join(target.path()));
     if path.ancestors().take_while(|place| *place != root).any(Path::is_symlink) {
-        return Err(Error::new(format!("{name} is behind a symbolic link")).hint("Replace the link with what it points to."));
+        return Err(Error::new(format!("{name} is behind a symbolic link"))
+            .hint("Replace the link with what it points to."));
     }
     match fs::read_to_string(&path).map(|existing| existing.replace("\r\n", "\n")) {
         Ok(existing) if existing == workflow => return Ok(Vec::new()),
         // Only its blanks are filled in.
         Ok(existing) if existing == target.template() => {}
         _ if path.exists() => {
-            return Err(Error::new(format!("{name} exists, with other content")).hint("Delete it to get a new one."));
+            return Err(
+                Error::new(format!("{name} exists, with other content")).hint("Delete it to get a new one.")
+            );
         }
         _ => fs::create_dir_all(path.parent().unwrap_or(root)).context(name)?,
     }
@@ -58,13 +62,17 @@ fn filled(template: &str, source: &str) -> Result<String> {
     let parts = || {
         let (place, reference) = source.strip_prefix("https://")?.split_once('@')?;
         let (host, repository) = place.trim_end_matches(".git").split_once('/')?;
-        (is_plain && repository.contains('/') && !reference.is_empty()).then_some((host, repository, reference))
+        (is_plain && repository.contains('/') && !reference.is_empty())
+            .then_some((host, repository, reference))
     };
     let (host, repository, reference) = parts().ok_or_else(|| {
         Error::new(format!("`{source}` does not name a repository and a tag or commit"))
             .hint("Write it as https://HOST/OWNER/REPOSITORY@REF.")
     })?;
-    Ok(template.replace("__HOST__", host).replace("__OWNER__/git-discuss", repository).replace("__REF__", reference))
+    Ok(template
+        .replace("__HOST__", host)
+        .replace("__OWNER__/git-discuss", repository)
+        .replace("__REF__", reference))
 }
 
 /// What is left to do by hand.
@@ -73,11 +81,17 @@ pub fn next_steps(target: Target, source: Option<&str>) -> Vec<String> {
     let blanks = format!("Fill in the __MARKED__ values in {path}: they say where jobs get git-discuss.");
     let secrets = match target {
         Target::Github => "Add a model vendor's key, such as ANTHROPIC_API_KEY, as a secret.".to_owned(),
-        Target::Gitlab => format!("Add a vendor's key and {TOKEN_VARIABLE} (Developer, scope api) as masked variables."),
-        Target::Gitea => format!("Add a vendor's key and {TOKEN_VARIABLE} (of a bot with admin access) as secrets."),
+        Target::Gitlab => {
+            format!("Add a vendor's key and {TOKEN_VARIABLE} (Developer, scope api) as masked variables.")
+        }
+        Target::Gitea => {
+            format!("Add a vendor's key and {TOKEN_VARIABLE} (of a bot with admin access) as secrets.")
+        }
     };
     let gate = match target {
-        Target::Gitlab => format!("Add `include: [{path}]` to .gitlab-ci.yml, and turn on \"Pipelines must succeed\"."),
+        Target::Gitlab => {
+            format!("Add `include: [{path}]` to .gitlab-ci.yml, and turn on \"Pipelines must succeed\".")
+        }
         _ => "Require the status `git-discuss` in the default branch's protection.".to_owned(),
     };
     source.is_none().then_some(blanks).into_iter().chain([secrets, gate]).collect()

@@ -78,7 +78,7 @@ fn a_revision_survives_a_push_that_lands_meanwhile() {
     let pull = Pull::proposed(&[]);
     pull.replies("security", "CHANGES", "CONCERN: too long");
     pull.run();
-    let edit = json!({ "old": "a minute", "new": "a second", "concerns": [], "why": "Shorter." });
+    let edit = json!({ "old": "a minute", "new": "a second", "concern": "too long" });
     pull.prints("editor", &json!({ "edits": [edit] }));
     pull.meanwhile("editor", "git commit -q --allow-empty -m Late; git push -q origin HEAD:topic");
     pull.replies("security", "READY", "Sound.");

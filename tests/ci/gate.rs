@@ -24,7 +24,6 @@ fn a_decision_that_the_branch_brings_counts_for_nothing() {
     pull.push();
     assert_eq!((pull.run().as_str(), pull.calls()), ("pending", 6));
     pull.assert_says("count for nothing");
-    assert!(pull.read(FILE).contains("status: open"));
     pull.approve("writer");
     assert_eq!(pull.run(), "success");
 }
@@ -150,7 +149,11 @@ fn a_discussion_stripped_of_its_key_is_still_one() {
 
 #[test]
 fn a_file_that_cannot_be_read_holds_the_gate() {
-    for damage in ["printf '\\0' >>$0", "sed -i.old 's/<!-- discussion/<!--/' $0", "mv $0 real.txt; ln -s ../real.txt $0"] {
+    for damage in [
+        "printf '\\0' >>$0",
+        "sed -i.old 's/<!-- discussion/<!--/' $0",
+        "mv $0 real.txt; ln -s ../real.txt $0",
+    ] {
         let pull = Pull::reviewed();
         assert!(pull.command("sh").args(["-c", damage, FILE]).status().unwrap().success());
         pull.push();

@@ -23,8 +23,15 @@ impl Site {
         let desk = Desk::new(|_| remote(&url, owner, "author"));
         let mut site = Self { url, owner: owner.to_owned(), desk, token: String::new() };
         site.ask("root", "POST", "/orgs", json!({ "username": owner }));
-        site.ask("root", "POST", &format!("/orgs/{owner}/repos"), json!({ "name": "project", "private": true }));
-        for (role, permission) in [("bot", "admin"), ("author", "write"), ("writer", "write"), ("reader", "read")] {
+        site.ask(
+            "root",
+            "POST",
+            &format!("/orgs/{owner}/repos"),
+            json!({ "name": "project", "private": true }),
+        );
+        for (role, permission) in
+            [("bot", "admin"), ("author", "write"), ("writer", "write"), ("reader", "read")]
+        {
             let name = format!("{owner}-{role}");
             let email = format!("{name}@example.com");
             let user = json!({ "username": name, "email": email, "password": PASSWORD, "must_change_password": false });
@@ -50,7 +57,8 @@ impl Site {
 
     /// A path without a leading slash is under the repository.
     fn send(&self, role: &str, method: &str, path: &str, body: Value) -> Result<Value, String> {
-        let prefix = if path.starts_with('/') { String::new() } else { format!("/repos/{}/project/", self.owner) };
+        let prefix =
+            if path.starts_with('/') { String::new() } else { format!("/repos/{}/project/", self.owner) };
         let client = reqwest::Client::builder().no_proxy().build().unwrap();
         let request = client.request(method.parse().unwrap(), format!("{}/api/v1{prefix}{path}", self.url));
         let request = match role {
@@ -94,7 +102,12 @@ impl Site {
     fn run(&self, head: &str) -> String {
         succeed(&mut self.job());
         self.desk.git(&format!("pull --quiet --ff-only origin {head}"));
-        let status = self.ask("root", "GET", &format!("commits/{}/status", self.desk.git("rev-parse HEAD")), Value::Null);
+        let status = self.ask(
+            "root",
+            "GET",
+            &format!("commits/{}/status", self.desk.git("rev-parse HEAD")),
+            Value::Null,
+        );
         assert_eq!(status["statuses"][0]["context"], "git-discuss");
         status["state"].as_str().unwrap().to_owned()
     }
@@ -103,7 +116,9 @@ impl Site {
     fn merge(&self) -> Result<Value, String> {
         for _ in 0..100 {
             match self.send("author", "POST", "pulls/1/merge", json!({ "Do": "merge" })) {
-                Err(refusal) if refusal.contains("try again later") => std::thread::sleep(Duration::from_millis(200)),
+                Err(refusal) if refusal.contains("try again later") => {
+                    std::thread::sleep(Duration::from_millis(200))
+                }
                 result => return result,
             }
         }
@@ -146,7 +161,10 @@ fn from_pull_request_to_merge() {
     let before = (comments(), desk.git("ls-remote origin refs/heads/* refs/discuss/*"));
     assert_eq!((site.run("topic").as_str(), desk.calls()), ("success", 4));
     assert_eq!((comments(), desk.git("ls-remote origin refs/heads/* refs/discuss/*")), before);
-    assert_eq!(before.0.as_array().unwrap().iter().filter(|said| said["user"]["login"] == "whole-bot").count(), 1);
+    assert_eq!(
+        before.0.as_array().unwrap().iter().filter(|said| said["user"]["login"] == "whole-bot").count(),
+        1
+    );
 
     site.merge().unwrap();
     desk.git("pull --quiet --ff-only origin main");
@@ -160,13 +178,23 @@ fn dismissed_reviews_and_edited_comments_do_not_count() {
     site.open_pull_request();
     let review = site.review("writer", "APPROVED");
     assert_eq!(site.run("topic"), "success");
-    site.ask("root", "POST", &format!("pulls/1/reviews/{}/dismissals", review["id"]), json!({ "message": "No." }));
+    site.ask(
+        "root",
+        "POST",
+        &format!("pulls/1/reviews/{}/dismissals", review["id"]),
+        json!({ "message": "No." }),
+    );
     assert_eq!(site.run("topic"), "pending");
 
     let remark = site.say("writer", "I will read it tomorrow.");
     // Gitea's times are in whole seconds.
     std::thread::sleep(Duration::from_millis(1100));
-    site.ask("author", "PATCH", &format!("issues/comments/{}", remark["id"]), json!({ "body": "/vote ready" }));
+    site.ask(
+        "author",
+        "PATCH",
+        &format!("issues/comments/{}", remark["id"]),
+        json!({ "body": "/vote ready" }),
+    );
     assert_eq!(site.run("topic"), "pending");
 
     site.ask("writer", "POST", "pulls/1/reviews", json!({ "event": "REQUEST_CHANGES", "body": "Too long." }));
@@ -183,14 +211,20 @@ fn a_forks_replies_are_kept_in_the_record() {
     site.ask("reader", "POST", "forks", json!({}));
     let fork = remote(&site.url, "forked", "reader").replace("/forked/", "/forked-reader/");
     site.desk.git(&format!("push --quiet {fork} HEAD:topic"));
-    site.ask("reader", "POST", "pulls", json!({ "title": "Cache", "head": "forked-reader:topic", "base": "main" }));
+    site.ask(
+        "reader",
+        "POST",
+        "pulls",
+        json!({ "title": "Cache", "head": "forked-reader:topic", "base": "main" }),
+    );
     assert_eq!((site.run("refs/pull/1/head").as_str(), site.desk.calls()), ("pending", 0));
 
     site.say("writer", "/run");
     site.review("writer", "APPROVED");
     assert_eq!((site.run("refs/pull/1/head").as_str(), site.desk.calls()), ("success", 3));
     let record = site.desk.git("ls-remote origin refs/discuss/pull/1");
-    let kept = site.ask("reader", "GET", &format!("contents/files/{FILE}?ref={}", &record[..40]), Value::Null);
+    let kept =
+        site.ask("reader", "GET", &format!("contents/files/{FILE}?ref={}", &record[..40]), Value::Null);
     let summary = site.ask("reader", "GET", "issues/1/comments", Value::Null)[0]["body"].to_string();
     assert!(summary.contains(kept["html_url"].as_str().unwrap()), "{summary} {kept}");
     site.merge().unwrap();

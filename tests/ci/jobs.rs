@@ -121,7 +121,10 @@ fn each_voting_phase_needs_its_own_approval() {
 #[test]
 fn a_push_during_the_turn_loses_nothing_and_is_paid_for_once() {
     let pull = Pull::proposed(&[]);
-    pull.meanwhile("security", "echo late >late.txt; git add .; git commit -qm Late; git push -q origin HEAD:topic");
+    pull.meanwhile(
+        "security",
+        "echo late >late.txt; git add .; git commit -qm Late; git push -q origin HEAD:topic",
+    );
     assert_eq!(pull.run(), "pending");
     assert_eq!((pull.read("late.txt").as_str(), pull.calls()), ("late\n", 3));
     assert_eq!(pull.read(FILE).matches("· READY").count(), 3);
@@ -131,7 +134,8 @@ fn a_push_during_the_turn_loses_nothing_and_is_paid_for_once() {
 fn an_edit_during_the_turn_is_reviewed_too() {
     let pull = Pull::proposed(&[]);
     pull.approve("writer");
-    let edit = format!("sed -i.old 's/a minute/ever/' {FILE}; git commit -qam Late; git push -q origin HEAD:topic");
+    let edit =
+        format!("sed -i.old 's/a minute/ever/' {FILE}; git commit -qam Late; git push -q origin HEAD:topic");
     pull.meanwhile("security", &edit);
     assert_eq!((pull.run().as_str(), pull.calls()), ("pending", 6));
     assert!(pull.read(FILE).contains("for ever"));
@@ -161,7 +165,7 @@ fn a_failed_call_is_no_vote_and_only_it_is_made_again() {
 fn the_budget_holds_across_jobs() {
     let config = "budget: 0.5\ndocuments:\n  - paths: '**'\n    participants: [skeptic]\n";
     let pull = Pull::proposed(&[(".discuss/ci.yml", config)]);
-    pull.git("config --global discuss.price openai:test=3,3");
+    pull.git("config --global discuss.price 'openai:test input=3 output=3'");
     for edit in ["a minute", "a minute.", "a minute..", "a minute..."] {
         pull.push_edit(edit, &format!("{edit}."));
         pull.job_for("pull_request").output().unwrap();
@@ -182,7 +186,11 @@ fn replies_issue_no_command_ping_nobody_and_fit_in_a_comment() {
     pull.push();
     let log = printed(&pull.job_for("pull_request").output().unwrap());
     assert!(log.contains("::error::"), "{log}");
-    assert!(!log.contains("##[") && !log.contains(TOKEN) && log.lines().all(|line| !line.trim_start().starts_with("::")));
+    assert!(
+        !log.contains("##[")
+            && !log.contains(TOKEN)
+            && log.lines().all(|line| !line.trim_start().starts_with("::"))
+    );
     let summary = pull.summary();
     assert!(summary.len() < 65_536 && summary.contains("does not fit") && summary.contains("octocat"));
     assert!(!summary.contains("@octocat") && !summary.contains("#12") && !summary.contains("\n/"));

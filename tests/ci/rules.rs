@@ -4,8 +4,10 @@ use crate::support::mock::Host;
 use crate::support::pull::Pull;
 use crate::support::{FILE, discussion};
 
-const NO_PERSON: &str = "---\nphases:\n  - {name: review, promote_to: accepted, human_required: false}\n---\n";
-const SKEPTIC: (&str, &str) = (".discuss/ci.yml", "documents: [{paths: 'discussions/*', participants: skeptic}]");
+const NO_PERSON: &str =
+    "---\nphases:\n  - {name: review, promote_to: accepted, human_required: false}\n---\n";
+const SKEPTIC: (&str, &str) =
+    (".discuss/ci.yml", "documents: [{paths: 'discussions/*', participants: skeptic}]");
 
 #[test]
 fn the_branch_cannot_choose_its_roster_or_a_lax_template() {
@@ -124,7 +126,9 @@ fn the_branchs_mailmap_does_not_make_its_author_someone_else() {
 fn the_branchs_hooks_filters_and_programs_never_run() {
     let pull = Pull::on(Host::GitHub, &[]);
     let trap = "#!/bin/sh\ntouch \"$HOME/sprung\"\ncat\n";
-    for script in ["hooks/pre-commit", "hooks/pre-push", "hooks/post-index-change", "discussion-security", "filter"] {
+    for script in
+        ["hooks/pre-commit", "hooks/pre-push", "hooks/post-index-change", "discussion-security", "filter"]
+    {
         pull.script(&format!("clone/{script}"), trap);
     }
     pull.write("discussions/.gitattributes", "cache.md filter=trap text eol=crlf\n");
@@ -138,7 +142,9 @@ fn the_branchs_hooks_filters_and_programs_never_run() {
     std::fs::write(pull.path("runner.gitconfig"), runner).unwrap();
     let mut job = pull.job_for("pull_request");
     let path = format!(".:{}:{}", pull.path("bin").display(), std::env::var("PATH").unwrap());
-    crate::support::desk::succeed(job.env("GIT_CONFIG_GLOBAL", pull.path("runner.gitconfig")).env("PATH", path));
+    crate::support::desk::succeed(
+        job.env("GIT_CONFIG_GLOBAL", pull.path("runner.gitconfig")).env("PATH", path),
+    );
     assert_eq!((pull.path("sprung").exists(), pull.calls()), (false, 3));
 }
 

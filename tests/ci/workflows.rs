@@ -57,8 +57,15 @@ fn the_action_takes_a_release_or_else_asks_for_a_build() {
         fs::write(desk.path("output"), "").unwrap();
         let mut script = desk.command(&format!("{ROOT}/.ci/action-install"));
         script.envs([("RUNNER_OS", "Linux"), ("RUNNER_ARCH", "X64"), ("ACTION_REPOSITORY", "tools/discuss")]);
-        script.env("ACTION_REF", reference).env("GITHUB_SERVER_URL", format!("file://{}", desk.path("").display()));
-        let places = [("RUNNER_TEMP", "job"), ("GITHUB_ACTION_PATH", "release"), ("GITHUB_PATH", "path"), ("GITHUB_OUTPUT", "output")];
+        script
+            .env("ACTION_REF", reference)
+            .env("GITHUB_SERVER_URL", format!("file://{}", desk.path("").display()));
+        let places = [
+            ("RUNNER_TEMP", "job"),
+            ("GITHUB_ACTION_PATH", "release"),
+            ("GITHUB_PATH", "path"),
+            ("GITHUB_OUTPUT", "output"),
+        ];
         succeed(script.envs(places.map(|(name, place)| (name, desk.path(place)))).arg("download"));
         fs::read_to_string(desk.path("output")).unwrap()
     };
@@ -68,7 +75,10 @@ fn the_action_takes_a_release_or_else_asks_for_a_build() {
     assert_ne!(install("main"), key);
 
     assert_eq!(install("v1"), "");
-    assert_eq!(succeed(&mut desk.command(desk.path("job/git-discuss/bin/git-discuss").to_str().unwrap())), "released");
+    assert_eq!(
+        succeed(&mut desk.command(desk.path("job/git-discuss/bin/git-discuss").to_str().unwrap())),
+        "released"
+    );
 }
 
 #[test]
@@ -89,7 +99,13 @@ fn actionlint_passes_every_workflow() {
     desk.write("action/action.yml", &fs::read_to_string(format!("{ROOT}/action.yml")).unwrap());
 
     let mut actionlint = desk.command(&std::env::var("ACTIONLINT").unwrap());
-    actionlint.args(["-shellcheck", &std::env::var("SHELLCHECK").unwrap(), GITHUB, GITEA, ".github/workflows/recipe.yml"]);
+    actionlint.args([
+        "-shellcheck",
+        &std::env::var("SHELLCHECK").unwrap(),
+        GITHUB,
+        GITEA,
+        ".github/workflows/recipe.yml",
+    ]);
     let own = fs::read_dir(Path::new(ROOT).join(".github/workflows")).into_iter().flatten();
     succeed(actionlint.args(own.map(|file| file.unwrap().path())));
 }

@@ -42,7 +42,8 @@ pub fn respond(state: &mut State, path: &[&str], request: &Request) -> ResponseT
             page(request, state.statuses.iter().rev().filter(|status| status.commit == *commit).map(status))
         }
         ("POST", ["statuses", commit]) => {
-            let known = ["error", "failure", "pending", "success"].iter().any(|known| body["state"] == *known);
+            let known =
+                ["error", "failure", "pending", "success"].iter().any(|known| body["state"] == *known);
             let fields = [&body["context"], &body["state"], &body["description"]];
             match known.then(|| state.post_status(BOT, commit, fields)).flatten() {
                 Some(posted) => answer(201, status(&posted)),

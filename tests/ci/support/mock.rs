@@ -110,11 +110,12 @@ impl Server {
         let state = Arc::new(Mutex::new(state));
         let shared = state.clone();
         let respond = move |request: &Request| respond(host, &mut shared.lock().unwrap(), request);
-        let server = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-            let server = MockServer::builder().start().await;
-            Mock::given(wiremock::matchers::any()).respond_with(respond).mount(&server).await;
-            server
-        });
+        let server =
+            tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+                let server = MockServer::builder().start().await;
+                Mock::given(wiremock::matchers::any()).respond_with(respond).mount(&server).await;
+                server
+            });
         Self { state, server }
     }
 
@@ -150,7 +151,8 @@ fn respond(host: Host, state: &mut State, request: &Request) -> ResponseTemplate
 /// A streamed chat completion that votes READY and uses 100,000 tokens.
 fn model_reply() -> ResponseTemplate {
     let content = json!({ "comment": "Sound.", "vote": "READY" }).to_string();
-    let text = json!({ "choices": [{ "index": 0, "delta": { "content": content }, "finish_reason": "stop" }] });
+    let text =
+        json!({ "choices": [{ "index": 0, "delta": { "content": content }, "finish_reason": "stop" }] });
     let usage = json!({ "choices": [], "usage": { "prompt_tokens": 99_000, "completion_tokens": 1_000 } });
     let stream = format!("data: {text}\n\ndata: {usage}\n\ndata: [DONE]\n\n");
     ResponseTemplate::new(200).set_body_raw(stream, "text/event-stream")

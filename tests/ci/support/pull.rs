@@ -188,7 +188,11 @@ impl Pull {
 
     pub fn gate(&self) -> Option<Status> {
         let head = self.head();
-        self.forge().statuses.iter().rfind(|status| status.commit == head && status.context == "git-discuss").cloned()
+        self.forge()
+            .statuses
+            .iter()
+            .rfind(|status| status.commit == head && status.context == "git-discuss")
+            .cloned()
     }
 
     /// The one comment that the tool keeps.
