@@ -10,7 +10,7 @@ from .bench import Bench
 from .inputs import DOC
 from .report import FAILED
 from .sandbox import BenchmarkError
-from .scene import DRAFT, Scene
+from .scene import DRAFT, Scene, Shape
 from .stopwatch import Cost, Job, Timed
 
 Recipe = Callable[[Scene], Timed]
@@ -27,10 +27,11 @@ def plain(*args: str, after: Sequence[str] = ()) -> Recipe:
     return recipe
 
 
-def edited(*args: str, addition: str = "", typo: bool = False) -> Recipe:
+def edited(*args: str, typed: str = "") -> Recipe:
+    """After text was typed below the thread, or else after an edit of the proposal."""
+
     def recipe(scene: Scene) -> Job:
-        text = scene.repo.read(DOC) + addition
-        text = text.replace("API responses", "API replies", 1) if typo else text
+        text = scene.repo.read(DOC) + typed if typed else scene.with_an_edit()
         return scene.job(*args, before=lambda: scene.repo.write(DOC, text))
 
     return recipe
@@ -103,12 +104,12 @@ COMMANDS: dict[str, Recipe] = {
     "new": plain("new", DRAFT),
     "open": plain("open", DRAFT),
     "comment": plain("comment", DOC, *REASON),
-    "comment, after typed text": edited("comment", DOC, *REASON, addition="\nTyped by hand.\n"),
+    "comment, after typed text": edited("comment", DOC, *REASON, typed="\nTyped by hand.\n"),
     "vote": plain("vote", DOC, "changes"),
     "turn": plain("turn", DOC, "@all"),
-    "turn, after an edit": edited("turn", DOC, typo=True),
+    "turn, after an edit": edited("turn", DOC),
     "turn --dry-run": plain("turn", DOC, "@all", "--dry-run"),
-    "run": edited("run", DOC, typo=True),
+    "run": edited("run", DOC),
     "revise": plain("revise", DOC),
     "debate": plain(*DEBATE),
     "next": plain("next", DOC, after=DEBATE),
@@ -117,7 +118,7 @@ COMMANDS: dict[str, Recipe] = {
     "review": review,
     "resolve": resolve,
     "overrule": plain("overrule", DOC, "@security", *REASON),
-    "reaffirm": edited("reaffirm", DOC, *REASON, typo=True),
+    "reaffirm": edited("reaffirm", DOC, *REASON),
     "advance": advance,
     "close": plain("close", DOC, *REASON),
     "reopen": plain("reopen", DOC, *REASON, after=("close", DOC, *REASON)),
@@ -132,14 +133,24 @@ COMMANDS: dict[str, Recipe] = {
     "stage promote": stage("promote", fed_by=["parse", "count"]),
 }
 
+#: Those that read no discussion, or only to see who takes part.
+SETUP: dict[str, Recipe] = {
+    "--version": plain("--version"),
+    "participants": plain("participants"),
+    "templates": plain("templates"),
+    "completions": plain("completions", "bash"),
+    "doctor": plain("doctor"),
+    "init": plain("init"),
+}
+
 
 def time_each(
-    bench: Bench, recipes: Mapping[str, Recipe], scenes: Sequence[Scene]
+    bench: Bench, recipes: Mapping[str, Recipe], shapes: Sequence[Shape]
 ) -> Iterator[tuple[str, list[Cost] | str]]:
-    """Each command's name with its cost in each scene, or with why it failed."""
-    for name, recipe in recipes.items():
-        if not re.search(bench.only, name):
-            continue
+    """Each command's name with its cost on each shape of input, or with why it failed."""
+    chosen = {name: recipe for name, recipe in recipes.items() if re.search(bench.only, name)}
+    scenes = [Scene(bench, shape) for shape in shapes if chosen]
+    for name, recipe in chosen.items():
         print(f"  {name}", file=sys.stderr)
         try:
             for scene in scenes:

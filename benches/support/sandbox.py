@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -111,13 +112,13 @@ class Sandbox:
             "HOME": str(home),
             "PATH": f"{home}/bin:/usr/bin:/bin",
             "LANG": "C.UTF-8",
+            "TERM": "xterm-256color",
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_DISCUSS_MODEL": "openai:mock",
         }
 
     def repo(self, name: str, commits: Iterable[Files]) -> Repo:
-        repo = Repo(self.home / name, dict(self.env))
-        repo.path.mkdir()
+        repo = Repo(Path(tempfile.mkdtemp(prefix=f"{name}-", dir=self.home)), dict(self.env))
         repo.git("init", "--quiet")
         repo.add_history(commits)
         return repo

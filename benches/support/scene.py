@@ -24,14 +24,20 @@ class Shape:
     commits: int = 0
     #: The files that the branch under review changes.
     changed: int = 5
+    #: Other discussions, of a few entries each.
+    neighbours: int = 0
 
 
 class Scene:
     def __init__(self, bench: Bench, shape: Shape) -> None:
         self.shape, self.thread = shape, Thread(inputs.proposal(shape.proposal_bytes))
         files, draft = inputs.tree(500, functions=10), self.thread.proposal
+        short = Thread(inputs.proposal(4000)).grow(6).text()
+        others = {f"discussions/{n % 100}/topic-{n}.md": short for n in range(shape.neighbours)}
         first, *later = self.thread.revisions(shape.revisions, shape.entries // shape.revisions)
-        history = itertools.chain([files | {DRAFT: draft}, first], inputs.churn(shape.commits, files), later)
+        history = itertools.chain(
+            [files | others | {DRAFT: draft}, first], inputs.churn(shape.commits, files), later
+        )
         self.repo: Repo = bench.sandbox.repo(shape.name.replace(" ", "-"), history)
         self.base = self.repo.git("rev-parse", "HEAD")
         self.repo.discuss("check", DOC)
@@ -51,6 +57,9 @@ class Scene:
             before()
 
         return Job(self.repo, ["git-discuss", *args], stdin, rewind)
+
+    def with_an_edit(self) -> str:
+        return self.repo.read(DOC).replace("API responses", "API replies", 1)
 
     def diverge(self) -> str:
         """Two lines of history each lengthen the thread by half. Ours is checked out; returns theirs."""
