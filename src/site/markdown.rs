@@ -116,19 +116,18 @@ impl<'a> Renderer<'a> {
             self.text.push(' ');
         }
         match value {
-            NodeValue::Text(text) => *text = self.shown(text).into(),
-            NodeValue::Code(code) => code.literal = self.shown(&code.literal),
-            NodeValue::CodeBlock(block) => block.literal = self.shown(&block.literal),
-            NodeValue::HtmlInline(html) => {
-                *value = NodeValue::Text(self.shown(&without_comments(html)).into())
-            }
-            NodeValue::HtmlBlock(block) => match self.shown(without_comments(&block.literal).trim()) {
+            NodeValue::Text(text) => self.text.push_str(text),
+            NodeValue::Code(code) => self.text.push_str(&code.literal),
+            NodeValue::CodeBlock(block) => self.text.push_str(&block.literal),
+            NodeValue::HtmlInline(html) => *value = NodeValue::Text(self.shown(html).into()),
+            NodeValue::HtmlBlock(block) => match self.shown(&block.literal) {
                 html if html.is_empty() => node.detach(),
                 html => *value = NodeValue::CodeBlock(Box::new(NodeCodeBlock::fenced("html", html))),
             },
             // Below the heading of the section, or of the entry.
             NodeValue::Heading(heading) => {
                 heading.level = (heading.level + if body.title.is_some() { 1 } else { 3 }).clamp(3, 6);
+                node.descendants().skip(1).for_each(hide_addresses);
             }
             NodeValue::FootnoteDefinition(note) => note.name = footnote(&note.name),
             NodeValue::FootnoteReference(note) => note.name = footnote(&note.name),
@@ -136,8 +135,9 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    fn shown(&mut self, text: &str) -> String {
-        let text = public(text);
+    /// Raw HTML as the reader sees it.
+    fn shown(&mut self, html: &str) -> String {
+        let text = without_comments(html).trim().to_owned();
         self.text.push_str(&text);
         text
     }
@@ -190,4 +190,14 @@ fn replace_with_children(node: Node<'_>) {
         node.insert_before(child);
     }
     node.detach();
+}
+
+/// A heading's id spells its words without their signs, so no later search would find an address there.
+fn hide_addresses(node: Node<'_>) {
+    match &mut node.data_mut().value {
+        NodeValue::Text(text) => *text = public(text).into(),
+        NodeValue::Code(code) => code.literal = public(&code.literal),
+        NodeValue::HtmlInline(html) => *html = public(html),
+        _ => {}
+    }
 }

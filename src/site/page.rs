@@ -82,7 +82,7 @@ pub fn render(discussion: &Discussion, targets: &Targets, theme: &Theme) -> Resu
         chart: Chart::of(&state, &revisions),
     };
     let authors: Vec<&str> = view.thread.iter().filter_map(|post| post.author).collect();
-    let text = renderer.text + &public(&format!(" {} {path} {}", page.listing.title, authors.join(" ")));
+    let text = public(&format!("{} {} {path} {}", renderer.text, page.listing.title, authors.join(" ")));
     let html = theme.render("discussion.html", &view).map_err(|error| error.about(path))?;
     Ok(Rendered { page, html, text })
 }
