@@ -13,3 +13,5 @@ mod requests;
 mod retries;
 mod setup;
 mod streams;
+#[path = "../support/mod.rs"]
+mod support;

@@ -6,6 +6,7 @@ use git_discuss::providers::{Block, Models, Request, Settings, Signal, Stop};
 use serde_json::{Value, json};
 
 use crate::mock::{ask, assert_says, request};
+use crate::support::{BINARY, DOC, PROPOSAL, Scratch};
 
 /// Each server's provider, the variable that points at it, and the one that holds its address.
 const SERVERS: [(&str, &str, &str); 2] =
@@ -76,5 +77,44 @@ async fn long_bounds_do_not_break_the_grammar() {
     for (model, models) in servers(20) {
         let text = ask(&models, &model, &request).await.0.unwrap().text;
         assert!(text.replace(char::is_whitespace, "").starts_with("{\"a\":\""), "{model}: {text}");
+    }
+}
+
+/// Runs the command, and `turn` again for as long as the small model rambles. Any other error fails.
+fn until_answered(scratch: &Scratch, command: &[&str]) -> Value {
+    let again: &[&str] = &["turn", DOC, "@security"];
+    for command in std::iter::once(command).chain([again; 9]) {
+        let run = scratch.exec(BINARY, &[command, &["--json"]].concat(), "");
+        if run.code == 0 {
+            return serde_json::from_str(&run.stdout).unwrap();
+        }
+        assert_says(run.stderr, &["no usable reply"]);
+    }
+    panic!("ten turns in a row gave no usable reply");
+}
+
+#[test]
+#[ignore = "needs .ci/with-servers"]
+fn a_discussion_is_opened_and_carried_on_through_each_server() {
+    for (provider, base, address) in SERVERS {
+        let model = format!("{provider}:{}", variable("TEST_MODEL"));
+        let mut scratch = Scratch::new();
+        scratch.set_env(base, &variable(address));
+        scratch.set_env("GIT_DISCUSS_MODEL", &model);
+        scratch.git(&["config", "discuss.price", &format!("{model} context=8192")]);
+        scratch.git(&["config", "discuss.maxOutputTokens", "400"]);
+        scratch.commit(DOC, PROPOSAL);
+
+        let opened = until_answered(&scratch, &["open", DOC, "@security"]);
+        let turn = until_answered(&scratch, &["turn", DOC, "@security", "-m", "What is the worst risk?"]);
+        for report in [opened, turn] {
+            assert!(
+                report["commit"].is_string() && report["usage"]["output_tokens"].as_u64() > Some(0),
+                "{report:#}"
+            );
+        }
+        assert_eq!(scratch.read(DOC).matches(&format!("model={model}")).count(), 2);
+        scratch.run(&["check", DOC]);
+        scratch.assert_clean();
     }
 }
