@@ -25,7 +25,7 @@ use git2::Oid;
 use tokio_util::sync::CancellationToken;
 
 use crate::error::{Context, Result};
-use crate::forge::{self, Job, State};
+use crate::forge::{self, Job, Kind, State};
 use crate::turn::Progress;
 use branch::Branch;
 pub use gate::{Gate, Verdict};
@@ -79,9 +79,12 @@ fn preview(job: &Job, scratch: &Scratch) -> Result<Outcome> {
         unapproved: guard.changes(branch.head)?.into_iter().map(|change| change.what).collect(),
         ..Gate::default()
     };
-    let footer = "This job has no secrets and no write access, so it calls no model and sets no status. \
-        A comment `/run` from someone with write access does both.";
-    Ok(Outcome { summary: summary::write(&gate, None, Some(footer)), gate, commit: branch.head })
+    let label = if job.kind == Kind::Gitea { ", and then any new label," } else { "" };
+    let footer = format!(
+        "This job has no secrets and no write access, so it calls no model and sets no status. \
+        A comment `/run` from someone with write access{label} starts one that does."
+    );
+    Ok(Outcome { summary: summary::write(&gate, None, Some(&footer)), gate, commit: branch.head })
 }
 
 fn append(file: Option<&Path>, text: &str) -> Result<()> {

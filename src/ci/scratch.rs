@@ -12,6 +12,7 @@ use crate::repo::{Repo, run};
 
 /// These outrank any `.gitattributes`: a file is committed as it was written.
 const ATTRIBUTES: &str = "* -text -filter -ident !eol !working-tree-encoding\n";
+const SHA256_DIGITS: usize = 64;
 
 pub struct Scratch {
     pub repo: Repo,
@@ -20,8 +21,19 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new(job: &Job) -> Result<Self> {
-        let folder = tempfile::tempdir().context("a temporary folder")?;
-        let mut repo = Repo::create(folder.path())?;
+        let folder = || tempfile::tempdir().context("a temporary folder");
+        let first = folder()?;
+        let usual = Self::connect(Repo::create(first.path())?, first, job)?;
+        // Git fetches only from a repository with the same kind of hash.
+        if usual.repo.git(["ls-remote", "origin", "HEAD"])?.find('\t') != Some(SHA256_DIGITS) {
+            return Ok(usual);
+        }
+        let second = folder()?;
+        run(usual.repo.command().args(["init", "--template=", "--object-format=sha256"]).arg(second.path()))?;
+        Self::connect(Repo::open(second.path())?, second, job)
+    }
+
+    fn connect(mut repo: Repo, folder: tempfile::TempDir, job: &Job) -> Result<Self> {
         let git_dir = folder.path().join(".git");
         fs::create_dir_all(git_dir.join("info"))
             .and_then(|()| fs::write(git_dir.join("info/attributes"), ATTRIBUTES))

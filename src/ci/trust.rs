@@ -41,10 +41,9 @@ impl Trusted {
         if base.is_none() {
             let is_review = path == branch.review_path() || (rule.is_none() && !wanted.range.is_empty());
             if thread.template.is_empty() {
-                let offered = branch.config.template_for(path, &wanted.template);
-                thread.template = if is_review { CODE_REVIEW } else { offered }.to_lowercase();
+                thread.template = branch.config.template_for(path, &wanted.template).to_lowercase();
             }
-            rules.template = thread.template.clone();
+            rules.template = if is_review { CODE_REVIEW } else { &thread.template }.to_owned();
             rules.participants = catalog.template(&rules.template)?.participants.clone();
             rules.range = if is_review { branch.range() } else { String::new() };
         }

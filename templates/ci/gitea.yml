@@ -3,8 +3,9 @@ name: Discuss
 
 on:
   # Runs this file as the base branch has it. A stranger's pull request calls no model unasked.
+  # On a fork's, only these events have secrets: after a command, add a label to start the job.
   pull_request_target:
-    types: [opened, reopened, synchronize, edited]
+    types: [opened, reopened, synchronize, edited, labeled]
   pull_request_review:
     types: [submitted]
   issue_comment:

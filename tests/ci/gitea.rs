@@ -18,16 +18,16 @@ struct Site {
 }
 
 impl Site {
-    fn new(owner: &str) -> Self {
+    fn new(owner: &str, hash: &str) -> Self {
         let url = std::env::var("GITEA_TEST_URL").expect("run this through .ci/with-gitea");
-        let desk = Desk::new(|_| remote(&url, owner, "author"));
+        let desk = Desk::with_hash(hash, |_| remote(&url, owner, "author"));
         let mut site = Self { url, owner: owner.to_owned(), desk, token: String::new() };
         site.ask("root", "POST", "/orgs", json!({ "username": owner }));
         site.ask(
             "root",
             "POST",
             &format!("/orgs/{owner}/repos"),
-            json!({ "name": "project", "private": true }),
+            json!({ "name": "project", "private": true, "object_format_name": hash }),
         );
         for (role, permission) in
             [("bot", "admin"), ("author", "write"), ("writer", "write"), ("reader", "read")]
@@ -133,7 +133,7 @@ fn remote(url: &str, owner: &str, role: &str) -> String {
 #[test]
 #[ignore = "needs Gitea: run it through .ci/with-gitea"]
 fn from_pull_request_to_merge() {
-    let site = Site::new("whole");
+    let site = Site::new("whole", "sha1");
     let desk = &site.desk;
     site.open_pull_request();
     assert_eq!((site.run("topic").as_str(), desk.calls()), ("pending", 3));
@@ -174,7 +174,7 @@ fn from_pull_request_to_merge() {
 #[test]
 #[ignore = "needs Gitea: run it through .ci/with-gitea"]
 fn dismissed_reviews_and_edited_comments_do_not_count() {
-    let site = Site::new("undone");
+    let site = Site::new("undone", "sha256");
     site.open_pull_request();
     let review = site.review("writer", "APPROVED");
     assert_eq!(site.run("topic"), "success");
@@ -207,7 +207,7 @@ fn dismissed_reviews_and_edited_comments_do_not_count() {
 #[test]
 #[ignore = "needs Gitea: run it through .ci/with-gitea"]
 fn a_forks_replies_are_kept_in_the_record() {
-    let site = Site::new("forked");
+    let site = Site::new("forked", "sha1");
     site.ask("reader", "POST", "forks", json!({}));
     let fork = remote(&site.url, "forked", "reader").replace("/forked/", "/forked-reader/");
     site.desk.git(&format!("push --quiet {fork} HEAD:topic"));
@@ -220,6 +220,9 @@ fn a_forks_replies_are_kept_in_the_record() {
     assert_eq!((site.run("refs/pull/1/head").as_str(), site.desk.calls()), ("pending", 0));
 
     site.say("writer", "/run");
+    let without_secrets =
+        succeed(site.job().env("GIT_DISCUSS_TOKEN", "").env("GITHUB_TOKEN", site.token_of("reader")));
+    assert!(without_secrets.contains(FILE) && site.desk.calls() == 0);
     site.review("writer", "APPROVED");
     assert_eq!((site.run("refs/pull/1/head").as_str(), site.desk.calls()), ("success", 3));
     let record = site.desk.git("ls-remote origin refs/discuss/pull/1");

@@ -57,6 +57,30 @@ fn outputs_and_the_job_summary_describe_the_pushed_commit() {
 }
 
 #[test]
+fn json_is_one_value_that_issues_no_command() {
+    let pull = Pull::on(Host::GitHub, &[]);
+    pull.write("##[error].md", &discussion("A name that is a command."));
+    pull.push();
+    let printed = succeed(pull.job_for("pull_request").arg("--json"));
+    assert!(!printed.contains("##["));
+    assert_eq!(serde_json::from_str::<Value>(&printed).unwrap()["discussions"][0]["path"], "##[error].md");
+}
+
+#[test]
+fn two_jobs_at_once_leave_one_reply_each() {
+    let pull = Pull::proposed(&[]);
+    let other = pull.job_for("pull_request");
+    let variables =
+        other.get_envs().filter_map(|(name, value)| Some(format!("{}={}", name.display(), value?.display())));
+    let line =
+        shell_words::join(variables.chain([other.get_program().display().to_string(), "ci".to_owned()]));
+    pull.meanwhile("security", &format!("env {line}"));
+    assert_eq!((pull.run().as_str(), pull.calls()), ("pending", 6));
+    assert_eq!(pull.read(FILE).matches("· READY").count(), 3);
+    pull.assert_says("3 of 3 READY");
+}
+
+#[test]
 fn a_pull_request_with_no_proposal_passes_without_a_comment() {
     let pull = Pull::on(Host::GitHub, &[(FILE, &discussion("Undecided, and untouched."))]);
     pull.write("README.md", "# Project\n");

@@ -166,3 +166,14 @@ fn a_mistake_in_the_settings_is_named_and_holds_the_gate() {
     assert!(said.contains(".discuss/ci.yml") && said.contains("review_code"), "{said}");
     assert_eq!(pull.gate().unwrap().state, "error");
 }
+
+#[test]
+fn a_code_review_cannot_inherit_a_template_with_no_vote() {
+    let pull = Pull::proposed(&[(".discuss/ci.yml", "review_code: true\ntemplates: [question]")]);
+    pull.run();
+    pull.replies("security", "REJECT", "A back door.");
+    pull.write("main.rs", "fn back_door() {}\n");
+    pull.push_edit("  phase:", "  range: main...topic\n  phase:");
+    pull.approve("writer");
+    assert_eq!(pull.run(), "failure");
+}

@@ -26,11 +26,15 @@ pub struct Desk {
 impl Desk {
     /// A new repository on `main` whose `origin` is `remote`, and a panel that votes READY.
     pub fn new(remote: impl FnOnce(&Path) -> String) -> Self {
+        Self::with_hash("sha1", remote)
+    }
+
+    pub fn with_hash(hash: &str, remote: impl FnOnce(&Path) -> String) -> Self {
         let desk = Self { home: tempfile::tempdir().unwrap() };
         for folder in ["bin", "clone", "job"] {
             fs::create_dir(desk.path(folder)).unwrap();
         }
-        desk.git("init --quiet --initial-branch main");
+        desk.git(&format!("init --quiet --initial-branch main --object-format {hash}"));
         desk.git("config user.name Author");
         desk.git("config user.email author@example.com");
         desk.git(&format!("remote add origin {}", remote(desk.home.path())));
