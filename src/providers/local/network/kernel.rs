@@ -61,11 +61,18 @@ fn has_wide_vectors() -> bool {
     false
 }
 
-/// Spreads `tasks` over candle's threads. A second pool would compete with their spinning.
+/// Spreads `tasks` over the rayon pool that the caller is in, or else over candle's spinning threads.
 pub fn in_parallel<T>(tasks: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
     let tasks = Mutex::new(tasks);
     let next = || tasks.lock().unwrap_or_else(PoisonError::into_inner).next();
-    candle_core::utils::barrier_pool().execute(|_| std::iter::from_fn(next).for_each(&work));
+    let drain = || std::iter::from_fn(next).for_each(&work);
+    if rayon::current_thread_index().is_none() {
+        return candle_core::utils::barrier_pool().execute(|_| drain());
+    }
+    rayon::scope(|scope| {
+        (1..rayon::current_num_threads()).for_each(|_| scope.spawn(|_| drain()));
+        drain();
+    });
 }
 
 /// Cuts a row-major matrix into bands of `width` columns, so that threads can write one each.

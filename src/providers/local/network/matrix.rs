@@ -52,6 +52,10 @@ impl Matrix {
         Ok(Self { weights, outputs, inputs, bias })
     }
 
+    pub fn is_quantised(&self) -> bool {
+        matches!(self.weights, Weights::Quantised(_))
+    }
+
     /// Maps each row of `rows` to a row of outputs.
     pub fn apply(&self, rows: &[f32]) -> Result<Vec<f32>> {
         let count = rows.len() / self.inputs;

@@ -104,7 +104,17 @@ impl Network {
 
     /// Appends each span to its sequence, and returns a row of logits for each that wants one.
     /// `abandoned` is asked before each layer. After an error the sequences are unusable.
-    pub fn advance(&self, spans: &mut [Span], abandoned: impl Fn() -> bool) -> Result<Vec<f32>> {
+    pub fn advance(&self, spans: &mut [Span], abandoned: impl Fn() -> bool + Send) -> Result<Vec<f32>> {
+        // candle multiplies quantised weights on spinning threads, which a second pool would compete
+        // with. Other models avoid them: on a busy machine each step waits for one to be scheduled.
+        if self.layers.iter().any(|layer| layer.up.is_quantised() || layer.down.is_quantised()) {
+            self.pass(spans, abandoned)
+        } else {
+            candle_core::utils::with_threadpool(|| self.pass(spans, abandoned))
+        }
+    }
+
+    fn pass(&self, spans: &mut [Span], abandoned: impl Fn() -> bool) -> Result<Vec<f32>> {
         // The span and the position of each row.
         let mut places = Vec::new();
         for (index, span) in spans.iter_mut().enumerate() {
