@@ -1,0 +1,239 @@
+//! The tools: what each takes, and the library call behind it. None takes a vote, an author, a model
+//! or a budget.
+
+use std::sync::Arc;
+
+use rmcp::handler::server::common::schema_for_input;
+use rmcp::model::{JsonObject, ToolAnnotations};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{guard, views};
+use crate::archive::Discussion;
+use crate::archive::scan::Filter;
+use crate::error::{Error, Result};
+use crate::turn::decide::Action;
+use crate::turn::start::{Setup, Subject};
+use crate::turn::{TurnOptions, Workspace};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Effect {
+    Reads,
+    Commits,
+    /// Commits too.
+    CallsModels,
+}
+
+pub struct Tool {
+    pub name: &'static str,
+    effect: Effect,
+    description: &'static str,
+    schema: fn() -> Result<Arc<JsonObject>, String>,
+    pub run: fn(&Workspace, Value) -> Result<Value>,
+}
+
+trait Arguments: DeserializeOwned + JsonSchema + 'static {
+    fn run(self, workspace: &Workspace) -> Result<Value>;
+}
+
+pub static ALL: [Tool; 7] = [
+    Tool::new::<Why>(
+        "why",
+        Effect::Reads,
+        "The decisions and open discussions behind a file or folder, with outcome and dissent. Call it before you change one.",
+    ),
+    Tool::new::<List>("list", Effect::Reads, "List or search the discussions, the latest first."),
+    Tool::new::<Status>(
+        "status",
+        Effect::Reads,
+        "Where a discussion stands: votes, open concerns, what blocks it, and the next step.",
+    ),
+    Tool::new::<Read>(
+        "read",
+        Effect::Reads,
+        "Read a discussion's proposal and its latest entries, or page through its thread.",
+    ),
+    Tool::new::<Open>(
+        "open",
+        Effect::CallsModels,
+        "Have a panel of models review a document, a question or a branch's commits. Starts a discussion, takes its first turn and commits that file. Costs money and can take minutes.",
+    ),
+    Tool::new::<Turn>(
+        "turn",
+        Effect::CallsModels,
+        "Call the participants who have something to answer, such as an edited proposal or your message, count the votes and commit the file. Costs money and can take minutes; free if nobody is due.",
+    ),
+    Tool::new::<Comment>(
+        "comment",
+        Effect::Commits,
+        "Add a comment as `agent` and commit the file. It calls nobody, and is never a vote.",
+    ),
+];
+
+impl Tool {
+    const fn new<A: Arguments>(name: &'static str, effect: Effect, description: &'static str) -> Self {
+        Self { name, effect, description, schema: schema_for_input::<A>, run: parse_and_run::<A> }
+    }
+
+    pub fn writes(&self) -> bool {
+        self.effect != Effect::Reads
+    }
+
+    pub fn listing(&self) -> Result<rmcp::model::Tool, String> {
+        let hints = ToolAnnotations::new()
+            .read_only(!self.writes())
+            .destructive(false)
+            .open_world(self.effect == Effect::CallsModels);
+        Ok(rmcp::model::Tool::new(self.name, self.description, (self.schema)()?).with_annotations(hints))
+    }
+}
+
+fn parse_and_run<A: Arguments>(workspace: &Workspace, mut arguments: Value) -> Result<Value> {
+    // Models often send null or "" for an argument that they mean to leave out.
+    if let Some(given) = arguments.as_object_mut() {
+        given.retain(|_, value| !value.is_null() && value != "");
+    }
+    let arguments: A = serde_json::from_value(arguments).map_err(|error| {
+        Error::new(format!("wrong arguments: {error}")).hint("Follow the tool's input schema.")
+    })?;
+    arguments.run(workspace)
+}
+
+fn load(workspace: &Workspace, file: Option<&str>) -> Result<Discussion> {
+    workspace.load(&workspace.archive().find(file)?)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Why {
+    /// A file or folder, from the repository's root
+    path: String,
+}
+
+impl Arguments for Why {
+    fn run(self, workspace: &Workspace) -> Result<Value> {
+        Ok(views::reasons(workspace.archive().why(&workspace.repo.relative(&self.path)?)?))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct List {
+    /// Only those whose proposal or thread holds this phrase
+    search: Option<String>,
+    /// Only those with this status, such as open or accepted
+    status: Option<String>,
+}
+
+impl Arguments for List {
+    fn run(self, workspace: &Workspace) -> Result<Value> {
+        let Some(phrase) = self.search else {
+            let filter = Filter { statuses: self.status.into_iter().collect(), ..Filter::default() };
+            return Ok(views::latest(workspace.archive().list(&filter)?, |listing| listing));
+        };
+        let mut found = workspace.archive().search(&phrase)?;
+        found.items.retain(|hit| {
+            self.status.as_ref().is_none_or(|status| status.eq_ignore_ascii_case(&hit.listing.status))
+        });
+        Ok(views::latest(found, |hit| &hit.listing))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Status {
+    /// The discussion's path or a unique part of it; default: the only undecided one
+    file: Option<String>,
+}
+
+impl Arguments for Status {
+    fn run(self, workspace: &Workspace) -> Result<Value> {
+        Ok(views::status(workspace.archive().status(&load(workspace, self.file.as_deref())?)))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Read {
+    /// The discussion's path or a unique part of it; default: the only undecided one
+    file: Option<String>,
+    /// The number of the first entry to return, from 1; default: the proposal and the latest entries
+    from: Option<usize>,
+}
+
+impl Arguments for Read {
+    fn run(self, workspace: &Workspace) -> Result<Value> {
+        Ok(views::thread(&load(workspace, self.file.as_deref())?, self.from))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Open {
+    /// A markdown file's path, or the whole text of a proposal or question, whose first line is its title
+    subject: Option<String>,
+    /// In place of a subject, committed code to review: BASE or BASE..HEAD, such as main
+    range: Option<String>,
+    /// The panel, such as architect, security, pragmatist, skeptic, operator; default: the template's
+    #[serde(default)]
+    participants: Vec<String>,
+    /// review (default), adr, feature, brainstorm, question (no votes), or the repository's own
+    template: Option<String>,
+    /// Committed files, folders or globs that the panel is sent
+    #[serde(default)]
+    context: Vec<String>,
+}
+
+impl Arguments for Open {
+    fn run(self, workspace: &Workspace) -> Result<Value> {
+        let subject = match (self.subject, self.range) {
+            (Some(typed), None) => workspace.subject(&typed, Subject::Question)?,
+            (None, Some(range)) => Subject::Range(workspace.repo.lasting_range(Some(&range))?),
+            _ => return Err(Error::new("`open` takes either `subject` or `range`").hint("Give one of them.")),
+        };
+        let setup = Setup { names: self.participants, template: self.template, context: self.context };
+        guard::check_panel(workspace, &workspace.plan_start(&subject, &setup)?.discussion, &setup.names)?;
+        views::report(workspace.open(&subject, &setup)?)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Turn {
+    /// The discussion's path or a unique part of it; default: the only undecided one
+    file: Option<String>,
+    /// Your comment, which goes first; @name in it asks that participant
+    message: Option<String>,
+    /// Call these and only these; default: whoever has something to answer
+    #[serde(default)]
+    participants: Vec<String>,
+}
+
+impl Arguments for Turn {
+    fn run(self, workspace: &Workspace) -> Result<Value> {
+        let discussion = load(workspace, self.file.as_deref())?;
+        guard::check_panel(workspace, &discussion, &self.participants)?;
+        let options =
+            TurnOptions { names: self.participants, message: self.message, ..TurnOptions::default() };
+        views::report(workspace.turn(&discussion.path, &options)?)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Comment {
+    /// The discussion's path or a unique part of it; default: the only undecided one
+    file: Option<String>,
+    /// Markdown; @name in it asks that participant at the next turn
+    message: String,
+}
+
+impl Arguments for Comment {
+    fn run(self, workspace: &Workspace) -> Result<Value> {
+        let discussion = load(workspace, self.file.as_deref())?;
+        guard::check_panel(workspace, &discussion, &[])?;
+        views::report(workspace.act(&discussion.path, &Action::Comment(None), &self.message)?)
+    }
+}

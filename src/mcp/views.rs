@@ -1,0 +1,180 @@
+//! What the tools return. An agent pays for each token that it reads, so all of it is bounded.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::archive::Discussion;
+use crate::archive::scan::{Found, Listing};
+use crate::archive::status::{ConcernStatus, Status};
+use crate::archive::why::Reason;
+use crate::error::{Error, Result};
+use crate::participants::prompt::cut;
+use crate::rules::outcome::Outcome;
+use crate::text::one_line;
+use crate::turn::Report;
+
+/// The most items of any list.
+const ITEMS: usize = 20;
+/// The most decisions that `why` gives, and the most dissent of each.
+const DECISIONS: usize = 8;
+/// The entries on one page of a thread.
+const PAGE: usize = 10;
+/// What the replies of a turn, or the entries of a page, may take together.
+const TEXT_TOKENS: u64 = 8000;
+const PROPOSAL_TOKENS: u64 = 3000;
+
+pub fn reasons(found: Found<Reason>) -> Value {
+    let shown = found.items.iter().take(DECISIONS).map(|Reason { listing, via, outcome: settled }| {
+        let outcome = settled.as_ref().map(outcome);
+        json!({"path": listing.path, "title": one_line(&listing.title, 200), "status": listing.status, "via": via, "outcome": outcome})
+    });
+    discussions(shown.collect(), &found)
+}
+
+pub fn latest<T: Serialize>(mut found: Found<T>, listing: fn(&T) -> &Listing) -> Value {
+    found.items.sort_by(|a, b| listing(b).updated.cmp(&listing(a).updated));
+    let shown = found.items.iter().take(ITEMS).map(|item| {
+        let mut shown = json!(item);
+        shown["title"] = one_line(&listing(item).title, 200).into();
+        shown
+    });
+    discussions(shown.collect(), &found)
+}
+
+fn discussions<T>(shown: Vec<Value>, found: &Found<T>) -> Value {
+    let broken: Vec<String> =
+        found.broken.iter().take(ITEMS).map(|error| one_line(&error.message, 300)).collect();
+    compact(json!({"total": found.items.len(), "discussions": shown, "unreadable": broken}))
+}
+
+pub fn status(status: Status) -> Value {
+    let votes = status.votes.iter().rev().take(ITEMS).rev().map(|cast| {
+        json!({"author": cast.author.name, "kind": cast.author.kind, "vote": cast.vote, "stale": cast.stale, "overruled": cast.overruled})
+    });
+    let (concerns, more_concerns) = open_concerns(&status.concerns);
+    compact(json!({
+        "path": status.path,
+        "title": one_line(&status.metadata.title, 200),
+        "status": status.metadata.status,
+        "phase": status.metadata.phase,
+        "participants": status.metadata.participants,
+        "entries": status.comments.len() + status.events.len(),
+        "votes": votes.collect::<Vec<_>>(),
+        "vote_summary": status.vote_summary,
+        "consensus": {"reached": status.consensus.reached, "reason": one_line(&status.consensus.reason, 1000)},
+        "open_concerns": concerns,
+        "more_concerns": more_concerns,
+        "debate": status.debate,
+        "outcome": status.outcome.as_ref().map(outcome),
+        "waiting": status.waiting,
+        "next": status.next.as_deref().map(next_step),
+    }))
+}
+
+/// A page of entries from this number on; with none, the proposal and the last page.
+pub fn thread(discussion: &Discussion, from: Option<usize>) -> Value {
+    let document = &discussion.document;
+    let skipped = from.map_or(document.entries.len().saturating_sub(PAGE), |number| number.saturating_sub(1));
+    let page = document.entries.iter().enumerate().skip(skipped).take(PAGE);
+    let share = TEXT_TOKENS / page.len().max(1) as u64;
+    let entries = page.map(|(place, entry)| {
+        let event = entry.event.as_ref().and_then(|_| entry.label());
+        json!({"number": place + 1, "author": entry.author.name, "kind": entry.author.kind, "vote": entry.vote, "event": event, "text": cut(&entry.body, share)})
+    });
+    compact(json!({
+        "path": discussion.path,
+        "proposal": from.is_none().then(|| cut(document.proposal().trim(), PROPOSAL_TOKENS)),
+        "total": document.entries.len(),
+        "entries": entries.collect::<Vec<_>>(),
+    }))
+}
+
+/// An error where every call failed.
+pub fn report(report: Report) -> Result<Value> {
+    let failures: Vec<String> = report
+        .failures
+        .iter()
+        .take(ITEMS)
+        .map(|failure| format!("@{}: {}", failure.participant, one_line(&failure.error, 600)))
+        .collect();
+    if report.all_failed() {
+        return Err(Error::new(format!("{}: every call failed\n{}", report.path, failures.join("\n")))
+            .hint("Once the cause is mended, `turn` asks them again."));
+    }
+    let share = TEXT_TOKENS / report.responses.len().max(1) as u64;
+    let responses = report.responses.iter().map(|response| {
+        json!({"participant": response.participant, "model": response.model, "vote": response.vote, "comment": cut(&response.comment, share)})
+    });
+    let (concerns, more_concerns) = open_concerns(&report.open_concerns);
+    Ok(compact(json!({
+        "path": report.path,
+        "status": report.status,
+        "phase": report.phase,
+        "responses": responses.collect::<Vec<_>>(),
+        "passes": report.passes,
+        "failures": failures,
+        "vote_summary": report.vote_summary,
+        "consensus": {"reached": report.consensus.reached, "reason": one_line(&report.consensus.reason, 1000)},
+        "open_concerns": concerns,
+        "more_concerns": more_concerns,
+        "commit": report.commit,
+        "dollars": report.usage.cost,
+        "notes": report.notes.iter().take(ITEMS).map(|note| one_line(note, 600)).collect::<Vec<_>>(),
+        "next": report.next.as_deref().map(next_step),
+    })))
+}
+
+/// The latest open concerns, and how many are left out, if any.
+fn open_concerns(all: &[ConcernStatus]) -> (Vec<Value>, Option<usize>) {
+    let open: Vec<_> = all.iter().filter(|concern| concern.open).collect();
+    let left_out = open.len().saturating_sub(ITEMS);
+    let shown = open[left_out..].iter().map(|concern| json!({"id": concern.id, "author": concern.author.name, "text": one_line(&concern.text, 400)}));
+    (shown.collect(), (left_out > 0).then_some(left_out))
+}
+
+fn outcome(outcome: &Outcome) -> Value {
+    json!({
+        "status": outcome.status,
+        "date": outcome.date,
+        "by": outcome.by.iter().take(ITEMS).collect::<Vec<_>>(),
+        "reason": outcome.reason,
+        "dissent": outcome.dissent.iter().take(DECISIONS).collect::<Vec<_>>(),
+        "more_dissent": outcome.dissent.len().checked_sub(DECISIONS).filter(|more| *more > 0),
+        "edited_since": outcome.outdated,
+    })
+}
+
+/// The command line's next step, worded so that an agent with a shell does not run a person's command.
+fn next_step(command: &str) -> String {
+    match command.split(' ').nth(2) {
+        Some("turn") if command.ends_with(" -m ANSWER") => {
+            "Commit changes that meet the concerns, or answer them in `message`, and call `turn`.".to_owned()
+        }
+        Some("turn") => match command.split_once(" @") {
+            Some((_, names)) => format!("Call `turn` with the participants @{names}."),
+            None => "Call `turn`.".to_owned(),
+        },
+        Some("revise") => {
+            "Edit the proposal to meet the concerns, or answer them in `message`, and call `turn`.".to_owned()
+        }
+        _ => format!("A person must take the next step. Do not run it yourself; tell them: {command}"),
+    }
+}
+
+/// Leaves out the keys that say nothing.
+fn compact(mut value: Value) -> Value {
+    fn prune(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(prune),
+            Value::Object(keys) => {
+                keys.values_mut().for_each(prune);
+                keys.retain(|_, value| {
+                    !value.is_null() && value != "" && !value.as_array().is_some_and(Vec::is_empty)
+                });
+            }
+            _ => {}
+        }
+    }
+    prune(&mut value);
+    value
+}
