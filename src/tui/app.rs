@@ -1,0 +1,312 @@
+//! The interface's state, and how typed lines and the other threads' messages change it.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use super::editor::Editor;
+use super::jobs::{Job, Jobs};
+use super::list::{Item, List};
+use super::live::Live;
+use super::pane::Pane;
+use super::reader::{Reader, Shown, Words};
+use super::request::{Request, Work};
+use super::style::{DIM, WARNING};
+use super::wrap::Styled;
+use super::{Message, Opener, notice};
+use crate::error::{Error, Result};
+use crate::text::one_line;
+use crate::turn::Report;
+use crate::turn::slash::Command;
+
+/// A page that covers the discussion.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sheet {
+    Help,
+    Status,
+}
+
+/// The search for a discussion, while it takes the keys.
+pub struct Search {
+    pub editor: Editor,
+    /// Where Esc goes back to.
+    pub origin: Option<String>,
+}
+
+pub struct App {
+    pub(super) list: List,
+    pub(super) words: Words,
+    /// The file that was last read, which may lag a moment behind the list's selection.
+    pub(super) loaded: Option<(String, Result<Box<Shown>>)>,
+    pub(super) thread: Pane,
+    pub(super) sheet: Option<(Sheet, Pane)>,
+    pub(super) search: Option<Search>,
+    pub(super) editor: Editor,
+    pub(super) jobs: Jobs,
+    pub(super) live: Option<Live>,
+    /// Since the last line was sent.
+    pub(super) notices: Vec<Styled>,
+    pub(super) question: Option<(String, Sender<bool>)>,
+    pub(super) has_colour: bool,
+    pub(super) is_quitting: bool,
+    pub(super) wants_repaint: bool,
+    pub(super) post: Sender<Message>,
+    inbox: Receiver<Message>,
+    reader: Reader,
+    /// Lines that failed while the editor was in use.
+    failed: Vec<String>,
+}
+
+impl App {
+    /// Shows `path`, or else the first discussion of the list.
+    pub fn new(open: Opener, path: Option<String>, has_colour: bool) -> Self {
+        let (post, inbox) = mpsc::channel();
+        let mut app = Self {
+            list: List::default(),
+            words: Words::default(),
+            loaded: None,
+            thread: Pane::default(),
+            sheet: None,
+            search: None,
+            editor: Editor::default(),
+            reader: Reader::start(&open, &post),
+            jobs: Jobs::new(open, post.clone()),
+            live: None,
+            notices: Vec::new(),
+            question: None,
+            has_colour,
+            is_quitting: false,
+            wants_repaint: false,
+            post,
+            inbox,
+            failed: Vec::new(),
+        };
+        app.select(path);
+        app
+    }
+
+    /// Takes in messages for `limit` at most, and tells whether the screen needs drawing.
+    pub fn wait(&mut self, limit: Duration) -> std::io::Result<bool> {
+        let (deadline, mut is_urgent) = (Instant::now() + limit, false);
+        while let Some(left) = deadline.checked_duration_since(Instant::now()).filter(|_| !self.is_quitting) {
+            let Ok(message) = self.inbox.recv_timeout(if is_urgent { Duration::ZERO } else { left }) else {
+                break;
+            };
+            // Streamed text can wait for the next tick.
+            is_urgent |= !matches!(message, Message::Progress(_));
+            self.receive(message)?;
+        }
+        Ok(is_urgent || !self.jobs.all.is_empty())
+    }
+
+    /// Ends the calls under way, and waits for the comments and votes that were sent.
+    pub fn close(&mut self) {
+        self.is_quitting = true;
+        self.stop(|_| true);
+        while !self.jobs.all.is_empty() {
+            self.question = None;
+            match self.inbox.recv() {
+                Ok(Message::Terminal(_)) => {}
+                Ok(message) => drop(self.receive(message)),
+                Err(_) => break,
+            }
+        }
+    }
+
+    /// The user's words that are in no file.
+    pub fn unsent(&self) -> Vec<&str> {
+        let mut lines: Vec<&str> = self.failed.iter().map(String::as_str).collect();
+        lines.retain(|line| *line != self.editor.text());
+        lines.extend(Some(self.editor.text()).filter(|text| has_own_words(text)));
+        lines
+    }
+
+    pub(super) fn shown(&self) -> Option<&Shown> {
+        self.loaded.as_ref()?.1.as_deref().ok()
+    }
+
+    pub(super) fn next_step(&self) -> Option<&str> {
+        self.shown()?.next.as_deref().filter(|_| self.jobs.speaker().is_none())
+    }
+
+    pub(super) fn select(&mut self, path: Option<String>) {
+        if let Some(path) = path {
+            self.reader.follow(&path);
+            self.list.selected = Some(path);
+        }
+    }
+
+    pub(super) fn toggle(&mut self, sheet: Sheet) {
+        let is_open = self.sheet.as_ref().is_some_and(|(open, _)| *open == sheet);
+        self.sheet = (!is_open).then(|| (sheet, Pane::at_start()));
+    }
+
+    fn receive(&mut self, message: Message) -> std::io::Result<()> {
+        match message {
+            Message::Terminal(event) => self.handle(event?),
+            Message::Listed(Ok(overview)) => {
+                self.words = overview.words;
+                self.list.replace(overview.items, self.shown().map(|shown| shown.item.clone()));
+                if self.list.selected.is_none() {
+                    self.select(self.list.neighbour(0));
+                }
+            }
+            Message::Listed(Err(error)) => self.notices.push(notice::of_error(&error)),
+            Message::Loaded(path, loaded) => self.show(path, loaded),
+            Message::Opened(path) => {
+                self.live = Some(Live::new(Some(path.clone())));
+                self.select(Some(path));
+            }
+            Message::Progress(progress) => {
+                if let Some(live) = &mut self.live {
+                    live.report(progress);
+                }
+            }
+            Message::Asked(question, answer) => {
+                let is_wanted = self.jobs.speaker().is_some_and(|job| !job.cancel.is_cancelled());
+                self.question = is_wanted.then_some((question, answer));
+            }
+            Message::Done(id, result) => {
+                if let Some(job) = self.jobs.remove(id) {
+                    self.finish(job, result);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn show(&mut self, path: String, loaded: Result<Box<Shown>>) {
+        if self.list.selected.as_ref() != Some(&path) {
+            return;
+        }
+        self.live.take_if(|live| live.is_over);
+        let live = self.live.as_mut().filter(|live| live.path.as_ref() == Some(&path));
+        let is_unread = live.is_none() && loaded.as_ref().is_ok_and(|shown| shown.entries.is_empty());
+        if let (Some(live), Ok(shown)) = (live, &loaded) {
+            live.catch_up(&shown.entries);
+        }
+        if self.loaded.as_ref().is_none_or(|(before, _)| *before != path) {
+            self.thread = if is_unread { Pane::at_start() } else { Pane::default() };
+        }
+        self.thread.forget_from(0);
+        self.list.update(
+            loaded
+                .as_ref()
+                .map_or_else(|error| Item::broken(&error.clone().about(&path)), |shown| shown.item.clone()),
+        );
+        self.loaded = Some((path, loaded));
+    }
+
+    pub(super) fn send(&mut self) {
+        let line = self.editor.text().trim_end().to_owned();
+        if line.is_empty() {
+            return;
+        }
+        self.notices.clear();
+        let is = |words: [&str; 2]| words.iter().any(|word| word.eq_ignore_ascii_case(&line));
+        if let Some((_, answer)) = self.question.take_if(|_| is(["y", "yes"]) || is(["n", "no"])) {
+            let _ = answer.send(is(["y", "yes"]));
+        } else if let Err(error) = Request::parse(&line).and_then(|request| self.obey(request, &line)) {
+            return self.notices.push(notice::of_error(&error));
+        }
+        self.failed.retain(|failed| *failed != line);
+        self.editor.take();
+    }
+
+    fn obey(&mut self, request: Request, line: &str) -> Result<()> {
+        match request {
+            Request::Help => self.toggle(Sheet::Help),
+            Request::Status => self.toggle(Sheet::Status),
+            Request::Quit => self.is_quitting = true,
+            Request::Work(work) => {
+                let path = self.list.selected.clone();
+                // The line is meant for a discussion that is not on the screen yet.
+                let is_opening = self.live.as_ref().is_some_and(|live| live.path.is_none() && !live.is_over);
+                if !work.is_open() && (is_opening || (path.is_none() && !self.list.is_read)) {
+                    return Err(Error::new("the discussion is still being opened")
+                        .hint("Press Enter again when it shows."));
+                }
+                if path.is_none() && !work.is_open() {
+                    return Err(Error::new("no discussion is shown")
+                        .hint("Start one with /open FILE or /open QUESTION."));
+                }
+                if matches!(work, Work::Command(Command::Stop)) {
+                    self.stop(|job| {
+                        job.path == path
+                            && matches!(job.work, Work::Command(Command::Discuss { .. } | Command::Next))
+                    });
+                }
+                self.sheet = None;
+                self.thread.go_to_end();
+                self.jobs.add(work, line.to_owned(), path);
+                self.start_due();
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the chosen calls, also those that wait.
+    pub(super) fn stop(&mut self, is_chosen: impl Fn(&Job) -> bool) {
+        self.jobs.cancel(is_chosen).into_iter().for_each(|job| self.hand_back(job));
+        if self.jobs.speaker().is_none_or(|job| job.cancel.is_cancelled()) {
+            self.question = None;
+        }
+    }
+
+    fn start_due(&mut self) {
+        if let Some(job) = self.jobs.start_due() {
+            self.live = Some(Live::new(job.path.filter(|_| !job.work.is_open())));
+        }
+    }
+
+    fn finish(&mut self, job: Job, result: Result<Box<Report>>) {
+        let mut has_called = false;
+        if let Some(live) = self.live.as_mut().filter(|_| job.work.takes_the_floor()) {
+            (live.is_over, has_called) = (true, live.has_called);
+        }
+        let mut selected = self.list.selected.clone();
+        if let Some(path) = job.path.as_ref().filter(|_| job.path != selected && !job.work.is_open()) {
+            self.notices.push(Styled::new(DIM, format!("{} has ended in {path}.", one_line(&job.typed, 30))));
+        }
+        match result {
+            Ok(report) => {
+                self.notices.extend(notice::of_report(
+                    &report,
+                    job.began.map(|began| began.elapsed()).unwrap_or_default(),
+                ));
+                if job.work.is_open() && !has_called {
+                    selected = Some(report.path);
+                }
+            }
+            Err(error) => {
+                let is_stopping =
+                    self.jobs.speaker().is_some_and(|next| matches!(next.work, Work::Command(Command::Stop)));
+                self.notices.extend((!(error.interrupted && is_stopping)).then(|| notice::of_error(&error)));
+                if !has_called {
+                    self.hand_back(job);
+                }
+            }
+        }
+        self.select(selected);
+        self.start_due();
+    }
+
+    /// Keeps the words of a line that was not carried out.
+    fn hand_back(&mut self, job: Job) {
+        if !has_own_words(&job.typed) {
+            return;
+        }
+        if self.editor.text().is_empty() && job.path == self.list.selected {
+            self.editor.insert(&job.typed);
+        } else {
+            self.notices
+                .push(Styled::new(WARNING, format!("Ctrl+R brings back: {}", one_line(&job.typed, 50))));
+            self.editor.remember(&job.typed);
+            self.failed.push(job.typed);
+        }
+    }
+}
+
+/// More than a command's name.
+fn has_own_words(line: &str) -> bool {
+    line.split_whitespace().nth(usize::from(line.starts_with('/'))).is_some()
+}

@@ -1,0 +1,11 @@
+//! The terminal interface: on ratatui's test backend, and the real program in tmux.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bench;
+mod input;
+mod screens;
+mod terminal;
+mod tmux;
+mod turns;
