@@ -164,9 +164,8 @@ impl Archive<'_> {
                 Error::new("there is nothing to search for").hint("Give some text: git discuss search TEXT")
             );
         }
-        // The file may hold a backslash before any of these signs, and a line may wrap at any space.
-        let pattern =
-            regex::escape(wanted.trim()).replace(' ', r"[\s>]+").replace('<', r"\\?<").replace('!', r"\\?!");
+        // A body may hold `<` as a reference, and a line may wrap at any space.
+        let pattern = regex::escape(wanted.trim()).replace(' ', r"[\s>]+").replace('<', "(?:<|&lt;)");
         let pattern =
             regex::RegexBuilder::new(&pattern).case_insensitive(true).build().context("the search text")?;
         let hit = |discussion: Discussion, source: &str| {

@@ -1,14 +1,15 @@
 //! Storing a body as a block quote in which nothing reaches beyond the quote.
 //!
 //! Raw HTML, images and link definitions take effect even from inside a quote, so their first sign
-//! gets a backslash, except in code. In such a body every other run of backslashes before `<`, `!`
-//! or `:` is doubled, so that halving the runs restores the text without a markdown parser.
+//! is written as a character reference, except in code. A backslash would not do: a bare URL before
+//! it swallows it. Replacing the references restores the text without a markdown parser.
 
 use std::collections::HashSet;
 
 use crate::text::{self, markdown};
 
 const SIGNS: [char; 3] = ['<', '!', ':'];
+const REFERENCES: [(&str, &str); 4] = [("<", "&lt;"), ("!", "&#33;"), (":", "&#58;"), ("&", "&amp;")];
 const PROBE: char = '\u{f8f0}';
 
 pub struct Quoted {
@@ -24,9 +25,8 @@ pub fn quote(body: &str) -> Quoted {
     let outside_code: HashSet<usize> = live.iter().copied().filter(|at| !in_code.contains(at)).collect();
     let attempt = quote_escaping(body, &outside_code);
     // Escaping can move the bounds of code. Where it did, nothing is left unescaped.
-    let left_in_code = || {
-        markdown::code(&attempt.text).iter().map(|code| unescaped_signs(code, attempt.escaped)).sum::<usize>()
-    };
+    let left_in_code =
+        || markdown::code(&attempt.text).iter().map(|code| live_signs(code).len()).sum::<usize>();
     if in_code.is_empty() || left_in_code() == in_code.len() {
         attempt
     } else {
@@ -43,7 +43,11 @@ pub fn unquote<'a>(lines: impl Iterator<Item = &'a str>, escaped: bool) -> Strin
         body.push('\n');
     }
     body.truncate(body.trim_end().len());
-    if escaped { rewrite_backslashes(&body, |run, _| run / 2) } else { body }
+    if escaped {
+        REFERENCES.iter().fold(body, |body, (sign, reference)| body.replace(reference, sign))
+    } else {
+        body
+    }
 }
 
 /// The offsets of the signs that could start HTML, an image or a definition's target.
@@ -57,11 +61,6 @@ fn live_signs(body: &str) -> Vec<usize> {
         }
     });
     live.map(|(at, _)| at).collect()
-}
-
-fn unescaped_signs(code: &str, escaped: bool) -> usize {
-    let backslashes = |at: &usize| at - code[..*at].trim_end_matches('\\').len();
-    live_signs(code).iter().filter(|at| !escaped || backslashes(at) % 2 == 0).count()
 }
 
 /// Puts a numbered probe in each sign's place, and sees which the parser finds in code.
@@ -87,20 +86,18 @@ fn quote_escaping(body: &str, signs: &HashSet<usize>) -> Quoted {
     if signs.is_empty() {
         return Quoted { text: prefix_lines(body), escaped: false };
     }
-    let escaped = rewrite_backslashes(body, |run, at| 2 * run + usize::from(signs.contains(&at)));
-    Quoted { text: prefix_lines(&escaped), escaped: true }
-}
-
-/// Gives the run of backslashes before each sign a new length, from its old one and the sign's offset.
-fn rewrite_backslashes(body: &str, length: impl Fn(usize, usize) -> usize) -> String {
-    let mut rewritten = String::with_capacity(body.len());
-    let mut copied = 0;
-    for (at, sign) in body.match_indices(SIGNS) {
-        let before = body[copied..at].trim_end_matches('\\');
-        rewritten.extend([before, &"\\".repeat(length(at - copied - before.len(), at)), sign]);
-        copied = at + 1;
+    let (mut escaped, mut copied) = (String::with_capacity(body.len()), 0);
+    for (at, sign) in body.match_indices(['<', '!', ':', '&']) {
+        let is_reference = || REFERENCES.iter().any(|(_, reference)| body[at..].starts_with(reference));
+        if signs.contains(&at) || is_reference() {
+            escaped.push_str(&body[copied..at]);
+            escaped.extend(
+                REFERENCES.iter().filter(|(plain, _)| *plain == sign).map(|(_, reference)| *reference),
+            );
+            copied = at + 1;
+        }
     }
-    rewritten + &body[copied..]
+    Quoted { text: prefix_lines(&(escaped + &body[copied..])), escaped: true }
 }
 
 fn prefix_lines(body: &str) -> String {

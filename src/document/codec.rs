@@ -204,8 +204,11 @@ pub fn read<'a>(
     let model: Option<String> = facts.optional("model")?;
 
     let heading = heading[HEADING.len()..].trim();
-    let heading =
-        if heading.contains('\\') { Cow::Owned(unescape_markdown(heading)) } else { Cow::Borrowed(heading) };
+    let heading = if heading.contains(['\\', '&']) {
+        Cow::Owned(unescape_markdown(heading))
+    } else {
+        Cow::Borrowed(heading)
+    };
     let kind = if model.is_some() { Kind::Model } else { Kind::Program };
     let person = heading.split_once(" <").and_then(|(name, rest)| Some((name, rest.split_once('>')?)));
     let (author, label) = match (person, heading.split_once(SEPARATOR)) {

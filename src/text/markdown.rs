@@ -61,7 +61,8 @@ pub fn prose(text: &str) -> Vec<Prose> {
         while let Some(node) = pending.pop() {
             let data = node.data();
             let (words, verbatim): (&str, bool) = match &data.value {
-                NodeValue::BlockQuote => continue,
+                // The parser moves a footnote out of the quote that it stood in.
+                NodeValue::BlockQuote | NodeValue::FootnoteDefinition(_) => continue,
                 NodeValue::Paragraph | NodeValue::Heading(_) | NodeValue::TableCell => {
                     paragraphs.push(Prose::default());
                     ("", false)

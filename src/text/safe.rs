@@ -29,8 +29,9 @@ pub fn clean(text: &str) -> String {
 
 /// On one line, without control characters, and cut at `limit` characters.
 pub fn one_line(text: &str, limit: usize) -> String {
-    let spaced = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars()));
-    let mut kept = spaced.skip(1).filter(|c| !is_control(*c));
+    let words = text.split_whitespace().filter(|word| !word.chars().all(is_control));
+    let mut kept =
+        words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1).filter(|c| !is_control(*c));
     let mut line: String = kept.by_ref().take(limit).collect();
     if kept.next().is_some() {
         line.pop();
@@ -56,21 +57,30 @@ pub fn inert(text: &str, limit: usize) -> String {
 pub fn escape_markdown(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
-        if "\\`*_[]<>#&~|$!".contains(c) {
-            escaped.push('\\');
+        match c {
+            // A bare URL would swallow a backslash, and leave the tag after it live.
+            '<' => escaped.push_str("&lt;"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '>' | '#' | '&' | '~' | '|' | '$' | '!' => {
+                escaped.extend(['\\', c])
+            }
+            c => escaped.push(c),
         }
-        escaped.push(c);
     }
     escaped
 }
 
 pub fn unescape_markdown(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
-        plain.push(chars.next_if(|next| c == '\\' && next.is_ascii_punctuation()).unwrap_or(c));
+    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some((before, from_sign)) = rest.find(['\\', '&']).map(|at| rest.split_at(at)) {
+        let (meant, length) = match from_sign.as_bytes() {
+            [b'&', b'l', b't', b';', ..] => ("<", 4),
+            [b'\\', next, ..] if next.is_ascii_punctuation() => (&from_sign[1..2], 2),
+            _ => (&from_sign[..1], 1),
+        };
+        plain.extend([before, meant]);
+        rest = &from_sign[length..];
     }
-    plain
+    plain + rest
 }
 
 /// The text in a code fence that nothing in it can close.
