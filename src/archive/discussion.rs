@@ -88,7 +88,7 @@ impl Discussion {
             self.state_of(&whole_log, &self.document.revision)
         };
         let (phase, status) = (state.phase_name().to_owned(), state.status().to_owned());
-        let block = outcome(&state).map(|outcome| outcome.block());
+        let block = outcome(&state).map(|outcome| outcome.block(&self.title()));
         let (document, mut differences) = (&mut self.document, Vec::new());
 
         if let Some(key) = &self.template.status_key {

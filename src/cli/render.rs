@@ -124,7 +124,7 @@ pub fn result<'p>(page: &'p mut Page, report: &Report, repo: &Repo, took: Durati
         if accepts { "With READY you accept these open concerns:" } else { "Open until resolved:" },
         &shown,
     );
-    if report.debate.is_none() || report.vote_summary != Default::default() {
+    if report.voting && (report.turn > 0 || !report.entries.is_empty()) {
         page.line(PLAIN, &report.consensus.reason);
     }
     for note in &report.notes {

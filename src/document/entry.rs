@@ -312,6 +312,14 @@ impl Entry {
         Self { vote, ..self }
     }
 
+    /// The revision that it leaves behind, which only the editor changes.
+    pub fn revision_after(&self) -> &str {
+        match &self.event {
+            Some(Event::Revised { to }) => to,
+            _ => &self.revision,
+        }
+    }
+
     pub fn is_comment(&self) -> bool {
         self.event.is_none()
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::front::Front;
 use super::{Document, Entry, Settings, Typed};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::text::lines::{line_end, lines};
 
 pub struct Merged {
@@ -70,6 +70,16 @@ pub fn merge(
 
 /// Three-way, blind to line ends; the result has ours, and tells whether it has conflicts.
 fn merge_text(base: &str, ours: &str, theirs: &str) -> Result<(String, bool)> {
+    if let Some(changed) = [(base, ours, theirs), (base, theirs, ours), (ours, theirs, ours)]
+        .iter()
+        .find(|(one, other, _)| one == other)
+    {
+        return Ok((changed.2.to_owned(), false));
+    }
+    if [base, ours, theirs].iter().any(|text| text.contains('\0')) {
+        return Err(Error::new("its proposal holds a NUL byte, so git cannot merge it as text")
+            .hint("Remove that byte on both sides."));
+    }
     let eol = line_end(ours);
     let alike = [base, ours, theirs].map(|text| {
         if line_end(text) == eol {

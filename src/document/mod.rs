@@ -74,6 +74,14 @@ impl Document {
         Ok(Self { outcome: thread.outcome, entries: thread.entries, typed: thread.typed, ..document })
     }
 
+    /// A discussion's proposal, without the work of reading its thread.
+    pub fn proposal_in(source: &str) -> Option<&str> {
+        let front = Front::find(source).ok()?;
+        let marker =
+            thread::find_marker(source, front.end, &Settings::read(source, &front).ok()??.thread).ok()?;
+        Some(&source[front.end..marker.start])
+    }
+
     /// The settings that a document has before it is a discussion, if someone typed any.
     pub fn preset(source: &str) -> Result<Settings> {
         Ok(Settings::read(source, &Front::find(source)?)?.unwrap_or_default())
@@ -122,9 +130,18 @@ impl Document {
         &self.head[self.front.end..]
     }
 
-    /// The number of the proposal's first line in the file.
-    pub fn proposal_line(&self) -> usize {
-        text::lines::line_number(&self.head, self.front.end)
+    /// The front matter and the proposal.
+    pub fn head(&self) -> &str {
+        &self.head
+    }
+
+    /// A hash of what the author wrote, with their keys but for a status, which a vote may change.
+    pub fn authored_hash(&self) -> String {
+        let ours =
+            [settings::KEY, "status"].map(|name| self.front.key(&self.head, name).map(|key| key.lines));
+        let theirs =
+            lines(&self.head).filter(|line| !ours.iter().flatten().any(|key| key.contains(&line.start)));
+        revision_of(&theirs.flat_map(|line| [line.text, "\n"]).collect::<String>())
     }
 
     /// Replaces the proposal. A code review's revision must be bound to its diff again afterwards.

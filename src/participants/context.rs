@@ -100,7 +100,7 @@ pub fn readable(snapshot: &Snapshot<'_>, path: &str) -> Result<Option<String>> {
     }
     // A thread would show its votes, and the current one what others have just said.
     let without_thread = |text: String| match Document::parse(&text) {
-        Ok(document) => "\n".repeat(document.proposal_line() - 1) + document.proposal(),
+        Ok(document) => document.head().to_owned(),
         Err(_) => text,
     };
     Ok(snapshot.text(path)?.map(|text| mask(&without_thread(text))))

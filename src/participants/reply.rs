@@ -54,10 +54,14 @@ impl Reply {
         let items = |list: Option<Vec<String>>| {
             list.into_iter().flatten().map(|item| one_line(&item, 1000)).filter(|item| !item.is_empty())
         };
+        let mut seen = std::collections::HashSet::new();
         Ok(Self {
             lookups: items(written.lookups).collect(),
             comment: text::clean(&written.comment.unwrap_or_default()),
-            concerns: items(written.concerns).take(MAX_CONCERNS).collect(),
+            concerns: items(written.concerns)
+                .filter(|concern| seen.insert(concern.clone()))
+                .take(MAX_CONCERNS)
+                .collect(),
             resolved: items(written.resolved).collect(),
             vote: written.vote.filter(is_vote).map(|word| word.parse()).transpose()?,
         })

@@ -5,6 +5,8 @@ use std::ffi::OsString;
 
 use super::{agents, vendor};
 
+/// In CI a program inherits these, and what it prints is committed and posted.
+const FORGE_TOKENS: [&str; 2] = ["GIT_DISCUSS_TOKEN", "GITHUB_TOKEN"];
 /// Shorter values are placeholders such as `x` or `EMPTY`, and masking them would garble prose.
 const SHORTEST_KEY: usize = 8;
 /// The most characters of another program's words that an error repeats.
@@ -39,6 +41,7 @@ impl Environment {
     pub(super) fn mask(&self, text: &str) -> String {
         let mut keys: Vec<_> = vendor::key_variables()
             .chain(agents::KEY_VARIABLES)
+            .chain(FORGE_TOKENS)
             .filter_map(|name| Some((name, self.get(name)?)))
             .filter(|(_, key)| key.len() >= SHORTEST_KEY && text.contains(key))
             .collect();

@@ -1,12 +1,16 @@
 //! A file's earlier commits and versions.
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 
+use git2::Oid;
 use serde::Serialize;
 
 use super::{Repo, literal};
-use crate::document::{Document, Entry};
+use crate::document::{Document, Entry, revision_of};
 use crate::error::Result;
+
+const DAY: i64 = 24 * 3600;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Commit {
@@ -62,42 +66,58 @@ impl Repo {
 
     /// The proposal as `entry`'s author read it, if a commit has it.
     pub fn proposal_read_by(&self, path: &str, entry: &Entry) -> Result<Option<String>> {
-        const DAY: i64 = 24 * 3600;
-        let wanted = entry.revision.split('+').next().unwrap_or_default();
-        let is_wanted = |text: Option<String>| {
-            let document = Document::parse(&text?).ok().filter(|document| document.revision == wanted)?;
-            Some(document.proposal().to_owned())
+        let (wanted, id) = (entry.revision.split('+').next().unwrap_or_default(), entry.id.to_string());
+        // Whether this version is the one, or else whether it holds the entry.
+        let probe = |blob: Oid| {
+            let text = self.blob_text(blob).ok().flatten().unwrap_or_default();
+            match Document::proposal_in(&text).filter(|proposal| revision_of(proposal) == wanted) {
+                Some(proposal) => ControlFlow::Break(proposal.to_owned()),
+                None => ControlFlow::Continue(memchr::memmem::find(text.as_bytes(), id.as_bytes()).is_some()),
+            }
         };
-        // Most often it is a few commits back, which takes no process to find.
         let written = entry.at.parse::<jiff::Timestamp>().map_or(i64::MAX, |at| at.as_second());
-        let mut walk = self.git.revwalk()?;
-        let mut last_seen = None;
-        let mut renamed = false;
-        let found = walk.push_head().is_ok().then(|| {
-            walk.flatten().try_for_each(|id| {
-                let blob = self.snapshot(Some(id)).ok().and_then(|snapshot| snapshot.blob(path));
-                renamed |= blob.is_none();
-                if let Some(blob) = blob.filter(|blob| last_seen.replace(*blob) != Some(*blob))
-                    && let Some(proposal) = is_wanted(self.blob_text(blob).ok().flatten())
-                {
-                    return ControlFlow::Break(Some(proposal));
-                }
-                let too_old =
-                    self.git.find_commit(id).is_ok_and(|commit| commit.time().seconds() < written - DAY);
-                if too_old { ControlFlow::Break(None) } else { ControlFlow::Continue(()) }
-            })
-        });
-        if let Some(proposal) = found.and_then(ControlFlow::break_value).flatten() {
+        if let ControlFlow::Break(proposal) = search_back(self.versions(path, written - DAY)?, probe) {
             return Ok(Some(proposal));
         }
-        let under_old_names = if renamed { self.commits_of(path, None)? } else { Vec::new() };
-        for commit in under_old_names.iter().filter(|commit| commit.path != path) {
-            if let Some(proposal) =
-                is_wanted(self.snapshot(Some(self.commit_id(&commit.commit)?))?.text(&commit.path)?)
-            {
-                return Ok(Some(proposal));
-            }
-        }
-        Ok(None)
+        let renamed = self.commits_of(path, None)?.into_iter().filter(|commit| commit.path != path);
+        let blobs = renamed
+            .filter_map(|commit| self.snapshot(self.commit_id(&commit.commit).ok()).ok()?.blob(&commit.path));
+        Ok(search_back(blobs, probe).break_value())
     }
+
+    /// A file's versions from HEAD back to the first commit before `oldest`. It takes no process.
+    fn versions(&self, path: &str, oldest: i64) -> Result<impl Iterator<Item = Oid>> {
+        let mut walk = self.git.revwalk()?;
+        walk.push_head()?;
+        let (mut seen, mut is_recent) = (HashSet::new(), true);
+        let commits = walk.flatten().take_while(move |id| {
+            std::mem::replace(
+                &mut is_recent,
+                self.git.find_commit(*id).is_ok_and(|commit| commit.time().seconds() >= oldest),
+            )
+        });
+        Ok(commits
+            .filter_map(move |id| self.snapshot(Some(id)).ok()?.blob(path))
+            .filter(move |blob| seen.insert(*blob)))
+    }
+}
+
+/// Probes versions, newest first, until one is the wanted one. That is nearly always the oldest that
+/// holds the entry, so growing strides and then halving look there first.
+fn search_back(
+    mut versions: impl Iterator<Item = Oid>,
+    probe: impl Fn(Oid) -> ControlFlow<String, bool>,
+) -> ControlFlow<String> {
+    let mut listed: Vec<Oid> = Vec::new();
+    // Those before `holds` hold the entry, and those from `lacks` on do not.
+    let (mut holds, mut lacks) = (0, usize::MAX);
+    while holds < lacks {
+        let place = (2 * holds).min(holds + (lacks - holds) / 2);
+        listed.extend(versions.by_ref().take((place + 1).saturating_sub(listed.len())));
+        match listed.get(place) {
+            Some(blob) if probe(*blob)? => holds = place + 1,
+            _ => lacks = place.min(listed.len()),
+        }
+    }
+    listed.into_iter().chain(versions).try_for_each(|blob| probe(blob).map_continue(drop))
 }

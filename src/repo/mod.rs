@@ -26,6 +26,9 @@ use crate::document::Author;
 use crate::error::{Context, Error, Result};
 use crate::text;
 
+/// The folder of new discussions.
+pub const DISCUSSIONS: &str = "discussions/";
+
 pub struct Repo {
     git: Repository,
     root: PathBuf,

@@ -2,7 +2,7 @@
 
 use git2::Oid;
 
-use super::{Repo, is_markdown};
+use super::{DISCUSSIONS, Repo, is_markdown};
 use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::text::{digest, hex};
@@ -13,8 +13,7 @@ pub struct Change {
     /// The blobs of a regular file before and after.
     pub old: Option<Oid>,
     pub new: Option<Oid>,
-    /// For a discussion, its revision: its thread is no part of the code.
-    pub revision: Option<String>,
+    /// Changes when the file does. A discussion's thread is no part of it.
     identity: String,
 }
 
@@ -29,11 +28,8 @@ pub struct Range {
 impl Range {
     /// Changes with the code, and not with any discussion's thread.
     pub fn fingerprint(&self) -> String {
-        let parts: Vec<&str> = self
-            .changes
-            .iter()
-            .flat_map(|change| [change.path.as_str(), change.revision.as_ref().unwrap_or(&change.identity)])
-            .collect();
+        let parts: Vec<&str> =
+            self.changes.iter().flat_map(|change| [change.path.as_str(), &change.identity]).collect();
         hex(&digest(&parts)[..16])
     }
 }
@@ -96,22 +92,23 @@ impl Repo {
             let blob = |file: &git2::DiffFile<'_>| {
                 super::snapshot::is_regular(file.mode().into()).then(|| file.id())
             };
-            let text =
-                blob(&new).filter(|_| is_markdown(&path)).map(|id| self.blob_text(id)).transpose()?.flatten();
-            let discussion = text.and_then(|text| Document::parse(&text).ok());
-            if discussion
-                .as_ref()
-                .is_none_or(|discussion| discussion.settings.range.is_empty() || blob(&old).is_some())
+            let discussion = |file: &git2::DiffFile<'_>| {
+                let text =
+                    blob(file).filter(|_| is_markdown(&path)).map(|id| self.blob_text(id)).transpose()?;
+                Ok::<_, Error>(text.flatten().and_then(|text| Document::parse(&text).ok()))
+            };
+            let (before, after) = (discussion(&old)?, discussion(&new)?);
+            let is_review = |after: &Document| {
+                !after.settings.range.is_empty() && path.starts_with(DISCUSSIONS) && blob(&old).is_none()
+            };
+            let revision = after.as_ref().map(Document::authored_hash);
+            if after.as_ref().is_some_and(is_review)
+                || (revision.is_some() && revision == before.as_ref().map(Document::authored_hash))
             {
-                let identity = format!("{} {} {:?}", old.id(), new.id(), new.mode());
-                changes.push(Change {
-                    path,
-                    old: blob(&old),
-                    new: blob(&new),
-                    revision: discussion.map(|discussion| discussion.revision),
-                    identity,
-                });
+                continue;
             }
+            let identity = revision.unwrap_or_else(|| format!("{} {} {:?}", old.id(), new.id(), new.mode()));
+            changes.push(Change { path, old: blob(&old), new: blob(&new), identity });
         }
         Ok(Some(Range { start, head, changes }))
     }

@@ -31,18 +31,25 @@ impl Repo {
         Ok(Snapshot { repo: self, commit, tree, paths: OnceCell::new() })
     }
 
-    /// A blob's text; None if it is binary or past the size limit.
-    pub fn blob_text(&self, id: Oid) -> Result<Option<String>> {
-        let bytes = match self.git.odb()?.read_header(id) {
-            Ok((size, _)) if size > MAX_FILE => return Ok(None),
-            Ok(_) => self.git.find_blob(id)?.content().to_vec(),
+    /// None if it is past the size limit.
+    pub fn blob_bytes(&self, id: Oid) -> Result<Option<Vec<u8>>> {
+        match self.git.odb()?.read_header(id) {
+            Ok((size, _)) if size > MAX_FILE => Ok(None),
+            Ok(_) => Ok(Some(self.git.find_blob(id)?.content().to_vec())),
             // Only the program can fetch what a partial clone lacks.
             Err(error) if error.code() == ErrorCode::NotFound => {
-                self.git_bytes(["cat-file", "blob", &id.to_string()])?
+                self.git_bytes(["cat-file", "blob", &id.to_string()]).map(Some)
             }
-            Err(error) => return Err(error.into()),
-        };
-        Ok(String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')))
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// None if it is binary or past the size limit.
+    pub fn blob_text(&self, id: Oid) -> Result<Option<String>> {
+        Ok(self
+            .blob_bytes(id)?
+            .and_then(|bytes| String::from_utf8(bytes).ok())
+            .filter(|text| !text.contains('\0')))
     }
 }
 

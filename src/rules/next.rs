@@ -39,16 +39,19 @@ pub fn next_step(state: &State<'_>, count: &Count, waiting: &[Call], is_code_rev
     if count.waits_for_a_person {
         return Step::new("vote", "ready");
     }
+    let mut since_last_reply = state.log.entries.iter().rev().take_while(|entry| !entry.is_reply());
+    let is_summed_up = since_last_reply.any(|entry| entry.event == Some(Event::Summary));
+    let last_reply = state.log.entries.iter().rfind(|entry| entry.is_reply());
+    if last_reply.is_some_and(|reply| reply.round.is_some()) && !is_summed_up {
+        return Step::new("consensus", "");
+    }
     if !waiting.is_empty() {
         return Step::new("turn", "");
     }
     if !state.is_voting() {
-        let mut since_last_reply = state.log.entries.iter().rev().take_while(|entry| !entry.is_reply());
         return match state.next_phase() {
             Some(_) => Step::new("advance", ""),
-            None if since_last_reply.any(|entry| entry.event == Some(Event::Summary)) => {
-                Step::new("close", "-m CONCLUSION")
-            }
+            None if is_summed_up => Step::new("close", "-m CONCLUSION"),
             None => Step::new("consensus", ""),
         };
     }

@@ -86,11 +86,12 @@ fn dissent(state: &State<'_>) -> Vec<Dissent> {
 }
 
 impl Outcome {
-    pub fn block(&self) -> OutcomeBlock {
+    pub fn block(&self, title: &str) -> OutcomeBlock {
         let mut text = format!(
-            "**Outcome: {}** on {}, at revision {}.",
+            "**Outcome: {}** on {}: “{}”, at revision {}.",
             escape_markdown(&self.status),
             self.date,
+            escape_markdown(title),
             short_revision(&self.revision)
         );
         if let Some(reason) = &self.reason {

@@ -43,8 +43,8 @@ pub struct State<'a> {
     votes: HashMap<(&'a str, Voter<'a>), &'a Entry>,
     /// The `overrule` that sets each voter aside.
     overruled: HashMap<Voter<'a>, &'a Entry>,
-    /// Editorial edits, as (from, to).
-    reaffirmed: Vec<(&'a str, &'a str)>,
+    /// For each revision, those that one editorial edit leads to or from.
+    reaffirmed: HashMap<&'a str, Vec<&'a str>>,
     /// The revisions whose votes hold for the current one.
     current: HashSet<&'a str>,
     pub concerns: Concerns<'a>,
@@ -62,7 +62,7 @@ impl<'a> State<'a> {
             reached: None,
             votes: HashMap::new(),
             overruled: HashMap::new(),
-            reaffirmed: Vec::new(),
+            reaffirmed: HashMap::new(),
             current: HashSet::new(),
             concerns: Concerns::default(),
             closed: None,
@@ -108,7 +108,8 @@ impl<'a> State<'a> {
                 }
             }
             Some(Event::Reaffirmed { from }) if by_person || entry.author.is_participant(Author::TOOL) => {
-                self.reaffirmed.push((from, &entry.revision));
+                self.reaffirmed.entry(from).or_default().push(&entry.revision);
+                self.reaffirmed.entry(&entry.revision).or_default().push(from);
             }
             Some(_) => {}
         }
@@ -187,12 +188,13 @@ impl<'a> State<'a> {
         self.moves.truncate(place);
     }
 
+    /// The revisions that differ from this one by editorial edits alone.
     fn carried_to(&self, revision: &'a str) -> HashSet<&'a str> {
-        let mut revisions = HashSet::from([revision]);
-        for (from, to) in self.reaffirmed.iter().rev() {
-            if revisions.contains(to) {
-                revisions.insert(from);
-            }
+        let (mut revisions, mut pending) = (HashSet::from([revision]), vec![revision]);
+        while let Some(next) = pending.pop() {
+            pending.extend(
+                self.reaffirmed.get(next).into_iter().flatten().filter(|other| revisions.insert(other)),
+            );
         }
         revisions
     }

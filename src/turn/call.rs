@@ -153,10 +153,15 @@ impl Workspace {
                 return Err(Error::new("it asks for more lookups than it may"));
             }
             steps += 1;
-            let last =
-                if steps == lookups::MAX_STEPS { "\nThat was your last lookup. Reply now." } else { "" };
             // A token is two bytes or more, and later steps need room too.
-            Ok(Reading::Supply(lookups::answer(&briefing.snapshot, &reply.lookups, room as usize) + last))
+            let found = lookups::answer(&briefing.snapshot, &reply.lookups, room as usize);
+            Ok(match steps {
+                lookups::MAX_STEPS => Reading::Supply(
+                    found + "\nThat was your last lookup. Reply now.",
+                    Some(Reply::schema(false)),
+                ),
+                _ => Reading::Supply(found, None),
+            })
         };
         let answer = self.ask(seat, input, read).await?;
         let state = &briefing.state;

@@ -31,7 +31,7 @@ impl Workspace {
             }
             draft.act(|state, caller| entry_for(action, state, caller, text))
         })?;
-        if matches!(action, Action::Comment(Some(_))) && report.vote_summary == Default::default() {
+        if matches!(action, Action::Comment(Some(_))) && !report.voting {
             report.notes.push("Your vote is recorded, but counts only in a phase that votes.".to_owned());
         }
         Ok(report)

@@ -133,7 +133,8 @@ impl<'w> Draft<'w> {
 
     pub fn report(&self, commit: Option<String>) -> Report {
         let (state, entries) = (self.discussion.state(), self.new_entries());
-        let (now, counted) = (count(&state), count(&self.counted_state()));
+        let before_promotion = self.counted_state();
+        let (now, counted) = (count(&state), count(&before_promotion));
         let promotion = state.promotions().filter(|(entry, _)| self.is_new(entry)).last();
         let replies = || entries.iter().filter(|entry| entry.is_reply());
         let fresh: Vec<_> =
@@ -152,6 +153,7 @@ impl<'w> Draft<'w> {
                 .map(|entry| entry.author.name.clone())
                 .collect(),
             failures: Vec::new(),
+            voting: before_promotion.is_voting(),
             vote_summary: counted.vote_summary,
             consensus: counted.consensus,
             should_promote: promotion.is_some(),

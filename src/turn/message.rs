@@ -61,8 +61,11 @@ fn subject(draft: &Draft<'_>, counted: &State<'_>, status: &str) -> String {
     };
     let has_moved = draft.committed.as_ref().is_some_and(|old| inert(&old.settings.status, 60) != status)
         && !what.contains(status);
-    let what =
-        if has_moved && what.len() + status.len() < 38 { format!("{what}, now {status}") } else { what };
+    let what = match has_moved {
+        true if what.len() + status.len() < 38 => format!("{what}, now {status}"),
+        true => one_line(&format!("{}: now {status}", what.split(':').next().unwrap_or_default()), 48),
+        false => what,
+    };
     let name = draft
         .discussion
         .path
@@ -80,7 +83,7 @@ fn vote_lines(draft: &Draft<'_>, counted: &State<'_>) -> Vec<String> {
     let old = draft
         .committed
         .as_ref()
-        .and_then(|old| Some(draft.discussion.state_of(&old.entries, &old.entries.last()?.revision)));
+        .and_then(|old| Some(draft.discussion.state_of(&old.entries, old.entries.last()?.revision_after())));
     let before = old
         .filter(|old| old.phase_name() == counted.phase_name())
         .map(|old| old.standings())
@@ -109,14 +112,14 @@ fn vote_lines(draft: &Draft<'_>, counted: &State<'_>) -> Vec<String> {
 /// The proposal's changes since the last committed entry was written, whoever committed them.
 fn section_lines(draft: &Draft<'_>) -> Result<Vec<String>> {
     let Some(committed) = &draft.committed else { return Ok(Vec::new()) };
-    let is_summed_up = |last: &&Entry| {
-        last.revision.starts_with(&committed.revision)
-            || matches!(&last.event, Some(Event::Revised { to }) if *to == committed.revision)
-    };
+    let is_summed_up = |last: &&Entry| last.revision_after().starts_with(&committed.revision);
+    // The editor's commit shows its own edits alone.
+    let is_revision =
+        draft.new_entries().iter().any(|entry| matches!(entry.event, Some(Event::Revised { .. })));
     let read = committed
         .entries
         .last()
-        .filter(|last| !is_summed_up(last))
+        .filter(|last| !is_summed_up(last) && !is_revision)
         .map(|last| draft.workspace.repo.proposal_read_by(&draft.discussion.path, last));
     let read = read.transpose()?.flatten();
     let (old, new) = (read.as_deref().unwrap_or(committed.proposal()), draft.discussion.document.proposal());

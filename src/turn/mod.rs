@@ -34,6 +34,7 @@ use call::{Said, Sitting};
 use draft::Draft;
 
 use crate::archive::Discussion;
+use crate::document::Entry;
 use crate::document::settings::{MAX_PARTICIPANTS, names};
 use crate::error::{Error, Result};
 use crate::participants::task::Occasion;
@@ -161,8 +162,18 @@ impl Workspace {
 impl Draft<'_> {
     fn open_turn(&mut self, message: Option<&str>) -> Result<()> {
         self.lapse()?;
-        message
-            .map_or(Ok(()), |message| self.act(|state, caller| decide::comment(state, caller, message, None)))
+        let Some(message) = message else { return Ok(()) };
+        // A saved reply to this very comment means that this turn was cut short.
+        let saved: Vec<Said> =
+            Journal::of(&self.workspace.repo, &self.discussion.path, &self.discussion.document).saved();
+        let is_answered = |entry: &&Entry| saved.iter().any(|said| said.reply.answers.contains(&entry.id));
+        let (caller, said) = (self.workspace.caller()?, crate::text::clean(message));
+        let last_own =
+            self.discussion.document.entries.iter().rfind(|entry| entry.author.voter() == caller.voter());
+        if last_own.filter(is_answered).is_some_and(|entry| entry.body == said) {
+            return Ok(());
+        }
+        self.act(|state, caller| decide::comment(state, caller, message, None))
     }
 }
 

@@ -20,6 +20,8 @@ pub struct Report {
     pub responses: Vec<Response>,
     pub passes: Vec<String>,
     pub failures: Vec<Failure>,
+    /// Whether the phase that was counted votes.
+    pub voting: bool,
     /// The count that any promotion rests on.
     pub vote_summary: Tally,
     pub consensus: Consensus,

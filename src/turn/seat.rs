@@ -28,8 +28,8 @@ pub enum Input {
 /// What a reader makes of one answer.
 pub enum Reading<T> {
     Done(T),
-    /// The model needs this before it can answer.
-    Supply(String),
+    /// The model needs this before it can answer, and may be held to another schema from then on.
+    Supply(String, Option<serde_json::Value>),
 }
 
 pub struct Answer<T> {
@@ -150,7 +150,7 @@ impl Workspace {
                 };
                 return match read(&printed, 0).map_err(|error| unusable(error.message))? {
                     Reading::Done(value) => Ok(Answer { value, model: None }),
-                    Reading::Supply(_) => Err(unusable("only a persona can ask for lookups".to_owned())),
+                    Reading::Supply(..) => Err(unusable("only a persona can ask for lookups".to_owned())),
                 };
             }
             _ => return Err(Error::new("a program takes markdown, and a persona a prompt")),
@@ -182,7 +182,10 @@ impl Workspace {
                 Ok(Reading::Done(value)) => {
                     return Ok(Answer { value, model: Some((completion.model, usage)) });
                 }
-                Ok(Reading::Supply(text)) => (completion.text, "looking up files".to_owned(), text),
+                Ok(Reading::Supply(text, schema)) => {
+                    request.schema = schema.map_or(request.schema, Arc::new);
+                    (completion.text, "looking up files".to_owned(), text)
+                }
                 Err(error) if asked_again => {
                     return Err(Error::new(format!(
                         "{} twice gave no usable reply: {}",

@@ -7,13 +7,12 @@ use crate::document::settings::FORMAT;
 use crate::document::{Document, Id, Settings};
 use crate::error::{Error, Result};
 use crate::participants::context::named_scope;
-use crate::repo::is_markdown;
+use crate::repo::{DISCUSSIONS, is_markdown};
 use crate::rules::mentions::ALL;
 use crate::rules::template::DEFAULT_TEMPLATE;
 use crate::text::safe::escape_markdown;
 use crate::text::{self, one_line, slug, yaml};
 
-const FOLDER: &str = "discussions";
 const CODE_REVIEW: &str = "code-review";
 
 #[derive(Debug, Clone, Default)]
@@ -176,10 +175,10 @@ impl Workspace {
             }
         };
         let suffixes = [String::new(), format!("-{}", text::short_id(&text::digest(&[text])))];
-        let mut paths = suffixes.iter().map(|suffix| format!("{FOLDER}/{name}{suffix}.md"));
+        let mut paths = suffixes.iter().map(|suffix| format!("{DISCUSSIONS}{name}{suffix}.md"));
         let free =
             paths.find(|path| !self.repo.exists(path) || self.archive().load(path).is_ok_and(is_the_same));
-        Ok((free.unwrap_or_else(|| format!("{FOLDER}/{name}-{thread}.md")), title))
+        Ok((free.unwrap_or_else(|| format!("{DISCUSSIONS}{name}-{thread}.md")), title))
     }
 
     fn settings(&self, subject: &Subject, setup: &Setup, preset: Settings) -> Result<Settings> {
