@@ -12,7 +12,8 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 pub const DOC: &str = "docs/cache.md";
-pub const PROPOSAL: &str = "# Cache API responses\n\nKeep each response for sixty seconds.\n\n## Rollout\n\nAll at once.\n";
+pub const PROPOSAL: &str =
+    "# Cache API responses\n\nKeep each response for sixty seconds.\n\n## Rollout\n\nAll at once.\n";
 pub const PANEL: [&str; 3] = ["ann", "bob", "cyd"];
 pub const BINARY: &str = env!("CARGO_BIN_EXE_git-discuss");
 
@@ -57,7 +58,8 @@ impl Scratch {
             ("GIT_DISCUSS_MODEL", "openai:mock"),
             ("OPENAI_BASE_URL", "http://127.0.0.1:1/v1"),
         ];
-        let mut scratch = Self { home, repo: root, env: env.map(|(key, value)| (key.to_owned(), value.to_owned())).into() };
+        let mut scratch =
+            Self { home, repo: root, env: env.map(|(key, value)| (key.to_owned(), value.to_owned())).into() };
         scratch.init("repo", &[]);
         scratch
     }
@@ -90,13 +92,23 @@ impl Scratch {
     }
 
     pub fn exec(&self, program: &str, args: &[&str], stdin: &str) -> Run {
-        let mut child = self.command(program, args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = self
+            .command(program, args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let (mut input, stdin) = (child.stdin.take().unwrap(), stdin.to_owned());
         let feeder = std::thread::spawn(move || input.write_all(stdin.as_bytes()));
         let output = child.wait_with_output().unwrap();
         drop(feeder.join());
         let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
-        Run { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Run {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -140,7 +152,11 @@ impl Scratch {
 
     /// Writes an executable shell script. A child writes it, so that no other test's fork holds it open.
     pub fn script(&self, path: &str, body: &str) {
-        let run = self.exec("sh", &["-c", r#"mkdir -p "$(dirname "$0")" && cat > "$0" && chmod +x "$0""#, path], &format!("#!/bin/sh\n{body}\n"));
+        let run = self.exec(
+            "sh",
+            &["-c", r#"mkdir -p "$(dirname "$0")" && cat > "$0" && chmod +x "$0""#, path],
+            &format!("#!/bin/sh\n{body}\n"),
+        );
         assert_eq!(run.code, 0, "{run:?}");
     }
 
@@ -190,10 +206,12 @@ impl Scratch {
         let read = |file: fs::DirEntry| {
             let log = fs::read_to_string(file.path()).unwrap();
             fs::remove_file(file.path()).unwrap();
-            let [name, callout, stdin] = log.splitn(3, '\0').map(str::to_owned).collect::<Vec<_>>().try_into().unwrap();
+            let [name, callout, stdin] =
+                log.splitn(3, '\0').map(str::to_owned).collect::<Vec<_>>().try_into().unwrap();
             ProgramCall { name, stdin, callout }
         };
-        let mut calls: Vec<_> = fs::read_dir(self.home().join("calls")).unwrap().flatten().map(read).collect();
+        let mut calls: Vec<_> =
+            fs::read_dir(self.home().join("calls")).unwrap().flatten().map(read).collect();
         calls.sort_by(|a, b| a.name.cmp(&b.name));
         calls
     }
@@ -214,7 +232,9 @@ impl Scratch {
 
     /// Adopts the usual document, with personas that the mock vendor can tell apart.
     pub fn start_personas(&self, names: &[&str], text: &str) {
-        names.iter().for_each(|name| self.commit(&format!(".discuss/participants/{name}.md"), "You review proposals.\n"));
+        names.iter().for_each(|name| {
+            self.commit(&format!(".discuss/participants/{name}.md"), "You review proposals.\n")
+        });
         self.adopt(names, text, &[]);
     }
 
@@ -261,7 +281,16 @@ pub fn column(list: &Value, key: &str) -> Vec<String> {
 #[track_caller]
 pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
     let pause = || std::thread::sleep(std::time::Duration::from_millis(10));
-    assert!((0..2000).any(|_| { let done = is_so(); if !done { pause() } done }), "never happened: {what}");
+    assert!(
+        (0..2000).any(|_| {
+            let done = is_so();
+            if !done {
+                pause()
+            }
+            done
+        }),
+        "never happened: {what}"
+    );
 }
 
 pub fn link(target: &Path, name: &Path) {

@@ -64,27 +64,35 @@ impl Vendor {
 
     fn serve(&self, mut stream: TcpStream) -> std::io::Result<()> {
         let mut reader = BufReader::new(stream.try_clone()?);
-        let headers: Vec<String> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-        let length = headers.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
+        let headers: Vec<String> =
+            reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        let length = headers
+            .iter()
+            .find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
         let body: Value = serde_json::from_reader(reader.take(length.unwrap_or(0)))?;
         let tokens = body["messages"].to_string().len() / 4;
         let (reply, pause) = self.reply_to(body);
-        stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n")?;
+        stream
+            .write_all(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n")?;
         for piece in reply.split_inclusive(' ') {
             std::thread::sleep(pause);
-            stream.write_all(format!("data: {}\n\n", json!({"choices": [{"delta": {"content": piece}}]})).as_bytes())?;
+            stream.write_all(
+                format!("data: {}\n\n", json!({"choices": [{"delta": {"content": piece}}]})).as_bytes(),
+            )?;
         }
         let end = json!({"choices": [{"delta": {}, "finish_reason": "stop"}], "usage": {"prompt_tokens": tokens, "completion_tokens": 20}});
         stream.write_all(format!("data: {end}\n\ndata: [DONE]\n\n").as_bytes())
     }
 
     fn reply_to(&self, body: Value) -> (String, Duration) {
-        let parts = body["messages"].as_array().into_iter().flatten().flat_map(|message| match &message["content"] {
-            Value::Array(parts) => parts.iter().map(|part| &part["text"]).collect(),
-            text => vec![text],
-        });
+        let parts =
+            body["messages"].as_array().into_iter().flatten().flat_map(|message| match &message["content"] {
+                Value::Array(parts) => parts.iter().map(|part| &part["text"]).collect(),
+                text => vec![text],
+            });
         let text = parts.filter_map(Value::as_str).collect::<Vec<_>>().join("\n");
-        let participant = text.rsplit("Your name in the thread is ").next().unwrap().split('.').next().unwrap().to_owned();
+        let participant =
+            text.rsplit("Your name in the thread is ").next().unwrap().split('.').next().unwrap().to_owned();
         let mut shared = self.0.lock().unwrap();
         let reply = match shared.scripts.get_mut(&participant) {
             Some(script) if script.len() > 1 => script.remove(0),

@@ -1,0 +1,16 @@
+//! The built program, run against real git in scratch repositories. Only the vendor is a mock.
+
+mod bad_input;
+mod context;
+mod debate;
+mod deciding;
+mod files;
+mod git_setups;
+mod history;
+mod merging;
+mod recovery;
+mod revising;
+#[path = "../support/mod.rs"]
+mod support;
+mod turn;
+mod walkthrough;

@@ -1,0 +1,12 @@
+//! Seeded property tests of the format, the merge and the rules.
+
+mod format;
+mod merge;
+mod play;
+mod rules;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
