@@ -1,5 +1,6 @@
 """The embedded engine beside llama-server, by way of engine.py."""
 
+import os
 import re
 import statistics
 import subprocess
@@ -18,7 +19,10 @@ ROOT = Path(__file__).parents[2]
 def measure(bench: Bench) -> Iterator[Table]:
     options = ["--binary", str(bench.sandbox.home / "bin/git-discuss"), "--rounds", str(bench.runs or 3)]
     command = [str(ROOT / ".ci/with-servers"), sys.executable, str(ROOT / "benches/engine.py"), *options]
-    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout
+    # The engine takes every core, so the server must too.
+    env = os.environ | {"TEST_THREADS": str(len(os.sched_getaffinity(0)))}
+    require("TEST_THREADS" in Path(command[0]).read_text(encoding="utf-8"), "the server would get one thread")
+    printed = subprocess.run(command, env=env, stdout=subprocess.PIPE, text=True, check=False).stdout
 
     def median(side: str) -> Cost:
         seconds = re.findall(rf"(?m)^ +{side} +([\d.]+) s", printed)

@@ -141,6 +141,8 @@ SETUP: dict[str, Recipe] = {
     "completions": plain("completions", "bash"),
     "doctor": plain("doctor"),
     "init": plain("init"),
+    "manual": plain("manual", "--dir", ".git/man"),
+    "demo": plain("demo"),
 }
 
 

@@ -111,6 +111,7 @@ class Sandbox:
         self.env = {
             "HOME": str(home),
             "PATH": f"{home}/bin:/usr/bin:/bin",
+            "TMPDIR": str(home),
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
             "GIT_CONFIG_NOSYSTEM": "1",
