@@ -6,6 +6,7 @@ pub mod config;
 mod files;
 pub mod history;
 pub mod journal;
+mod lock;
 pub mod range;
 pub mod remote;
 pub mod snapshot;
@@ -17,9 +18,9 @@ use std::process::{Command, Output, Stdio};
 
 use git2::{ErrorCode, Repository};
 
-pub use commit::Lock;
 pub use config::Config;
 pub use files::{is_markdown, read_text, write_atomically};
+pub use lock::Lock;
 pub use snapshot::Snapshot;
 
 use crate::document::Author;
@@ -230,9 +231,17 @@ pub fn literal(path: &str) -> String {
 
 /// Runs a git command. Its failure is an error in git's own words.
 pub fn run(command: &mut Command) -> Result<Vec<u8>> {
-    let output = command.output().map_err(|error| {
+let output = spawn(command)?;
+judge(command, output) }
+
+fn spawn(command: &mut Command) -> Result<Output> {
+    command.output().map_err(|error| {
         Error::new(format!("cannot run git: {error}")).hint("Install git, and put it on PATH.")
-    })?;
+    })
+}
+
+
+fn judge(command: &Command, output: Output) -> Result<Vec<u8>> {
     if output.status.success() {
         return Ok(output.stdout);
     }

@@ -113,13 +113,18 @@ fn a_full_disk_leaves_the_file_whole_and_the_replies_saved() {
 }
 
 #[test]
-fn a_git_that_is_killed_in_the_commit_does_not_block_the_next() {
-    let scratch = Scratch::new();
-    scratch.start(&["READY"]);
-    scratch.script(".git/hooks/pre-commit", "rm \"$0\"; kill -9 $PPID");
-    scratch.exits(2, &["turn"]);
-    assert!(scratch.repo.join(".git/index.lock").exists());
-    scratch.run(&["turn"]);
-    assert_eq!((scratch.called().len(), scratch.tally()), (1, [1, 0, 0]));
-    scratch.assert_clean();
+fn a_git_that_is_killed_with_us_neither_blocks_nor_reverts_the_turn() {
+    for (hook, when) in [("pre-commit", "true"), ("reference-transaction", r#"[ "$1" = committed ]"#)] {
+        let scratch = Scratch::new();
+        scratch.start(&["READY"]);
+        scratch.script(
+            &format!(".git/hooks/{hook}"),
+            &format!(r#"if {when}; then rm "$0"; kill -9 $(ps -o ppid= -p $PPID) $PPID; fi"#),
+        );
+        scratch.exits(-1, &["turn", "-m", "Well?"]);
+        assert!(scratch.repo.join(".git/index.lock").exists());
+        scratch.run(&["turn", "-m", "Well?"]);
+        assert_eq!((scratch.called().len(), scratch.bodies().len()), (1, 2));
+        scratch.assert_clean();
+    }
 }
