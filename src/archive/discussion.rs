@@ -17,7 +17,7 @@ pub struct Discussion {
     pub path: String,
     pub document: Document,
     pub template: Arc<Template>,
-    pub roster: Vec<Member>,
+    pub roster: Arc<Vec<Member>>,
     /// The code under review, while its branch is there and unmerged.
     pub range: Option<Range>,
     /// See [`Log::proposer`].
@@ -37,7 +37,7 @@ impl Discussion {
         } else {
             &settings.template
         });
-        let roster = catalog.roster(&settings.participants);
+        let roster = catalog.roster(&settings.participants)?;
         let discussion = Self {
             path: path.to_owned(),
             template: template.clone().unwrap_or_default(),

@@ -97,12 +97,10 @@ impl Archive<'_> {
         let catalog = self.catalog;
         let batch = |repo: &Repo, paths: &[String]| -> Vec<Result<T>> {
             let one = |path: &String| match read_text(&repo.root().join(path)) {
-                Ok(source) if may_matter(&source) && Document::is_discussion(&source) => {
-                    Archive { repo, catalog }
-                        .parse(path, &source)
-                        .map(|discussion| read(discussion, &source))
-                        .transpose()
-                }
+                Ok(source) if may_matter(&source) => match (Archive { repo, catalog }).parse(path, &source) {
+                    Ok(discussion) => read(discussion, &source).map(Ok),
+                    Err(error) => Document::is_discussion(&source).then_some(Err(error)),
+                },
                 Err(error) if starts_like_a_discussion(repo, path) => Some(Err(error.about(path))),
                 _ => None,
             };

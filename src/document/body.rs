@@ -34,11 +34,11 @@ pub fn quote(body: &str) -> Quoted {
     }
 }
 
-/// The body that these lines hold.
-pub fn unquote<'a>(lines: impl Iterator<Item = &'a str>, escaped: bool) -> String {
-    let mut body = String::new();
-    for line in lines {
-        let line = line.trim_start().strip_prefix('>').unwrap_or(line);
+/// The body that a block quote holds.
+pub fn unquote(quote: &str, escaped: bool) -> String {
+    let mut body = String::with_capacity(quote.len());
+    for line in text::lines(quote) {
+        let line = line.text.strip_prefix('>').unwrap_or(line.text);
         body.push_str(line.strip_prefix(' ').unwrap_or(line).trim_end());
         body.push('\n');
     }

@@ -121,7 +121,7 @@ impl FactReader<'_> {
     }
 
     fn decode<T: FromStr>(key: &str, value: &str) -> Result<T> {
-        let text = if value.contains('%') {
+        let text = if value.bytes().any(|byte| byte == b'%') {
             percent_decode_str(value).decode_utf8_lossy()
         } else {
             Cow::Borrowed(value)
@@ -189,17 +189,17 @@ impl FactReader<'_> {
 }
 
 /// Reads an entry from its heading's line, its quoted lines and its last line.
-pub fn read<'a>(
-    heading: &str,
-    quoted: impl Iterator<Item = &'a str>,
-    last: &str,
-    raw: &str,
-) -> Result<Entry> {
+pub fn read(heading: &str, quote: &str, last: &str, raw: &str) -> Result<Entry> {
     let inside = last.trim_end().strip_prefix(FACTS).and_then(|rest| rest.strip_suffix("-->"));
     let mut words =
         inside.ok_or_else(|| Error::new("its last line does not end in `-->`"))?.split_ascii_whitespace();
     let id = words.next().unwrap_or_default().parse()?;
-    let facts = FactReader(words.filter_map(|word| word.split_once('=')).collect());
+    let mut facts = FactReader(Vec::with_capacity(12));
+    facts.0.extend(
+        words
+            .filter_map(|word| Some(word.split_at(word.bytes().position(|byte| byte == b'=')?)))
+            .map(|(key, value)| (key, &value[1..])),
+    );
     let event = facts.raw("event").map(|kind| facts.event(kind)).transpose()?;
     let model: Option<String> = facts.optional("model")?;
 
@@ -210,8 +210,13 @@ pub fn read<'a>(
         Cow::Borrowed(heading)
     };
     let kind = if model.is_some() { Kind::Model } else { Kind::Program };
-    let person = heading.split_once(" <").and_then(|(name, rest)| Some((name, rest.split_once('>')?)));
-    let (author, label) = match (person, heading.split_once(SEPARATOR)) {
+    let person = heading
+        .split_once('<')
+        .and_then(|(name, rest)| Some((name.strip_suffix(' ')?, rest.split_once('>')?)));
+    let labelled = heading
+        .split_once('·')
+        .and_then(|(name, label)| Some((name.strip_suffix(' ')?, label.strip_prefix(' ')?)));
+    let (author, label) = match (person, labelled) {
         (Some((name, (email, rest))), _) => (
             Author::person(name, email),
             Some(rest.strip_prefix(SEPARATOR).unwrap_or(rest)).filter(|label| !label.is_empty()),
@@ -223,7 +228,7 @@ pub fn read<'a>(
     let entry = Entry {
         id,
         author,
-        body: body::unquote(quoted, facts.raw("escaped").is_some()),
+        body: body::unquote(quote, facts.raw("escaped").is_some()),
         vote: label.filter(|_| event.is_none()).map(str::parse).transpose()?,
         event,
         revision: facts.one("rev")?,

@@ -1,5 +1,9 @@
 //! Git's conflict markers: finding them, and taking the two sides apart again.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use crate::error::{Error, Result};
 use crate::text::lines::{Fences, line_number, lines};
 
@@ -10,7 +14,8 @@ fn is_marker(line: &str, sign: char) -> bool {
 
 /// The offset of the first conflict. One inside a code fence is an example.
 pub fn find(source: &str) -> Option<usize> {
-    memchr::memmem::find(source.as_bytes(), b"<<<<<<<")?;
+    static START: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("<<<<<<<"));
+    START.find(source.as_bytes())?;
     let mut fences = Fences::default();
     let mut lines = lines(source);
     let start = lines.find(|line| !fences.is_code(line.text) && is_marker(line.text, '<'))?;

@@ -40,6 +40,9 @@ impl Settings {
         if Key::find(source, after, 0, KEY).is_some() {
             return Err(broken(Error::new("the key stands twice")));
         }
+        if let Some(settings) = Self::read_as_written(&source[key.lines.clone()]) {
+            return settings.normalised().map(Some);
+        }
         if let Some(format) =
             inner_key(source, &key, "format").and_then(|format| format.text(source).parse::<u32>().ok())
             && format > FORMAT
@@ -49,11 +52,7 @@ impl Settings {
             ))
             .hint("Upgrade git-discuss."));
         }
-        let settings = match Self::read_as_written(&source[key.lines.clone()]) {
-            Some(settings) => settings,
-            None => Self::read_as_yaml(source, &key).map_err(broken)?,
-        };
-        settings.normalised().map(Some)
+        Self::read_as_yaml(source, &key).map_err(broken)?.normalised().map(Some)
     }
 
     /// Reads a block exactly as we write it, ten times as fast as YAML: `list` reads thousands.
@@ -99,7 +98,12 @@ impl Settings {
             ))
             .hint("Shorten the roster."));
         }
-        self.participants = names(&self.participants);
+        let is_tidy = |(place, name): (usize, &String)| {
+            name.bytes().all(|byte| byte.is_ascii_lowercase()) && !self.participants[..place].contains(name)
+        };
+        if !self.participants.iter().enumerate().all(is_tidy) {
+            self.participants = names(&self.participants);
+        }
         for word in [&mut self.thread, &mut self.template, &mut self.phase, &mut self.status] {
             if word.chars().any(char::is_uppercase) {
                 *word = word.to_lowercase();

@@ -1,11 +1,16 @@
 //! Splitting the thread into entries, the outcome, and text that someone typed.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::codec::{self, FACTS, HEADING};
 use super::{Entry, Typed};
 use crate::error::{Error, Result};
 use crate::text::lines::{Fences, Line, Lines, line_number, lines_from};
 
 pub const TITLE: &str = "## Discussion";
+const MARKER: &str = "<!-- discussion ";
 const OUTCOME: &str = "<!-- outcome ";
 const RESTORE: &str =
     "Entries are never edited. Restore it with `git checkout -p`, and type below the last entry.";
@@ -37,13 +42,15 @@ pub struct Thread {
 }
 
 pub fn marker(thread: &str) -> String {
-    format!("<!-- discussion {thread} -->")
+    [MARKER, thread, " -->"].concat()
 }
 
 /// The line that ends the proposal. A copy of it inside a fence is only text.
 pub fn find_marker<'a>(source: &'a str, from: usize, thread: &str) -> Result<Line<'a>> {
     let marker = marker(thread);
-    let found: Vec<Line<'_>> = memchr::memmem::find_iter(&source.as_bytes()[from..], &marker)
+    static START: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(MARKER));
+    let found: Vec<Line<'_>> = START
+        .find_iter(&source.as_bytes()[from..])
         .map(|at| from + at)
         .filter(|at| source[..*at].ends_with(['\n', '\r']))
         .filter_map(|at| lines_from(source, at).next().filter(|line| line.text.trim_end() == marker))
@@ -150,7 +157,7 @@ fn take_entry<'a>(source: &'a str, heading: Line<'a>, lines: &mut Lines<'a>) -> 
     let last = take_line(&mut ahead, |line| line.starts_with(FACTS))?;
     *lines = ahead;
     let raw = &source[heading.start..last.start + last.text.len()];
-    Some(codec::read(heading.text, lines_from(quote, 0).map(|line| line.text), last.text, raw))
+    Some(codec::read(heading.text, quote, last.text, raw))
 }
 
 /// Moves past the fenced block that `line` opens, if it opens one. False if it never closes.

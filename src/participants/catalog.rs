@@ -1,6 +1,6 @@
 //! The templates and participants that a repository can name: its own, programs, and built-in ones.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, RwLock};
 
 use super::{Participant, Persona, Source, program};
@@ -26,7 +26,7 @@ const BUILT_IN_PERSONAS: &[(&str, &str)] = built_in!("participants/": "architect
 
 /// The repository's files of one kind by name: each one's path and text.
 type Files = BTreeMap<String, (String, Result<String>)>;
-type Memo<T> = RwLock<HashMap<String, Result<Arc<T>>>>;
+type Memo<T> = RwLock<BTreeMap<String, Result<Arc<T>>>>;
 
 #[derive(Default)]
 pub struct Catalog {
@@ -34,6 +34,7 @@ pub struct Catalog {
     own_personas: Files,
     templates: Memo<Template>,
     participants: Memo<Participant>,
+    rosters: Memo<Vec<Member>>,
 }
 
 impl Catalog {
@@ -144,11 +145,9 @@ impl Catalog {
     }
 
     /// A member whose program this machine lacks still counts as a voter.
-    pub fn roster(&self, names: &[String]) -> Vec<Member> {
-        names
-            .iter()
-            .map(|name| Member { name: name.clone(), voting: self.votes(name).unwrap_or(true) })
-            .collect()
+    pub fn roster(&self, names: &[String]) -> Result<Arc<Vec<Member>>> {
+        let member = |name: &String| Member { name: name.clone(), voting: self.votes(name).unwrap_or(true) };
+        remembered(&self.rosters, &names.join("\n"), || Ok(names.iter().map(member).collect()))
     }
 }
 

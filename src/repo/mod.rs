@@ -231,15 +231,15 @@ pub fn literal(path: &str) -> String {
 
 /// Runs a git command. Its failure is an error in git's own words.
 pub fn run(command: &mut Command) -> Result<Vec<u8>> {
-let output = spawn(command)?;
-judge(command, output) }
+    let output = spawn(command)?;
+    judge(command, output)
+}
 
 fn spawn(command: &mut Command) -> Result<Output> {
     command.output().map_err(|error| {
         Error::new(format!("cannot run git: {error}")).hint("Install git, and put it on PATH.")
     })
 }
-
 
 fn judge(command: &Command, output: Output) -> Result<Vec<u8>> {
     if output.status.success() {

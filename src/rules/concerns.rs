@@ -1,6 +1,6 @@
 //! Concerns, and the other labelled lines of a comment.
 
-use std::collections::HashMap;
+use super::HashMap;
 
 use crate::document::Entry;
 use crate::text::lines::{labelled, spoken_lines};

@@ -17,6 +17,10 @@ pub use template::{Phase, Template};
 
 use crate::document::Entry;
 
+// `list` reads thousands of logs, and the default hasher would be a good part of that time.
+type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+type HashSet<T> = std::collections::HashSet<T, foldhash::fast::RandomState>;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Member {
     pub name: String,

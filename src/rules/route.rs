@@ -1,6 +1,6 @@
 //! Who has something waiting, and what each is asked.
 
-use std::collections::{HashMap, HashSet};
+use super::{HashMap, HashSet};
 
 use super::State;
 use super::mentions::{ALL, mentions};
@@ -54,7 +54,7 @@ pub fn route(state: &State<'_>, named: &[String], guests: Guests<'_>) -> Vec<Cal
         return waiting.into_iter().filter(|call| call.is_due || !call.callouts.is_empty()).collect();
     }
     let roster = || state.log.roster.iter().map(|member| &member.name).collect::<Vec<_>>();
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let names = named
         .iter()
         .flat_map(|name| if name == ALL { roster() } else { vec![name] })

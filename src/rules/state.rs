@@ -1,6 +1,6 @@
 //! Where a discussion stands: the log, read from its first entry to its last.
 
-use std::collections::{HashMap, HashSet};
+use super::{HashMap, HashSet};
 
 use super::concerns::Concerns;
 use super::debate::Debate;
@@ -60,10 +60,10 @@ impl<'a> State<'a> {
             log,
             moves: Vec::new(),
             reached: None,
-            votes: HashMap::new(),
-            overruled: HashMap::new(),
-            reaffirmed: HashMap::new(),
-            current: HashSet::new(),
+            votes: HashMap::default(),
+            overruled: HashMap::default(),
+            reaffirmed: HashMap::default(),
+            current: HashSet::default(),
             concerns: Concerns::default(),
             closed: None,
             reopened: None,
@@ -190,7 +190,7 @@ impl<'a> State<'a> {
 
     /// The revisions that differ from this one by editorial edits alone.
     fn carried_to(&self, revision: &'a str) -> HashSet<&'a str> {
-        let (mut revisions, mut pending) = (HashSet::from([revision]), vec![revision]);
+        let (mut revisions, mut pending) = (HashSet::from_iter([revision]), vec![revision]);
         while let Some(next) = pending.pop() {
             pending.extend(
                 self.reaffirmed.get(next).into_iter().flatten().filter(|other| revisions.insert(other)),

@@ -20,8 +20,7 @@ pub fn publish(repo: &Repo, paths: BTreeSet<String>, folder: &Folder) -> Result<
         let ending = path.rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).unwrap_or_default();
         let is_image = ending == "svg" || RASTER.contains(&ending.as_str());
         let Some(blob) = head.blob(&path).filter(|_| is_image) else { continue };
-        let bytes =
-            repo.git_bytes(["cat-file", "blob", &blob.to_string()]).map_err(|error| error.about(&path))?;
+        let Some(bytes) = repo.blob_bytes(blob).map_err(|error| error.about(&path))? else { continue };
         if bytes.starts_with(LFS_POINTER) {
             continue;
         }

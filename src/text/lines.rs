@@ -37,10 +37,12 @@ impl<'a> Iterator for Lines<'a> {
     fn next(&mut self) -> Option<Line<'a>> {
         let start = self.at;
         let rest = self.source.as_bytes().get(start..).filter(|rest| !rest.is_empty())?;
-        let (length, ending) = match memchr::memchr2(b'\n', b'\r', rest) {
-            Some(end) => (end, if rest[end..].starts_with(b"\r\n") { 2 } else { 1 }),
-            None => (rest.len(), 0),
-        };
+        // Half of a markdown file's lines are empty, and need no search.
+        let (length, ending) =
+            match if rest[0] == b'\n' { Some(0) } else { memchr::memchr2(b'\n', b'\r', rest) } {
+                Some(end) => (end, if rest[end..].starts_with(b"\r\n") { 2 } else { 1 }),
+                None => (rest.len(), 0),
+            };
         self.at = start + length + ending;
         Some(Line { text: &self.source[start..start + length], start, next: self.at })
     }

@@ -29,6 +29,14 @@ pub fn clean(text: &str) -> String {
 
 /// On one line, without control characters, and cut at `limit` characters.
 pub fn one_line(text: &str, limit: usize) -> String {
+    if text.len() <= limit
+        && text
+            .as_bytes()
+            .split(|byte| *byte == b' ')
+            .all(|word| !word.is_empty() && word.iter().all(u8::is_ascii_graphic))
+    {
+        return text.to_owned();
+    }
     let words = text.split_whitespace().filter(|word| !word.chars().all(is_control));
     let mut kept =
         words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1).filter(|c| !is_control(*c));

@@ -42,7 +42,7 @@ fn refuse_bombs(yaml: &str) -> Result<()> {
 /// Whether YAML reads this text as itself, also inside `[…]`.
 pub fn is_plain(text: &str) -> bool {
     text.starts_with(|c: char| c.is_alphabetic())
-        && text.chars().all(|c| c.is_alphanumeric() || "-_./*".contains(c))
+        && text.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | '/' | '*'))
         && !["true", "false", "null", "yes", "no", "on", "off", "y", "n"]
             .iter()
             .any(|word| word.eq_ignore_ascii_case(text))
