@@ -1,12 +1,15 @@
 //! The decisions behind a file: those whose context, links or citations cover it.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::scan::{Found, Listing};
 use super::{Archive, Discussion};
+use crate::document::Document;
 use crate::error::{Context, Result};
 use crate::participants::citations::{NO_FILE, citations, names};
-use crate::participants::context::{Scope, joined, linked_scopes, named_scope};
+use crate::participants::context::{GLOB_SIGNS, Scope, joined, linked_scopes, named_scope};
 use crate::participants::prompt::cut;
 use crate::rules::outcome::{Outcome, outcome};
 
@@ -79,58 +82,53 @@ impl Archive<'_> {
         read: impl Fn(&Discussion, &'static str) -> Option<T> + Sync,
     ) -> Result<Found<T>> {
         let is_folder = |path: &String| self.repo.root().join(path).is_dir();
-        // A link or a citation ends in the file's name or a folder's. Most files have neither, and are not parsed.
-        let mut parts: Vec<String> =
+        // A link ends in the file's name or a folder's, and a citation in the file's.
+        let names: BTreeSet<String> =
             paths.iter().flat_map(|path| path.split('/')).map(regex::escape).collect();
-        parts.sort();
-        parts.dedup();
-        let end = if paths.iter().any(is_folder) { "" } else { r"/?[)#?>:\s]" };
-        let sign = regex::Regex::new(&format!(r"(?:{}){end}|%[0-9A-Fa-f]{{2}}", parts.join("|")))
-            .context("the path")?;
+        let end = if paths.iter().any(is_folder) { "" } else { r#"/?(?:[)#?>\r\n]|:[0-9]| ["'(])"# };
+        let sign = format!(r"(?:{}){end}|\]\([^):]*%", Vec::from_iter(names).join("|"));
+        let sign = regex::Regex::new(&sign).context("the path")?;
+        // Most discussions have neither that nor a likely `context`, and their threads are not read.
         let may_cover = |source: &str| {
             sign.is_match(source)
-                || ["context:", "Context:"]
-                    .iter()
-                    .any(|key| memchr::memmem::find(source.as_bytes(), key.as_bytes()).is_some())
+                || Document::preset(source)
+                    .is_ok_and(|settings| settings.context.iter().any(|pattern| may_match(pattern, paths)))
         };
         self.scan(may_cover, |discussion, source| {
-            read(&discussion, how_covered(&discussion, paths, sign.is_match(source))?)
+            read(&discussion, how_covered(&discussion, paths, || sign.is_match(source))?)
         })
     }
 }
 
-fn how_covered(discussion: &Discussion, paths: &[String], has_sign: bool) -> Option<&'static str> {
+/// Compiling a pattern costs far more than comparing its fixed start.
+fn may_match(pattern: &str, paths: &[String]) -> bool {
+    let fixed = joined("", pattern.split(GLOB_SIGNS).next().unwrap_or_default()).unwrap_or_default();
+    paths.iter().any(|path| path.starts_with(&fixed) || fixed.starts_with(path))
+}
+
+fn how_covered(
+    discussion: &Discussion,
+    paths: &[String],
+    has_sign: impl Fn() -> bool,
+) -> Option<&'static str> {
     let lies_in = |inner: &str, folder: &str| {
         folder.is_empty() || inner.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
     };
     let covers = |scope: Scope| paths.iter().any(|path| scope.covers(path) || lies_in(&scope.written, path));
-    // Compiling a pattern costs far more than comparing its fixed start.
-    let may_match = |pattern: &&String| {
-        let fixed =
-            joined("", pattern.split(['*', '?', '[', '{']).next().unwrap_or_default()).unwrap_or_default();
-        paths.iter().any(|path| path.starts_with(&fixed) || fixed.starts_with(path))
-    };
     let document = &discussion.document;
     let cites = |body: &str| {
         let mut real = citations(body).into_iter().filter(|cited| !body[cited.end..].starts_with(NO_FILE));
         real.any(|cited| paths.iter().any(|path| names(cited.path, path) || lies_in(cited.path, path)))
     };
-    if document
-        .settings
-        .context
-        .iter()
-        .filter(may_match)
-        .filter_map(|pattern| named_scope(pattern).ok()?)
-        .any(covers)
-    {
+    let likely = document.settings.context.iter().filter(|pattern| may_match(pattern, paths));
+    if likely.filter_map(|pattern| named_scope(pattern).ok()?).any(covers) {
         Some("context")
-    } else if has_sign && linked_scopes(&discussion.path, document).into_iter().any(covers) {
-        Some("link")
-    } else if has_sign
-        && (cites(document.proposal()) || document.entries.iter().any(|entry| cites(&entry.body)))
-    {
-        Some("citation")
-    } else {
+    } else if !has_sign() {
         None
+    } else if linked_scopes(&discussion.path, document).into_iter().any(covers) {
+        Some("link")
+    } else {
+        (cites(document.proposal()) || document.entries.iter().any(|entry| cites(&entry.body)))
+            .then_some("citation")
     }
 }

@@ -65,7 +65,10 @@ fn fall_back_to_test_model(workspace: &mut Workspace) -> Result<Option<String>> 
     let choice = workspace.seat("architect", &[])?.choice.filter(|choice| choice.model.provider == Provider::Local && !choice.is_named);
     let Some(model) = choice.map(|choice| choice.model).filter(|model| !local::is_downloaded(model)) else { return Ok(None) };
     let Err(refusal) = workspace.wait_for(local::pending_download(&model))? else { return Ok(None) };
-    workspace.models = vec![ModelId { provider: Provider::Local, name: local::TEST_MODEL.to_owned() }];
+    let test_model = ModelId { provider: Provider::Local, name: local::TEST_MODEL.to_owned() };
+// For the commands that the user goes on with.
+workspace.repo.git(["config", "discuss.model", &test_model.to_string()])?;
+workspace.models = vec![test_model];
     Ok(Some(format!(
         "The default model cannot be had: {}.\nUsing the small test model {} instead. It shows how a turn works, but its judgement is not to be trusted.",
         refusal.message.trim_end_matches('.'),

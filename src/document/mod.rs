@@ -82,7 +82,7 @@ impl Document {
         Some(&source[front.end..marker.start])
     }
 
-    /// The settings that a document has before it is a discussion, if someone typed any.
+    /// The settings alone, also those that someone typed into a document before it is a discussion.
     pub fn preset(source: &str) -> Result<Settings> {
         Ok(Settings::read(source, &Front::find(source)?)?.unwrap_or_default())
     }

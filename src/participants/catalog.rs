@@ -118,7 +118,8 @@ impl Catalog {
         let is_name = !name.is_empty()
             && name.len() <= 100
             && name.chars().all(is_name_char)
-            && ![ALL, Author::AGENT, Author::TOOL].contains(&name);
+            && ![ALL, Author::AGENT, Author::TOOL].contains(&name)
+            && !super::aliases::is_alias(name);
         let found = is_name.then(|| {
             remembered(&self.participants, name, || {
                 let source = match program::find(name) {

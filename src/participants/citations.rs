@@ -63,6 +63,9 @@ pub fn names(cited: &str, path: &str) -> bool {
 
 /// Marks each citation that the commit does not bear out. `own_path` may be uncommitted, and is not checked.
 pub fn mark(body: &str, snapshot: &Snapshot<'_>, own_path: &str) -> String {
+    if snapshot.is_unborn() {
+        return body.to_owned();
+    }
     let mut lengths: HashMap<&str, Option<usize>> = HashMap::new();
     let (mut marked, mut copied) = (String::new(), 0);
     for cited in citations(body).into_iter().filter(|cited| !names(cited.path, own_path)) {

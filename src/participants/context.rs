@@ -45,7 +45,7 @@ impl Scope {
     }
 }
 
-const GLOB_SIGNS: [char; 4] = ['*', '?', '[', '{'];
+pub const GLOB_SIGNS: [char; 4] = ['*', '?', '[', '{'];
 
 pub fn named_scope(pattern: &str) -> Result<Option<Scope>> {
     let Some(written) = joined("", pattern) else { return Ok(None) };

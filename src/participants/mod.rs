@@ -1,5 +1,6 @@
 //! Who takes part, what they are sent, and how their replies are read.
 
+pub mod aliases;
 pub mod catalog;
 pub mod choice;
 pub mod citations;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::aliases::{alias, hide_vendors};
 use super::context::{numbered, patch, readable};
 use super::mask::mask;
 use crate::document::{Document, Entry, Event, Voter, short_revision};
@@ -19,9 +20,6 @@ const RULES: &str = include_str!("../../templates/prompts/rules.md");
 const LOOKUPS: &str = include_str!("../../templates/prompts/lookups.md");
 /// Named and linked files take this many tokens at most. A persona can look up the rest.
 const CONTEXT_TOKENS: u64 = 60_000;
-/// A name that tells the vendor is replaced, as models favour their own kind.
-const ALIASES: [(&str, &str); 3] =
-    [("claude", "reviewer-1"), ("gpt", "reviewer-2"), ("gemini", "reviewer-3")];
 const TAGS: [&str; 9] =
     ["proposal", "file", "diff", "decision", "entry", "omitted", "lookup", "task", "changes"];
 
@@ -245,8 +243,13 @@ fn entry_block(entry: &Entry, view: View<'_>) -> Option<Block> {
     }
     let role = if entry.author.is_person() { "person" } else { "panel" };
     let author = if entry.author.is_person() { &entry.author.name } else { alias(&entry.author.name) };
-    let (label, revision) =
-        (entry.label().filter(|_| view.with_votes || !entry.is_comment()), short_revision(&entry.revision));
+    let (label, revision) = (
+        entry
+            .label()
+            .filter(|_| view.with_votes || !entry.is_comment())
+            .map(|label| label.split(' ').map(alias).collect::<Vec<_>>().join(" ")),
+        short_revision(&entry.revision),
+    );
     let mut facts = vec![("by", author), ("role", role), ("read-revision", &revision)];
     facts.extend(label.as_deref().map(|label| (if entry.is_comment() { "vote" } else { "event" }, label)));
     Some(Block::user(tagged("entry", &facts, &body)))
@@ -269,28 +272,4 @@ pub fn tagged(tag: &str, facts: &[(&str, &str)], content: &str) -> String {
         out.extend([if is_ours { "&lt;" } else { "<" }, piece]);
     }
     out + &format!("\n</{tag}>")
-}
-
-pub fn alias(name: &str) -> &str {
-    ALIASES.iter().find(|(vendor, _)| *vendor == name).map_or(name, |(_, alias)| alias)
-}
-
-/// Replaces mentions of the vendors' own models.
-pub fn hide_vendors(text: &str) -> String {
-    let (mut hidden, mut copied) = (String::new(), 0);
-    for (at, name) in crate::rules::mentions::candidates(text) {
-        let lowered = name.to_lowercase();
-        if alias(&lowered) != lowered {
-            hidden.extend([&text[copied..=at], alias(&lowered)]);
-            copied = at + 1 + name.len();
-        }
-    }
-    hidden + &text[copied..]
-}
-
-/// Gives the aliases in a reply their real names back.
-pub fn reveal_vendors(text: &str) -> String {
-    ALIASES.iter().fold(text.to_owned(), |text, (vendor, alias)| {
-        text.replace(alias, vendor).replace(&alias.replacen('r', "R", 1), vendor)
-    })
 }

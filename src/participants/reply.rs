@@ -72,16 +72,17 @@ impl Reply {
         !self.lookups.is_empty() && self.vote.is_none()
     }
 
-    /// One schema for all participants, or no vendor could share its cache between them.
-    /// Reasons come before the vote.
-    pub fn schema(with_lookups: bool) -> Value {
+    /// Reasons come before the vote. A vendor shares its cache only between calls with the same schema.
+    pub fn schema(with_lookups: bool, must_vote: bool) -> Value {
+        let votes =
+            Vote::ALL.map(Vote::word).into_iter().chain((!must_vote).then_some("NONE")).collect::<Vec<_>>();
         let strings = |most: usize| json!({"type": "array", "items": {"type": "string"}, "maxItems": most});
         let fields = [
             ("lookups", strings(5)),
             ("comment", json!({"type": "string"})),
             ("concerns", strings(MAX_CONCERNS)),
             ("resolved", strings(20)),
-            ("vote", json!({"type": "string", "enum": ["READY", "CHANGES", "REJECT", "NONE"]})),
+            ("vote", json!({"type": "string", "enum": votes})),
         ];
         object_schema(&fields[usize::from(!with_lookups)..])
     }

@@ -1,8 +1,9 @@
 //! The end of a prompt, which is one participant's own: its role, and what it is asked.
 
 use super::Persona;
+use super::aliases::{alias, hide_vendors};
 use super::mask::mask;
-use super::prompt::{alias, cut, hide_vendors, tagged};
+use super::prompt::{cut, tagged};
 use crate::document::Vote;
 use crate::rules::State;
 
@@ -36,6 +37,14 @@ impl Task<'_> {
         if let Some(phase) = state.phase() {
             parts.push(format!("Phase: {}. {}\n{}", phase.name, phase.goal, phase.instructions));
         }
+        let others: Vec<&str> = state
+            .log
+            .roster
+            .iter()
+            .filter(|member| member.name != self.name)
+            .map(|member| alias(&member.name))
+            .collect();
+        parts.extend((!others.is_empty()).then(|| format!("Also on the panel: {}.", others.join(", "))));
         match self.occasion {
             Occasion::Turn => {}
             Occasion::Rebuttal => parts.push(
@@ -79,15 +88,22 @@ impl Task<'_> {
         changes.unwrap_or_default() + &addressed(self.name, self.persona, &parts.join("\n\n"))
     }
 
-    fn about_voting(&self, state: &State<'_>) -> String {
-        if !self.persona.voting || !state.is_voting() {
-            return "You do not vote now: set \"vote\" to \"NONE\".".to_owned();
-        }
+    /// Its vote in this phase, and whether that is on the text as it is.
+    fn own_vote(&self, state: &State<'_>) -> Option<(Vote, bool)> {
         let standing =
-            state.standings().into_iter().find(|standing| standing.entry.author.is_participant(self.name));
-        match standing
-            .map(|standing| (standing.vote, standing.counts() && state.is_current(&standing.entry.revision)))
-        {
+            state.standings().into_iter().find(|standing| standing.entry.author.is_participant(self.name))?;
+        Some((standing.vote, standing.counts() && state.is_current(&standing.entry.revision)))
+    }
+
+    pub fn is_vote_due(&self, state: &State<'_>) -> bool {
+        self.persona.voting && state.is_voting() && self.own_vote(state).is_none_or(|(_, stands)| !stands)
+    }
+
+    fn about_voting(&self, state: &State<'_>) -> String {
+        match self.own_vote(state) {
+            _ if !self.persona.voting || !state.is_voting() => {
+                "You do not vote now: set \"vote\" to \"NONE\".".to_owned()
+            }
             Some((vote, true)) => format!("Your vote, {vote}, stands unless you cast another."),
             Some((vote @ (Vote::Changes | Vote::Reject), false)) => {
                 format!("You voted {vote} before. Vote on the text as it is now.")

@@ -10,7 +10,7 @@ use super::{Repo, literal};
 use crate::document::{Document, Entry, revision_of};
 use crate::error::Result;
 
-const DAY: i64 = 24 * 3600;
+const RECENT_COMMITS: usize = 100;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Commit {
@@ -66,6 +66,9 @@ impl Repo {
 
     /// The proposal as `entry`'s author read it, if a commit has it.
     pub fn proposal_read_by(&self, path: &str, entry: &Entry) -> Result<Option<String>> {
+        if self.commit_id("HEAD").is_err() {
+            return Ok(None);
+        }
         let (wanted, id) = (entry.revision.split('+').next().unwrap_or_default(), entry.id.to_string());
         // Whether this version is the one, or else whether it holds the entry.
         let probe = |blob: Oid| {
@@ -75,30 +78,25 @@ impl Repo {
                 None => ControlFlow::Continue(memchr::memmem::find(text.as_bytes(), id.as_bytes()).is_some()),
             }
         };
-        let written = entry.at.parse::<jiff::Timestamp>().map_or(i64::MAX, |at| at.as_second());
-        if let ControlFlow::Break(proposal) = search_back(self.versions(path, written - DAY)?, probe) {
+        if let ControlFlow::Break(proposal) = search_back(self.recent_versions(path)?, probe) {
             return Ok(Some(proposal));
         }
-        let renamed = self.commits_of(path, None)?.into_iter().filter(|commit| commit.path != path);
-        let blobs = renamed
-            .filter_map(|commit| self.snapshot(self.commit_id(&commit.commit).ok()).ok()?.blob(&commit.path));
-        Ok(search_back(blobs, probe).break_value())
+        // Git walks a long history in half the time, and follows renames.
+        let blob =
+            |commit: Commit| self.snapshot(self.commit_id(&commit.commit).ok()).ok()?.blob(&commit.path);
+        Ok(search_back(self.commits_of(path, None)?.into_iter().filter_map(blob), probe).break_value())
     }
 
-    /// A file's versions from HEAD back to the first commit before `oldest`. It takes no process.
-    fn versions(&self, path: &str, oldest: i64) -> Result<impl Iterator<Item = Oid>> {
+    /// A file's versions in the latest commits, which most often is far enough and takes no process.
+    fn recent_versions(&self, path: &str) -> Result<impl Iterator<Item = Oid>> {
         let mut walk = self.git.revwalk()?;
         walk.push_head()?;
-        let (mut seen, mut is_recent) = (HashSet::new(), true);
-        let commits = walk.flatten().take_while(move |id| {
-            std::mem::replace(
-                &mut is_recent,
-                self.git.find_commit(*id).is_ok_and(|commit| commit.time().seconds() >= oldest),
-            )
-        });
-        Ok(commits
-            .filter_map(move |id| self.snapshot(Some(id)).ok()?.blob(path))
-            .filter(move |blob| seen.insert(*blob)))
+        let mut seen = HashSet::new();
+        let blobs = walk
+            .flatten()
+            .take(RECENT_COMMITS)
+            .filter_map(move |id| self.snapshot(Some(id)).ok()?.blob(path));
+        Ok(blobs.filter(move |blob| seen.insert(*blob)))
     }
 }
 

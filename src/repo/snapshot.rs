@@ -54,6 +54,10 @@ impl Repo {
 }
 
 impl Snapshot<'_> {
+    pub fn is_unborn(&self) -> bool {
+        self.commit.is_none()
+    }
+
     pub fn repo(&self) -> &Repo {
         self.repo
     }

@@ -88,15 +88,17 @@ impl<'a> Briefing<'a> {
             .iter()
             .map(|entry| entry.author.name.as_str())
             .find(|name| *name == seat.name());
-        // On a processor, each lookup would take the embedded engine another minute.
+        // Each lookup would take the embedded engine another minute. Its cache does not depend on the
+        // schema, so there the schema can demand a vote, which small models otherwise leave out.
         let with_lookups = model.provider != Provider::Local;
+        let schema = Reply::schema(with_lookups, !with_lookups && task.is_vote_due(&self.state));
         let view = View {
             room: 0,
             with_lookups,
             with_votes: false,
             speaker: own.filter(|_| matches!(occasion, Occasion::Debate { .. })),
         };
-        self.prompt(model, view, task.write(&self.state), Reply::schema(with_lookups))
+        self.prompt(model, view, task.write(&self.state), schema)
             .map_err(|error| error.about(format!("@{} ({model})", seat.name())))
     }
 

@@ -9,7 +9,7 @@ use super::report::Failure;
 use super::seat::{Input, Reading, Seat};
 use crate::document::{Entry, Event, MAX_BODY};
 use crate::error::{Error, Result};
-use crate::participants::prompt::reveal_vendors;
+use crate::participants::aliases::reveal_vendors;
 use crate::participants::reply::Reply;
 use crate::participants::task::Occasion;
 use crate::participants::{citations, lookups};
@@ -158,7 +158,7 @@ impl Workspace {
             Ok(match steps {
                 lookups::MAX_STEPS => Reading::Supply(
                     found + "\nThat was your last lookup. Reply now.",
-                    Some(Reply::schema(false)),
+                    Some(Reply::schema(false, false)),
                 ),
                 _ => Reading::Supply(found, None),
             })

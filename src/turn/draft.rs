@@ -21,7 +21,7 @@ pub struct Draft<'w> {
     /// The file in HEAD.
     pub committed_source: Option<String>,
     pub committed: Option<Document>,
-    /// The nonces of the entries in HEAD.
+    /// The nonces of the entries in HEAD or, without commits, of those reported already.
     old: HashSet<u128>,
     /// How many entries this draft has appended.
     pub appended: usize,
@@ -41,8 +41,17 @@ impl<'w> Draft<'w> {
         let committed = committed_source.as_ref().and_then(|text| {
             if *text == source { Some(document.clone()) } else { Document::parse(text).ok() }
         });
-        let old =
-            committed.iter().flat_map(|document| &document.entries).map(|entry| entry.id.nonce()).collect();
+        let nonces = |document: &Document| document.entries.iter().map(|entry| entry.id.nonce()).collect();
+        let old = if workspace.commits {
+            committed.as_ref().map(nonces).unwrap_or_default()
+        } else {
+            workspace
+                .reported
+                .borrow_mut()
+                .entry(path.to_owned())
+                .or_insert_with(|| nonces(&document))
+                .clone()
+        };
         let mut draft = Self {
             workspace,
             discussion: workspace.resolve(path, document)?,

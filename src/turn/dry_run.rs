@@ -86,7 +86,10 @@ impl Workspace {
             callout: call.callout(),
             input_tokens: messages.iter().map(|message| estimate_tokens(&message.text)).sum(),
             cost,
-            problem: self.check_seat(seat).err().map(|error| error.to_string()),
+            problem: seat
+                .model()
+                .and_then(|model| self.session().ok()?.models.preflight(model).err())
+                .map(|error| error.to_string()),
             messages,
         })
     }

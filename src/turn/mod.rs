@@ -167,7 +167,8 @@ impl Draft<'_> {
         let saved: Vec<Said> =
             Journal::of(&self.workspace.repo, &self.discussion.path, &self.discussion.document).saved();
         let is_answered = |entry: &&Entry| saved.iter().any(|said| said.reply.answers.contains(&entry.id));
-        let (caller, said) = (self.workspace.caller()?, crate::text::clean(message));
+        let (caller, said) =
+            (self.workspace.caller()?, crate::text::clean(&crate::providers::mask_keys(message)));
         let last_own =
             self.discussion.document.entries.iter().rfind(|entry| entry.author.voter() == caller.voter());
         if last_own.filter(is_answered).is_some_and(|entry| entry.body == said) {

@@ -92,7 +92,7 @@ impl Workspace {
     }
 
     /// What would make this seat's call fail, as far as that is known without the network.
-    pub fn check_seat(&self, seat: &Seat) -> Result<()> {
+    fn check_seat(&self, seat: &Seat) -> Result<()> {
         seat.model()
             .map_or(Ok(()), |model| self.session()?.models.preflight(model))
             .map_err(|error| error.about(format!("@{}", seat.name())))

@@ -113,6 +113,13 @@ impl Workspace {
                     Error::new(format!("{path} has just changed")).hint("Run the same command again.")
                 );
             }
+            if !self.commits {
+                // Only files that git knows of are listed and found.
+                self.repo.git_locked(
+                    &self.repo.lock()?,
+                    &["add", "--intent-to-add", "--sparse", "--", &crate::repo::literal(path)],
+                )?;
+            }
         }
         self.write(path, |_| Ok(()))
     }

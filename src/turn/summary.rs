@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::{Report, Workspace};
 use crate::document::Event;
 use crate::error::{Error, Result};
-use crate::participants::prompt::reveal_vendors;
+use crate::participants::aliases::reveal_vendors;
 use crate::participants::reply::{object, object_schema, typed};
 use crate::text::one_line;
 use crate::text::safe::escape_markdown;

@@ -1,6 +1,7 @@
 //! Everything that a command works with. Each way in builds one, and calls the same functions on it.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
@@ -71,6 +72,8 @@ pub struct Workspace {
     pub agreed: RefCell<Vec<ModelId>>,
     /// Ends the calls under way. Replies that have arrived stay saved.
     pub cancel: CancellationToken,
+    /// Without commits: for each file, the nonces of the entries that are not this command's news.
+    pub(super) reported: RefCell<HashMap<String, HashSet<u128>>>,
     pub(super) session: OnceCell<Session>,
     /// Holds the empty repository of a command that was run outside any.
     scratch: Option<tempfile::TempDir>,
@@ -91,6 +94,7 @@ impl Workspace {
             consent: None,
             agreed: RefCell::default(),
             cancel: CancellationToken::new(),
+            reported: RefCell::default(),
             session: OnceCell::new(),
             scratch: None,
         }

@@ -65,6 +65,7 @@ impl Workspace {
             .then(|| self.commit(lock, &draft, &text))
             .transpose()?;
         let report = draft.report(commit);
+        self.reported.borrow_mut().remove(path);
         Journal::of(&self.repo, path, &draft.discussion.document).forget(&draft.discussion.document);
         match self.repo.read(path) {
             Ok(after) if report.commit.is_some() && after != text => {

@@ -48,17 +48,17 @@ fn vendors_debate_a_question_without_knowing_who_is_who() {
     let mut scratch = Scratch::new();
     let vendor = Vendor::start(&mut scratch);
     scratch.git(&["config", "discuss.claude.model", "openai:one"]);
-    vendor.script("reviewer-1", &[json!({"comment": "Postgres. Why not, @reviewer-2?", "vote": "READY"})]);
-    vendor.script("reviewer-2", &[json!({"comment": "SQLite.", "vote": null})]);
+    vendor.script("panelist-1", &[json!({"comment": "Postgres. Why not, @panelist-2?", "vote": "READY"})]);
+    vendor.script("panelist-2", &[json!({"comment": "SQLite.", "vote": null})]);
     let positions =
-        json!([{"name": "reviewer-1", "position": "Postgres"}, {"name": "reviewer-2", "position": "SQLite"}]);
+        json!([{"name": "panelist-1", "position": "Postgres"}, {"name": "panelist-2", "position": "SQLite"}]);
     vendor.script(
         "moderator",
         &[json!({"agreements": ["SQL"], "disagreements": [{"topic": "Which", "positions": positions}]})],
     );
     scratch.run(&["debate", "@claude", "@gpt", "-m", "Postgres or SQLite?"]);
     scratch.run(&["next"]);
-    let last = vendor.asked("reviewer-2").pop().unwrap();
+    let last = vendor.asked("panelist-2").pop().unwrap();
     let by_role = |role: &str| {
         json!(
             last.body["messages"]

@@ -159,4 +159,7 @@ fn what_would_stop_the_commit_is_found_before_any_call() {
     assert!(scratch.called().is_empty());
     assert_eq!(scratch.json(&["turn", "--no-commit"])["commit"], serde_json::Value::Null);
     assert_eq!(scratch.git(&["status", "--porcelain"]), "M docs/cache.md");
+    assert_eq!(column(&scratch.json(&["turn", "@ann", "--no-commit"])["responses"], "participant"), ["ann"]);
+    scratch.run(&["new", "Not committed", "@ann", "--no-commit"]);
+    assert_eq!(column(&scratch.json(&["list"]), "title"), ["Not committed", "Cache API responses"]);
 }
