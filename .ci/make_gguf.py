@@ -33,9 +33,7 @@ def describe_model(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(config["rope_theta"])
-    writer.add_rope_dimension_count(
-        config["hidden_size"] // config["num_attention_heads"]
-    )
+    writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
 
 
 def describe_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
@@ -43,10 +41,7 @@ def describe_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
     ids: dict[str, int] = tokenizer["model"]["vocab"]
     tokens = sorted(ids, key=ids.__getitem__)
     special = {token["content"] for token in tokenizer["added_tokens"]}
-    kinds = [
-        gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL
-        for token in tokens
-    ]
+    kinds = [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
@@ -63,11 +58,7 @@ def widen(bfloat16: bytes, shape: list[int]) -> Weights:
 
 def interleave(weights: Weights, heads: int) -> Weights:
     """The checkpoint rotates each head's two halves together; llama.cpp rotates neighbouring rows."""
-    return (
-        weights.reshape(heads, 2, -1, weights.shape[1])
-        .swapaxes(1, 2)
-        .reshape(weights.shape)
-    )
+    return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
 
 
 def add_tensors(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:

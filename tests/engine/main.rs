@@ -2,9 +2,12 @@
 #![cfg(feature = "local")]
 
 mod calls;
+mod demo;
 mod download;
 mod logits;
 mod prompts;
 mod real_model;
 mod replies;
+#[path = "../support/mod.rs"]
+mod support;
 mod tiny;

@@ -17,14 +17,10 @@ async def main(mode: str) -> None:
     async def note(progress: float, total: float | None, message: str | None) -> None:
         steps.append(message)
 
-    server = StdioServerParameters(
-        command="git", args=["discuss", "mcp"], env=dict(os.environ)
-    )
+    server = StdioServerParameters(command="git", args=["discuss", "mcp"], env=dict(os.environ))
     async with Client(server, mode=mode, read_timeout_seconds=60) as client:
         await client.list_tools()
-        result = await client.call_tool(
-            "turn", {"message": "Is it sound?"}, progress_callback=note
-        )
+        result = await client.call_tool("turn", {"message": "Is it sound?"}, progress_callback=note)
         seen = {
             "version": client.protocol_version,
             "report": result.structured_content,
