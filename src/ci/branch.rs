@@ -13,6 +13,8 @@ use crate::forge::Job;
 use crate::repo::{Repo, is_markdown};
 use crate::text::{digest, short_id};
 
+pub const FETCHED_HEAD: &str = "refs/head";
+
 pub struct Branch<'a> {
     pub scratch: &'a Scratch,
     pub number: u64,
@@ -29,15 +31,15 @@ pub struct Branch<'a> {
 impl<'a> Branch<'a> {
     pub fn fetch(scratch: &'a Scratch, job: &Job, base_name: &str, head_name: Option<&str>) -> Result<Self> {
         let base_ref = format!("refs/heads/{base_name}");
-        let base = scratch.fetch(&base_ref, &base_ref)?;
-        let config =
-            Config::parse(&scratch.repo.snapshot(Some(base))?.text(config::FILE)?.unwrap_or_default())?;
         // The forge updates its ref for a pull request some time after a push to the branch.
         let (remote_ref, local_ref) = match head_name.map(|name| format!("refs/heads/{name}")) {
             Some(own) => (own.clone(), own),
             None => (job.head_ref(), format!("refs/heads/pull-{}", job.number)),
         };
-        let head = scratch.fetch(&remote_ref, "refs/head")?;
+        scratch.fetch_branches([(&base_ref, &base_ref), (&remote_ref, FETCHED_HEAD)])?;
+        let (base, head) = (scratch.repo.commit_id(&base_ref)?, scratch.repo.commit_id(FETCHED_HEAD)?);
+        let config =
+            Config::parse(&scratch.repo.snapshot(Some(base))?.text(config::FILE)?.unwrap_or_default())?;
         scratch.start_at(&local_ref, head)?;
         Ok(Self {
             scratch,
@@ -56,7 +58,7 @@ impl<'a> Branch<'a> {
     }
 
     pub fn newest_head(&self) -> Result<Oid> {
-        self.scratch.fetch(&self.remote_ref, "refs/head")
+        self.scratch.fetch(&self.remote_ref, FETCHED_HEAD)
     }
 
     pub fn push(&self, commit: Oid) -> Result<()> {

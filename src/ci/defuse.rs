@@ -47,6 +47,6 @@ mod tests {
     #[test]
     fn a_comment_pings_nobody_and_stays_on_its_line() {
         let defused = for_comment("@team &#64;x\n/merge | <img> #1", 99);
-        assert_eq!(defused.replace('\u{200b}', "^"), r"@^team \&\#^64;x /merge \| \<img\> \#^1");
+        assert_eq!(defused.replace('\u{200b}', "^"), r"@^team \&\#^64;x /merge \| &lt;img\> \#^1");
     }
 }

@@ -58,10 +58,27 @@ impl Scratch {
         Ok(Self { repo, _folder: folder })
     }
 
+    /// Fetches refs to the local ones named: their newest files, which the panel may search, and
+    /// their history without its files, which git then gets when one is asked for.
+    pub fn fetch_branches(&self, refs: [(&str, &str); 2]) -> Result<()> {
+        let refspecs = refs.map(|(remote, local)| format!("+{remote}:{local}"));
+        if self.repo.commit_id(refs[0].1).is_ok() {
+            return self.fetch_with(&[], &refspecs);
+        }
+        self.fetch_with(&["--depth=1"], &refspecs)?;
+        // The depth that `--unshallow` stands for. That flag fails where one commit is all there is.
+        self.fetch_with(&["--depth=2147483647", "--filter=blob:none"], &refspecs)
+    }
+
+    fn fetch_with(&self, options: &[&str], refspecs: &[String]) -> Result<()> {
+        let mut fetch = self.repo.command();
+        fetch.args(["fetch", "--quiet", "--no-tags", "--update-head-ok"]).args(options);
+        run(fetch.arg("origin").args(refspecs)).map(drop)
+    }
+
     /// Fetches a ref to the local one named.
     pub fn fetch(&self, remote: &str, local: &str) -> Result<Oid> {
-        let refspec = format!("+{remote}:{local}");
-        self.repo.git(["fetch", "--quiet", "--no-tags", "--update-head-ok", "origin", &refspec])?;
+        self.fetch_with(&[], &[format!("+{remote}:{local}")])?;
         self.repo.commit_id(local)
     }
 

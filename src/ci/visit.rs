@@ -6,7 +6,7 @@ use git2::Oid;
 use tokio_util::sync::CancellationToken;
 
 use super::acts::{Acts, Writers};
-use super::branch::Branch;
+use super::branch::{Branch, FETCHED_HEAD};
 use super::gate::Gate;
 use super::pass::{Pass, Passed};
 use super::record::{self, Record, Store};
@@ -64,7 +64,7 @@ pub fn run(
     let outcome = (0..PASSES).find_map(|_| visit.attempt().transpose()).unwrap_or_else(busy);
     if let Err(error) = &outcome {
         // An earlier success on the same commit must not outlive a job that could not confirm it.
-        let head = scratch.fetch(&job.head_ref(), "refs/head");
+        let head = scratch.fetch(&job.head_ref(), FETCHED_HEAD);
         let _ = head.and_then(|head| visit.set_status(head, State::Error, &error.message));
     }
     outcome.map(Some)

@@ -41,6 +41,8 @@ impl Site {
         site.token = site.token_of("bot");
         site.desk.commit();
         site.desk.git("push --quiet origin main");
+        // This succeeds once the repository no longer counts as empty.
+        site.post_when_ready("root", "branches", json!({ "new_branch_name": "ready" }), "empty").unwrap();
         let rule = json!({ "rule_name": "main", "enable_status_check": true, "status_check_contexts": ["git-discuss"] });
         site.ask("root", "POST", "branch_protections", rule);
         site.desk.write(FILE, &discussion("Cache responses for a minute."));
@@ -78,7 +80,7 @@ impl Site {
 
     fn open_pull_request(&self) {
         self.desk.git("push --quiet origin HEAD:topic");
-        self.ask("author", "POST", "pulls", json!({ "title": "Cache", "head": "topic", "base": "main" }));
+        self.propose("author", "topic");
     }
 
     fn say(&self, role: &str, body: &str) -> Value {
@@ -112,17 +114,24 @@ impl Site {
         status["state"].as_str().unwrap().to_owned()
     }
 
-    /// Gitea checks a pull request in the background after each push.
-    fn merge(&self) -> Result<Value, String> {
-        for _ in 0..100 {
-            match self.send("author", "POST", "pulls/1/merge", json!({ "Do": "merge" })) {
-                Err(refusal) if refusal.contains("try again later") => {
-                    std::thread::sleep(Duration::from_millis(200))
-                }
+    /// Gitea deals with a push in the background, and until then refuses with `not_yet`.
+    fn post_when_ready(&self, role: &str, path: &str, body: Value, not_yet: &str) -> Result<Value, String> {
+        for _ in 0..300 {
+            match self.send(role, "POST", path, body.clone()) {
+                Err(refusal) if refusal.contains(not_yet) => std::thread::sleep(Duration::from_millis(200)),
                 result => return result,
             }
         }
-        panic!("Gitea did not finish checking the pull request");
+        panic!("Gitea keeps answering `{not_yet}` to {path}");
+    }
+
+    fn propose(&self, role: &str, head: &str) {
+        let pull = json!({ "title": "Cache", "head": head, "base": "main" });
+        self.post_when_ready(role, "pulls", pull, "not found").unwrap();
+    }
+
+    fn merge(&self) -> Result<Value, String> {
+        self.post_when_ready("author", "pulls/1/merge", json!({ "Do": "merge" }), "try again later")
     }
 }
 
@@ -211,12 +220,7 @@ fn a_forks_replies_are_kept_in_the_record() {
     site.ask("reader", "POST", "forks", json!({}));
     let fork = remote(&site.url, "forked", "reader").replace("/forked/", "/forked-reader/");
     site.desk.git(&format!("push --quiet {fork} HEAD:topic"));
-    site.ask(
-        "reader",
-        "POST",
-        "pulls",
-        json!({ "title": "Cache", "head": "forked-reader:topic", "base": "main" }),
-    );
+    site.propose("reader", "forked-reader:topic");
     assert_eq!((site.run("refs/pull/1/head").as_str(), site.desk.calls()), ("pending", 0));
 
     site.say("writer", "/run");

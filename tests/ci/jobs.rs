@@ -130,6 +130,22 @@ fn a_code_review_is_bound_to_the_diff() {
 }
 
 #[test]
+fn a_branch_that_is_behind_its_base_is_judged_by_its_own_changes() {
+    let pull = Pull::on(Host::GitHub, &[(".discuss/ci.yml", "review_code: true"), ("main.rs", "first\n")]);
+    pull.git("switch --quiet main");
+    pull.write("main.rs", "the base's\n");
+    pull.write(FILE, &discussion("Only the base has this."));
+    pull.commit();
+    pull.git("push --quiet origin main");
+    pull.git("switch --quiet topic");
+    pull.write("main.rs", "second\n");
+    pull.push();
+    pull.approve("writer");
+    assert_eq!((pull.run().as_str(), pull.calls()), ("success", 3));
+    assert!(std::fs::read_to_string(pull.path("security.input")).unwrap().contains("first"));
+}
+
+#[test]
 fn each_voting_phase_needs_its_own_approval() {
     let pull = Pull::on(Host::GitHub, &[]);
     pull.discuss("new 'Cache responses' --template feature");

@@ -31,6 +31,7 @@ impl Pull {
     pub fn on(host: Host, base: &[(&str, &str)]) -> Self {
         let desk = Desk::new(|home| home.join(REMOTE).display().to_string());
         desk.git(&format!("init --quiet --bare ../{REMOTE}"));
+        desk.git(&format!("--git-dir ../{REMOTE} config uploadpack.allowFilter true"));
         for (file, text) in base {
             desk.write(file, text);
         }
