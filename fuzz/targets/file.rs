@@ -1,0 +1,4 @@
+//! Fuzzes `invariants::file`.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| git_discuss_fuzz::invariants::file(text));
