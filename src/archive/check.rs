@@ -1,6 +1,7 @@
 //! Is a discussion sound, its status backed by its log, and every entry of a base still there?
 
 use std::collections::HashMap;
+use std::collections::HashSet;
 
 use serde::Serialize;
 
@@ -87,8 +88,7 @@ impl Archive<'_> {
         if paths.is_empty() {
             let found = self.scan(|_| true, examine)?;
             (results, broken) = (found.items, found.broken);
-            let continued: std::collections::HashSet<&str> =
-                results.iter().filter_map(|(base, _)| *base).collect();
+            let continued: HashSet<&str> = results.iter().filter_map(|(base, _)| *base).collect();
             let lost = bases.iter().filter(|(path, _)| {
                 !continued.contains(path.as_str())
                     && !broken.iter().any(|error| error.message.starts_with(path))

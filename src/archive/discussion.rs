@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::document::OutcomeBlock;
 use crate::document::{Document, Entry};
 use crate::error::Result;
 use crate::participants::Catalog;
@@ -111,7 +112,7 @@ impl Discussion {
                 *shown = derived;
             }
         }
-        let words = |block: &crate::document::OutcomeBlock| {
+        let words = |block: &OutcomeBlock| {
             (
                 block.entry.clone(),
                 block

@@ -9,10 +9,13 @@ pub mod why;
 
 pub use discussion::Discussion;
 
+use crate::document::Author;
+use crate::document::revision_of;
 use crate::document::{Document, Event};
 use crate::error::Result;
 use crate::participants::Catalog;
 use crate::repo::Repo;
+use crate::repo::range::Range;
 
 #[derive(Clone, Copy)]
 pub struct Archive<'a> {
@@ -45,17 +48,13 @@ impl Archive<'_> {
                 entry.author = self.repo.through_mailmap(entry.author.clone());
             }
             if let Some(Event::Overruled { target, person: true }) = &mut entry.event {
-                *target = self
-                    .repo
-                    .through_mailmap(crate::document::Author::person("", target))
-                    .email
-                    .unwrap_or_default();
+                *target = self.repo.through_mailmap(Author::person("", target)).email.unwrap_or_default();
             }
         }
     }
 
     /// A code review's revision covers its diff. Once the branch is merged or gone, the diff is the last one read.
-    fn bind_to_diff(&self, document: &mut Document) -> Result<Option<crate::repo::range::Range>> {
+    fn bind_to_diff(&self, document: &mut Document) -> Result<Option<Range>> {
         if document.settings.range.is_empty() {
             return Ok(None);
         }
@@ -64,8 +63,7 @@ impl Archive<'_> {
             document.entries.iter().rev().find_map(|entry| Some(entry.revision.split_once('+')?.1.to_owned()))
         };
         if let Some(fingerprint) = range.as_ref().map(|range| range.fingerprint()).or_else(last_read) {
-            document.revision =
-                format!("{}+{fingerprint}", crate::document::revision_of(document.proposal()));
+            document.revision = format!("{}+{fingerprint}", revision_of(document.proposal()));
         }
         Ok(range)
     }

@@ -4,7 +4,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Archive, Discussion};
+use crate::document::Author;
 use crate::document::Document;
+use crate::document::front::Front;
+use crate::document::front::MAX_FRONT_MATTER;
+use crate::document::settings::KEY;
 use crate::error::{Context, Error, Result};
 use crate::repo::{Repo, is_markdown, read_text};
 use crate::rules::State;
@@ -135,7 +139,7 @@ impl Archive<'_> {
             };
             let takes_part = |name: &String| {
                 let name = name.trim_start_matches('@').to_lowercase();
-                let spoke = |author: &crate::document::Author| {
+                let spoke = |author: &Author| {
                     author.name.to_lowercase() == name || author.email.as_ref() == Some(&name)
                 };
                 document.settings.participants.contains(&name)
@@ -167,10 +171,7 @@ impl Archive<'_> {
         let pattern =
             regex::RegexBuilder::new(&pattern).case_insensitive(true).build().context("the search text")?;
         let hit = |discussion: Discussion, source: &str| {
-            let settings = crate::document::front::Front::find(source)
-                .ok()?
-                .key(source, crate::document::settings::KEY)?
-                .lines;
+            let settings = Front::find(source).ok()?.key(source, KEY)?.lines;
             let mut starts = pattern
                 .find_iter(source)
                 .map(|found| found.start())
@@ -270,7 +271,7 @@ fn starts_like_a_discussion(repo: &Repo, path: &str) -> bool {
     use std::io::Read;
     let mut start = Vec::new();
     let read = std::fs::File::open(repo.root().join(path))
-        .and_then(|file| file.take(crate::document::front::MAX_FRONT_MATTER as u64).read_to_end(&mut start));
+        .and_then(|file| file.take(MAX_FRONT_MATTER as u64).read_to_end(&mut start));
     start.retain(|byte| *byte != 0);
     read.is_ok() && memchr::memmem::find(&start, b"\ndiscuss:").is_some()
 }

@@ -3,7 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Archive, Discussion};
+use crate::document::Document;
+use crate::document::Settings;
 use crate::document::{Author, Entry, Spend, Vote};
+use crate::error::Result;
+use crate::rules::Standing;
 use crate::rules::State;
 use crate::rules::concerns::labelled_lines;
 use crate::rules::count::{Consensus, Count, Tally, count};
@@ -118,7 +122,7 @@ impl Archive<'_> {
                 .map(|(entry, text)| Note { author: entry.author.name.clone(), text: text.to_owned() })
                 .collect()
         };
-        let cast = |vote: crate::rules::Standing<'_>| CastVote {
+        let cast = |vote: Standing<'_>| CastVote {
             author: vote.entry.author.clone(),
             vote: vote.vote,
             stale: vote.stale,
@@ -181,12 +185,9 @@ pub struct Parsed {
 }
 
 impl Parsed {
-    pub fn into_discussion(self, archive: Archive<'_>) -> crate::error::Result<Discussion> {
+    pub fn into_discussion(self, archive: Archive<'_>) -> Result<Discussion> {
         let Metadata { template, participants, revision, .. } = self.metadata;
-        let mut document = crate::document::Document::adopt(
-            "",
-            crate::document::Settings { template, participants, ..Default::default() },
-        )?;
+        let mut document = Document::adopt("", Settings { template, participants, ..Default::default() })?;
         (document.revision, document.entries) = (revision, [self.comments, self.events].concat());
         document.entries.sort_by_key(|entry| entry.id);
         archive.resolve("the input", document)

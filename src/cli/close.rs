@@ -4,6 +4,7 @@ use super::{Exit, Output};
 use crate::error::Result;
 use super::flags::DecisionFlags;
 use crate::turn::decide::Action;
+use crate::rules::template::CLOSED_STATUSES;
 
 /// End a discussion without consensus
 #[derive(clap::Args)]
@@ -12,7 +13,7 @@ pub struct Args {
     #[command(flatten)]
     decision: DecisionFlags,
     /// The status that it ends with
-    #[arg(long = "as", default_value = "closed", value_parser = crate::rules::template::CLOSED_STATUSES)]
+    #[arg(long = "as", default_value = "closed", value_parser = CLOSED_STATUSES)]
     status: String,
 }
 

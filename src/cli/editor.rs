@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use crate::document::{MAX_BODY, Vote};
 use crate::error::{Context, Error, Result};
 use crate::repo::read_text;
+use crate::text::slug;
 use crate::turn::decide::Action;
 use crate::turn::{Report, Workspace};
 
@@ -27,7 +28,7 @@ pub struct TextFlags {
 impl TextFlags {
     /// Records the caller's comment, or vote, or both.
     pub fn speak(&self, workspace: &Workspace, path: &str, vote: Option<Vote>) -> Result<Report> {
-        let kept = workspace.repo.state_dir().join(format!("COMMENT-{}.md", crate::text::slug(path, 80)));
+        let kept = workspace.repo.state_dir().join(format!("COMMENT-{}.md", slug(path, 80)));
         let keep = |text: &str| {
             std::fs::create_dir_all(workspace.repo.state_dir())
                 .and_then(|()| std::fs::write(&kept, text))

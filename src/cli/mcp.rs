@@ -6,6 +6,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{CallFlags, Exit, Output, interrupt};
 use crate::error::Result;
+use crate::mcp::serve;
 
 /// Serve a coding agent over MCP, on stdin and stdout
 #[derive(clap::Args)]
@@ -22,7 +23,7 @@ impl Args {
         let stop = CancellationToken::new();
         interrupt::cancel_on_signal(stop.clone())?;
         // Even with --json, stdout carries nothing but the protocol.
-        Ok(match crate::mcp::serve(Arc::new(move |workspace| self.calls.apply(workspace)), &stop) {
+        Ok(match serve(Arc::new(move |workspace| self.calls.apply(workspace)), &stop) {
             Err(error) => Output::new(false).fail(&error),
             Ok(()) if stop.is_cancelled() => Exit::Interrupted,
             Ok(()) => Exit::Done,

@@ -1,5 +1,6 @@
 //! The command line. Each command's flags, help and handler share one file.
 
+mod dry_run;
 mod editor;
 mod flags;
 mod interrupt;

@@ -2,7 +2,9 @@
 
 use super::{Exit, Output};
 use crate::error::Result;
+use super::dry_run::{self, DryRunFlag};
 use super::flags::{CallFlags, SetupFlags, WriteFlags};
+use crate::turn::Workspace;
 use crate::turn::start::Subject;
 
 /// Start a discussion of a document or a question, and take the first turn
@@ -18,6 +20,8 @@ pub struct Args {
     #[command(flatten)]
     setup: SetupFlags,
     #[command(flatten)]
+    dry_run: DryRunFlag,
+#[command(flatten)]
     calls: CallFlags,
     #[command(flatten)]
     write: WriteFlags,
@@ -26,6 +30,6 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let setup = self.setup.with_names(self.names)?;
-        self.write.perform(out, Some(&self.calls), |workspace| workspace.open(&workspace.subject(&self.subject, Subject::Question)?, &setup))
-    }
-}
+let subject = |workspace: &Workspace| workspace.subject(&self.subject, Subject::Question);
+if self.dry_run.is_set { return dry_run::show(out, &self.calls, |workspace| workspace.dry_open(&subject(workspace)?, &setup)); }
+self.write.perform(out, Some(&self.calls), |workspace| workspace.open(&subject(workspace)?, &setup)) } }

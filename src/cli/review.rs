@@ -2,7 +2,9 @@
 
 use super::{Exit, Output};
 use crate::error::Result;
+use super::dry_run::{self, DryRunFlag};
 use super::flags::{CallFlags, FileAndNames, SetupFlags, WriteFlags};
+use crate::turn::Workspace;
 use crate::turn::start::Subject;
 
 /// Have the panel review a branch's code; run it again after new commits
@@ -17,6 +19,8 @@ pub struct Args {
     #[command(flatten)]
     setup: SetupFlags,
     #[command(flatten)]
+    dry_run: DryRunFlag,
+#[command(flatten)]
     calls: CallFlags,
     #[command(flatten)]
     write: WriteFlags,
@@ -26,6 +30,6 @@ impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let (range, names) = self.target.split()?;
         let setup = self.setup.with_names(names)?;
-        self.write.perform(out, Some(&self.calls), |workspace| workspace.open(&Subject::Range(workspace.repo.lasting_range(range.file.as_deref())?), &setup))
-    }
-}
+let subject = |workspace: &Workspace| workspace.repo.lasting_range(range.file.as_deref()).map(Subject::Range);
+if self.dry_run.is_set { return dry_run::show(out, &self.calls, |workspace| workspace.dry_open(&subject(workspace)?, &setup)); }
+self.write.perform(out, Some(&self.calls), |workspace| workspace.open(&subject(workspace)?, &setup)) } }

@@ -6,6 +6,7 @@ use super::flags::FileArg;
 use super::output::DIM;
 use super::render;
 use crate::turn::Workspace;
+use crate::archive::status::Status;
 
 /// Read the proposal and its thread
 #[derive(clap::Args)]
@@ -26,7 +27,7 @@ impl Args {
         #[derive(serde::Serialize)]
         struct Shown<'a> {
             #[serde(flatten)]
-            status: &'a crate::archive::status::Status,
+            status: &'a Status,
             proposal: &'a str,
         }
         out.show(&workspace.repo, &Shown { status: &status, proposal: document.proposal() }, |page| {

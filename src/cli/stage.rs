@@ -13,6 +13,7 @@ use crate::document::settings::names;
 use crate::rules::count::count;
 use crate::rules::promote::promote;
 use crate::turn::Workspace;
+use crate::repo::read_text;
 
 /// Run one step of a turn as a filter on stdin and stdout
 #[derive(clap::Args)]
@@ -82,7 +83,7 @@ impl Args {
                 out.print_json(&reply?)
             }
             Step::Append { responses } => {
-                let listed = crate::repo::read_text(&responses).map_err(|error| error.about(responses.display()))?;
+                let listed = read_text(&responses).map_err(|error| error.about(responses.display()))?;
                 let replies = serde_json::from_str(listed.trim_start_matches('\u{feff}')).context(format_args!("{} is not a list of `stage call`'s outputs", responses.display()))?;
                 print(&workspace.append_to(&path, read_stdin(MAX_FILE)?, replies)?).map(|()| Exit::Done)
             }

@@ -6,6 +6,8 @@ use super::output::{BOLD, DIM, PLAIN, RED, columns};
 use crate::turn::Workspace;
 use serde_json::json;
 
+use crate::error::Error;
+
 /// List the templates, or print one
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  git discuss templates\n  git discuss templates feature > .discuss/templates/ours.md")]
@@ -28,7 +30,7 @@ impl Args {
             return out.show(&workspace.repo, &described, |page| { page.add(PLAIN, source); });
         }
         let names = catalog.template_names();
-        let broken = |name: &str, error: crate::error::Error| json!({"name": name, "error": error.to_string()});
+        let broken = |name: &str, error: Error| json!({"name": name, "error": error.to_string()});
         let all: Vec<_> = names.iter().map(|name| describe(name).unwrap_or_else(|error| broken(name, error))).collect();
         out.show(&workspace.repo, &all, |page| {
             let width = names.iter().map(|name| columns(name)).max().unwrap_or(0) + 2;

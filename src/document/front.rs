@@ -1,6 +1,7 @@
 //! Finding and editing keys of a front matter by its lines, so that the author's bytes stay and
 //! their keys need not be valid YAML.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::error::{Error, Result};
@@ -155,7 +156,7 @@ impl Key {
             return typed.to_owned();
         }
         let whole = format!("key:{}", &source[self.rest.start..self.lines.end]);
-        let parsed = yaml::parse::<std::collections::BTreeMap<String, String>>(&whole, 0).ok();
+        let parsed = yaml::parse::<BTreeMap<String, String>>(&whole, 0).ok();
         parsed.and_then(|mut map| map.remove("key")).unwrap_or_else(|| typed.to_owned())
     }
 

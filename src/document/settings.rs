@@ -139,7 +139,8 @@ impl Settings {
         let eol = line_end(head);
         let front = Front::find(head)?;
         let Some(inside) = front.yaml.clone() else {
-            let own_line = if head[..front.end].ends_with('+') { eol } else { "" };
+            let above = head[..front.end].trim_start_matches('\u{feff}');
+            let own_line = if above.is_empty() || above.ends_with(['\n', '\r']) { "" } else { eol };
             let gap = if head[front.end..].starts_with(['\n', '\r']) { "" } else { eol };
             head.insert_str(front.end, &format!("{own_line}---{eol}{}---{eol}{gap}", self.block(eol)));
             return Ok(());

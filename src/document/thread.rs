@@ -7,6 +7,7 @@ use memchr::memmem::Finder;
 use super::codec::{self, FACTS, HEADING};
 use super::{Entry, Typed};
 use crate::error::{Error, Result};
+use crate::text::clean;
 use crate::text::lines::{Fences, Line, Lines, line_number, lines_from};
 
 pub const TITLE: &str = "## Discussion";
@@ -26,7 +27,7 @@ pub struct OutcomeBlock {
 
 impl OutcomeBlock {
     pub fn new(entry: String, markdown: &str) -> Self {
-        Self { entry, text: super::body::quote(&crate::text::clean(markdown)).text }
+        Self { entry, text: super::body::quote(&clean(markdown)).text }
     }
 
     pub fn write(&self) -> String {

@@ -16,9 +16,9 @@ pub fn split_vote(text: &str) -> Result<(String, Option<Vote>)> {
     let mut body = String::new();
     let (mut copied, mut vote) = (0, None);
     for line in spoken_lines(text) {
-        let word = labelled(line.text, "vote").map(|word| word.trim_matches(['*', '.', '!', ' ']));
+        let word = labelled(line.text, "vote").map(|word| word.trim_matches(['*', '`', '.', '。', '!', ' ']));
         // A sentence that starts with the word is not a vote; one wrong word is a slip.
-        if let Some(word) = word.filter(|word| !word.is_empty() && !word.contains(' ')) {
+        if let Some(word) = word.filter(|word| !word.is_empty() && !word.contains(char::is_whitespace)) {
             vote = Some(word.parse()?);
             body.push_str(text[copied..line.start].trim_end());
             body.push('\n');

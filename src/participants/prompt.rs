@@ -1,6 +1,6 @@
 //! The part of a prompt that all participants share: rules, proposal, files, and one block per entry.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -178,15 +178,11 @@ impl Shared {
             .map(|concern| format!("- {}: {}", alias(&concern.entry.author.name), concern.text))
             .collect();
         let concerns = cut(&mask(&concerns.join("\n")), room / 3);
-        let comments = || thread.iter().map(|(entry, _)| *entry).filter(|entry| entry.is_comment());
-        let latest = |entries: &mut dyn Iterator<Item = &'_ Entry>| {
-            entries.map(|entry| (format!("{:?}", entry.author.voter()), entry.id)).collect::<HashMap<_, _>>()
-        };
-        let kept: std::collections::HashSet<_> =
-            [latest(&mut comments()), latest(&mut comments().filter(|entry| entry.vote.is_some()))]
-                .into_iter()
-                .flat_map(HashMap::into_values)
-                .collect();
+        let comments = thread.iter().map(|(entry, _)| *entry).filter(|entry| entry.is_comment());
+        // Each speaker's latest comment with a vote, and their latest without one.
+        let latest: HashMap<_, _> =
+            comments.map(|entry| ((entry.author.voter(), entry.vote.is_some()), entry.id)).collect();
+        let kept: HashSet<_> = latest.into_values().collect();
         let room = room.saturating_sub(estimate_tokens(&concerns) + 60);
         let mut size: u64 = thread.iter().map(|(_, block)| estimate_tokens(&block.text)).sum();
         let before = thread.len();

@@ -1,5 +1,7 @@
 //! Reading what a participant printed. Nothing is guessed: what is unclear is an error.
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -54,7 +56,7 @@ impl Reply {
         let items = |list: Option<Vec<String>>| {
             list.into_iter().flatten().map(|item| one_line(&item, 1000)).filter(|item| !item.is_empty())
         };
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         Ok(Self {
             lookups: items(written.lookups).collect(),
             comment: text::clean(&written.comment.unwrap_or_default()),

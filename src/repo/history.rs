@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::{Repo, literal};
 use crate::document::{Document, Entry, revision_of};
 use crate::error::Result;
+use crate::text::clean;
 
 const RECENT_COMMITS: usize = 100;
 
@@ -54,7 +55,7 @@ impl Repo {
             };
             let (subject, body) = message.split_once('\n').unwrap_or((message, ""));
             let [commit, author, date, subject, body, path] =
-                [commit, author, date, subject, body, change.last().unwrap_or(&path)].map(crate::text::clean);
+                [commit, author, date, subject, body, change.last().unwrap_or(&path)].map(clean);
             commits.push(Commit { commit, author, date, subject, body, path });
             // Git would go on into the history of a similar file, which it takes this for a copy of.
             if change.first().is_some_and(|status| status.trim().starts_with('C')) {

@@ -1,5 +1,7 @@
 //! The branch on the remote that discussions are shared through.
 
+use std::collections::BTreeMap;
+
 use git2::Oid;
 
 use super::Repo;
@@ -74,8 +76,8 @@ impl Repo {
     }
 
     /// Each conflicted file, with its blobs at the base, ours and theirs.
-    pub fn conflicts(&self) -> Result<std::collections::BTreeMap<String, [Option<Oid>; 3]>> {
-        let mut conflicts = std::collections::BTreeMap::<String, [Option<Oid>; 3]>::new();
+    pub fn conflicts(&self) -> Result<BTreeMap<String, [Option<Oid>; 3]>> {
+        let mut conflicts = BTreeMap::<String, [Option<Oid>; 3]>::new();
         for (facts, path) in
             self.git(["ls-files", "--unmerged", "-z"])?.split('\0').filter_map(|line| line.split_once('\t'))
         {

@@ -6,6 +6,7 @@ use super::State;
 use super::count::count;
 use super::route::{Call, Guests, route};
 use crate::document::{Entry, Event, Vote, Voter};
+use crate::text::plural;
 
 /// Per revision and phase.
 pub const MAX_TURNS: usize = 3;
@@ -62,10 +63,9 @@ pub fn next_move(state: &State<'_>, guests: Guests<'_>, may_revise: bool) -> Mov
     }
     Move::Stop(match (count.waits_for_a_person, is_split) {
         (true, _) => "Only a person's vote is missing.".to_owned(),
-        _ if may_revise && objects => format!(
-            "Objections remain after {}, so a person is needed.",
-            crate::text::plural(revisions, "revision")
-        ),
+        _ if may_revise && objects => {
+            format!("Objections remain after {}, so a person is needed.", plural(revisions, "revision"))
+        }
         (_, true) if has_turns_left => {
             "The panel is split and no vote moved, so a person is needed.".to_owned()
         }

@@ -1,5 +1,6 @@
 //! How one text differs from another, blind to line ends and trailing spaces.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use similar::{DiffTag, TextDiff};
@@ -32,7 +33,7 @@ pub fn by_section(old: &str, new: &str) -> Vec<SectionChange> {
     with_diff(old, new, |diff, old, new| {
         let (old_headings, new_headings) = (heading_of_each_line(old), heading_of_each_line(new));
         let mut sections: Vec<SectionChange> = Vec::new();
-        let mut places = std::collections::HashMap::new();
+        let mut places = HashMap::new();
         for op in diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal) {
             let removed = old_headings[op.old_range()].iter().map(|heading| (*heading, 0, 1));
             for (heading, added, removed) in

@@ -108,8 +108,13 @@ pub fn spoken_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
 pub fn labelled<'a>(line: &'a str, label: &str) -> Option<&'a str> {
     let line = line.trim_start();
     let plain = line.trim_start_matches('*');
-    let rest = super::strip_prefix_any_case(plain, label)?.trim_start_matches('*').strip_prefix(':')?;
-    Some(if plain.len() < line.len() { rest.trim_matches(['*', ' ']) } else { rest.trim() })
+    let rest =
+        super::strip_prefix_any_case(plain, label)?.trim_start_matches('*').strip_prefix([':', '：'])?;
+    Some(if plain.len() < line.len() {
+        rest.trim_matches(|c: char| c == '*' || c.is_whitespace())
+    } else {
+        rest.trim()
+    })
 }
 
 /// Each heading's text, with the offset at which its line starts.

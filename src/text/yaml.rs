@@ -1,5 +1,7 @@
 //! Reading YAML that may be a stranger's, and writing single values.
 
+use std::collections::HashSet;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 
@@ -32,7 +34,7 @@ fn refuse_bombs(yaml: &str) -> Result<()> {
         let words = yaml.split(|c: char| c.is_whitespace() || ",[]{}:".contains(c));
         words.filter_map(move |word| word.strip_prefix(sign)).filter(|name| !name.is_empty())
     };
-    let anchors: std::collections::HashSet<&str> = names_after('&').collect();
+    let anchors: HashSet<&str> = names_after('&').collect();
     match names_after('*').find(|alias| anchors.contains(alias)) {
         Some(alias) => Err(Error::new(format!("YAML aliases such as *{alias} are not allowed"))),
         None => Ok(()),

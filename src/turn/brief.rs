@@ -1,6 +1,7 @@
 //! Working out what each participant is sent: the markdown for a program, a prompt for a persona.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
@@ -57,12 +58,7 @@ impl<'a> Briefing<'a> {
     /// The repository's files that any prompt holds.
     pub fn files(&self) -> Vec<String> {
         let shared = self.shared.borrow();
-        shared
-            .values()
-            .flat_map(|shared| shared.files.clone())
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .collect()
+        shared.values().flat_map(|shared| shared.files.clone()).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// The input for a comment and a vote.

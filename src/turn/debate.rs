@@ -10,8 +10,10 @@ use crate::error::{Error, Result};
 use crate::participants::task::Occasion;
 use crate::repo::journal::Journal;
 use crate::rules::State;
+use crate::rules::debate::Debate;
 use crate::rules::debate::{DEFAULT_ROUNDS, DebateState, MAX_ROUNDS};
 use crate::rules::mentions::ALL;
+use crate::text::clean;
 use crate::text::plural;
 
 const QUESTION_TEMPLATE: &str = "question";
@@ -40,7 +42,7 @@ impl Workspace {
         };
         options.checked_rounds()?;
         let setup = Setup { template: setup.template.or(Some(QUESTION_TEMPLATE.to_owned())), ..setup };
-        let plan = self.plan_start(&Subject::Question(crate::text::clean(question)), &setup)?;
+        let plan = self.plan_start(&Subject::Question(clean(question)), &setup)?;
         if !plan.exists
             && self.archive().list(&Default::default())?.items.iter().any(|listing| !listing.settled)
         {
@@ -217,7 +219,7 @@ impl Round {
     }
 }
 
-fn running_debate<'s, 'a>(state: &'s State<'a>) -> Result<&'s crate::rules::debate::Debate<'a>> {
+fn running_debate<'s, 'a>(state: &'s State<'a>) -> Result<&'s Debate<'a>> {
     let over = "`git discuss consensus` sums it up, and `git discuss debate` starts another.";
     match &state.debate {
         None => Err(Error::new("no debate has been started").hint("Start one with `git discuss debate`.")),

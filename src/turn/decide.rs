@@ -3,6 +3,7 @@
 use super::{Report, Workspace};
 use crate::document::{Author, Entry, Event, Id, Vote, Voter, short_revision};
 use crate::error::{Error, Result};
+use crate::providers::mask_keys;
 use crate::rules::State;
 use crate::rules::count::count;
 use crate::rules::template::CLOSED_STATUSES;
@@ -93,7 +94,7 @@ pub fn entry_for(action: &Action, state: &State<'_>, caller: Author, text: &str)
 }
 
 pub(super) fn comment(state: &State<'_>, caller: Author, text: &str, vote: Option<Vote>) -> Result<Entry> {
-    let entry = state.entry_by(caller).with_body(&crate::providers::mask_keys(text)).with_vote(vote);
+    let entry = state.entry_by(caller).with_body(&mask_keys(text)).with_vote(vote);
     if entry.body.is_empty() && vote.is_none() {
         return Err(Error::new("the comment is empty").hint("Give its text with -m TEXT."));
     }

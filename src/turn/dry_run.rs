@@ -5,7 +5,9 @@ use serde::Serialize;
 use super::brief::Briefing;
 use super::call::{Prepared, Said};
 use super::seat::Input;
+use super::start::{Setup, Subject};
 use super::{TurnOptions, Workspace};
+use crate::archive::Discussion;
 use crate::error::Result;
 use crate::providers::{Role, estimate_tokens};
 use crate::repo::journal::Journal;
@@ -44,11 +46,26 @@ pub struct Message {
 impl Workspace {
     /// Sends nothing and writes nothing.
     pub fn dry_run(&self, path: &str, options: &TurnOptions) -> Result<DryRun> {
-        let discussion = self.preview_turn(path, options.message.as_deref())?.discussion;
+        self.dry_run_of(&self.preview_turn(path, options.message.as_deref())?.discussion, options)
+    }
+
+    /// The same for [`Self::open`].
+    pub fn dry_open(&self, subject: &Subject, setup: &Setup) -> Result<DryRun> {
+        let plan = self.plan_start(subject, setup)?;
+        let options = self.first_turn(&plan, setup)?;
+        if plan.exists {
+            self.dry_run(&plan.discussion.path, &options)
+        } else {
+            self.dry_run_of(&plan.discussion, &options)
+        }
+    }
+
+    fn dry_run_of(&self, discussion: &Discussion, options: &TurnOptions) -> Result<DryRun> {
+        let path = &discussion.path;
         let saved: Vec<Said> = Journal::of(&self.repo, path, &discussion.document).saved();
-        let mut calls = self.route(&discussion, options)?;
+        let mut calls = self.route(discussion, options)?;
         calls.retain(|call| !saved.iter().any(|said| said.reply.author.name == call.name));
-        let briefing = Briefing::new(self, &discussion)?;
+        let briefing = Briefing::new(self, discussion)?;
         let calls = self
             .prepare(&briefing, calls, options.occasion())?
             .iter()

@@ -1,12 +1,17 @@
 //! Merging discussions for git: as its merge driver, and after a conflict where none was set.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::Workspace;
+use crate::document::Settings;
 use crate::document::merge::{Merged, merge};
 use crate::document::{Document, conflict};
 use crate::error::{Context, Error, Result};
+use crate::repo::read_text;
 use crate::repo::{Lock, is_markdown, literal};
+use crate::text::lines::line_end;
 
 const DRIVER: &str = "git discuss merge-driver %O %A %B %L %P";
 const ATTRIBUTE: &str = "*.md merge=discuss";
@@ -36,19 +41,14 @@ impl Workspace {
             return Ok(false);
         }
         // On top, so that the repository's own lines win over it.
-        let new = format!(
-            "{ATTRIBUTE}{}{}",
-            crate::text::lines::line_end(text),
-            text.trim_start_matches('\u{feff}')
-        );
+        let new = format!("{ATTRIBUTE}{}{}", line_end(text), text.trim_start_matches('\u{feff}'));
         self.repo.write(&self.repo.lock()?, ATTRIBUTES, old.as_deref(), &new)
     }
 
     /// The merged text, and whether its proposal has conflicts. None if neither side is a discussion.
     pub fn merge_texts(&self, path: &str, [base, ours, theirs]: [&str; 3]) -> Result<Option<(String, bool)>> {
-        let status_key = |settings: &crate::document::Settings| {
-            self.catalog.template(&settings.template).ok()?.status_key.clone()
-        };
+        let status_key =
+            |settings: &Settings| self.catalog.template(&settings.template).ok()?.status_key.clone();
         let Some(mut merged) = merge(base, ours, theirs, status_key).map_err(|error| error.about(path))?
         else {
             return Ok(None);
@@ -116,8 +116,7 @@ impl Workspace {
             let (Ok(mut document), Some(committed)) = (Document::parse(&side), committed) else {
                 return Ok(side);
             };
-            let known: std::collections::HashSet<_> =
-                committed.entries.iter().map(|entry| entry.id).collect();
+            let known: HashSet<_> = committed.entries.iter().map(|entry| entry.id).collect();
             document.entries.retain(|entry| !known.contains(&entry.id));
             document.entries.extend(committed.entries);
             document.render()
@@ -133,7 +132,7 @@ impl Workspace {
 
     /// Git's merge driver: merges three files into the second, and tells whether that went cleanly.
     pub fn drive_merge(&self, files: [&std::path::Path; 3], marker_size: u16, path: &str) -> Result<bool> {
-        let texts = files.map(crate::repo::read_text);
+        let texts = files.map(read_text);
         if let [Ok(base), Ok(ours), Ok(theirs)] = &texts
             && let Ok(Some((text, is_conflicted))) = self.merge_texts(path, [base, ours, theirs])
         {

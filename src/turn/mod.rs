@@ -38,8 +38,11 @@ use crate::document::Entry;
 use crate::document::settings::{MAX_PARTICIPANTS, names};
 use crate::error::{Error, Result};
 use crate::participants::task::Occasion;
+use crate::providers::mask_keys;
 use crate::repo::journal::Journal;
+use crate::rules::mentions::ALL;
 use crate::rules::route::Call;
+use crate::text::clean;
 
 #[derive(Debug, Clone, Default)]
 pub struct TurnOptions {
@@ -143,7 +146,7 @@ impl Workspace {
         let names = names(typed);
         names
             .iter()
-            .filter(|name| *name != crate::rules::mentions::ALL)
+            .filter(|name| *name != ALL)
             .try_for_each(|name| self.catalog.participant(name).map(drop))?;
         Ok(names)
     }
@@ -167,8 +170,7 @@ impl Draft<'_> {
         let saved: Vec<Said> =
             Journal::of(&self.workspace.repo, &self.discussion.path, &self.discussion.document).saved();
         let is_answered = |entry: &&Entry| saved.iter().any(|said| said.reply.answers.contains(&entry.id));
-        let (caller, said) =
-            (self.workspace.caller()?, crate::text::clean(&crate::providers::mask_keys(message)));
+        let (caller, said) = (self.workspace.caller()?, clean(&mask_keys(message)));
         let last_own =
             self.discussion.document.entries.iter().rfind(|entry| entry.author.voter() == caller.voter());
         if last_own.filter(is_answered).is_some_and(|entry| entry.body == said) {

@@ -9,6 +9,7 @@ use crate::providers::Usage;
 use crate::rules::concerns::Concern;
 use crate::rules::count::{Consensus, Tally};
 use crate::rules::outcome::Outcome;
+use crate::text::clean;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -82,7 +83,7 @@ pub struct Failure {
 
 impl Failure {
     pub(super) fn new(participant: &str, error: &Error) -> Self {
-        Self { participant: participant.to_owned(), error: crate::text::clean(&error.to_string()) }
+        Self { participant: participant.to_owned(), error: clean(&error.to_string()) }
     }
 }
 

@@ -5,11 +5,13 @@ use serde_json::{Value, json};
 
 use super::draft::Draft;
 use super::{Report, Workspace};
+use crate::document::Entry;
 use crate::document::{Document, Event, Vote};
 use crate::error::{Error, Result};
 use crate::participants::aliases::{alias, reveal_vendors};
 use crate::participants::mask::MASK;
 use crate::participants::reply::{object, object_schema, typed};
+use crate::rules::Standing;
 use crate::rules::State;
 use crate::text::one_line;
 use crate::text::safe::without_controls;
@@ -78,8 +80,8 @@ impl Workspace {
             done.result.apply(document).map_err(|error| {
                 error.about(format!("{path} was edited meanwhile")).hint("Run `git discuss revise` again.")
             })?;
-            let entry = crate::document::Entry { revision: from, ..done.entry.clone() }
-                .with_body(&done.result.account(&objections));
+            let entry =
+                Entry { revision: from, ..done.entry.clone() }.with_body(&done.result.account(&objections));
             let event = Event::Revised { to: document.revision.clone() };
             draft.append(entry.with_event(event))
         })?;
@@ -115,7 +117,7 @@ fn objections(state: &State<'_>) -> Vec<Objection> {
         .concerns
         .open()
         .map(|concern| Objection { id: concern.id.clone(), text: concern.text.to_owned() });
-    let has_concern = |vote: &crate::rules::Standing<'_>| {
+    let has_concern = |vote: &Standing<'_>| {
         state.concerns.open().any(|concern| concern.entry.author.voter() == vote.entry.author.voter())
     };
     let against = state

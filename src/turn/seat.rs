@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Workspace;
 use super::session::size_of;
 use super::workspace::{Callee, Progress};
+use crate::document::timestamp;
 use crate::document::{Author, Entry, Kind, Spend};
 use crate::error::{Error, Result};
 use crate::participants::choice::{Choice, choose};
@@ -51,7 +52,7 @@ impl<T> Answer<T> {
         Entry {
             model: self.model.as_ref().map(|(model, _)| model.to_string()),
             usage: self.model.as_ref().map(|(_, usage)| spend(usage)),
-            at: crate::document::timestamp(jiff::Timestamp::now()),
+            at: timestamp(jiff::Timestamp::now()),
             ..Entry::new(Author::participant(name, kind), phase, revision)
         }
     }

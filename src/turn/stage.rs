@@ -7,11 +7,14 @@ use super::brief::Briefing;
 use super::call::{Said, Sitting};
 use super::draft::Draft;
 use crate::archive::Discussion;
+use crate::document::Event;
 use crate::document::{Author, Entry, Id, Kind, Spend, Vote};
 use crate::error::{Error, Result};
 use crate::participants::reply::{PASS, Reply};
 use crate::participants::task::Occasion;
+use crate::rules::mentions::ALL;
 use crate::rules::mentions::is_name_char;
+use crate::text::one_line;
 
 /// One participant's reply, between `stage call` and `stage append`. Only `participant` is needed.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -60,9 +63,7 @@ impl Workspace {
             ("vote".to_owned(), reply.vote.map(Vote::word).into()),
         ]);
         match resolves.and_then(|entry| entry.event) {
-            Some(crate::document::Event::Resolved { concerns }) => {
-                fields.insert("resolved".to_owned(), concerns.into())
-            }
+            Some(Event::Resolved { concerns }) => fields.insert("resolved".to_owned(), concerns.into()),
             _ => reply.event.and_then(|_| fields.insert("sentinel".to_owned(), PASS.into())),
         };
         let (revision, phase, answers) = (Some(reply.revision), Some(reply.phase), Some(reply.answers));
@@ -84,7 +85,7 @@ impl Workspace {
         let mut names = crate::document::settings::names(
             &replies.iter().map(|staged| staged.participant.clone()).collect::<Vec<_>>(),
         );
-        names.retain(|name| name != crate::rules::mentions::ALL);
+        names.retain(|name| name != ALL);
         let mut calls = discussion.calls(&state, &names, &self.catalog);
         let (turn, mut entries) = (state.log.turn() + 1, Vec::new());
         for staged in replies {
@@ -93,11 +94,8 @@ impl Workspace {
                 || !name.chars().all(is_name_char)
                 || [Author::AGENT, Author::TOOL].contains(&name.as_str())
             {
-                return Err(Error::new(format!(
-                    "`{}` cannot be a participant's name",
-                    crate::text::one_line(&name, 60)
-                ))
-                .hint("Use letters, digits, `-` and `_`."));
+                return Err(Error::new(format!("`{}` cannot be a participant's name", one_line(&name, 60)))
+                    .hint("Use letters, digits, `-` and `_`."));
             }
             let waiting =
                 calls.iter_mut().find(|call| call.name == name).map(|call| std::mem::take(&mut call.answers));

@@ -7,7 +7,9 @@ use crate::document::settings::FORMAT;
 use crate::document::{Document, Id, Settings};
 use crate::error::{Error, Result};
 use crate::participants::context::named_scope;
+use crate::repo::literal;
 use crate::repo::{DISCUSSIONS, is_markdown};
+use crate::rules::OPEN;
 use crate::rules::mentions::ALL;
 use crate::rules::template::DEFAULT_TEMPLATE;
 use crate::text::safe::escape_markdown;
@@ -91,16 +93,21 @@ impl Workspace {
     /// Starts a discussion unless it exists, and takes a turn.
     pub fn open(&self, subject: &Subject, setup: &Setup) -> Result<Report> {
         let plan = self.plan_start(subject, setup)?;
-        let is_roster = self.known_names(&setup.names)? == plan.discussion.document.settings.participants;
-        let options = TurnOptions {
-            names: if is_roster || !plan.exists { Vec::new() } else { setup.names.clone() },
-            ..TurnOptions::default()
-        };
+        let options = self.first_turn(&plan, setup)?;
         if !plan.exists {
             self.check_calls(&plan.discussion, &options)?;
             self.create(&plan)?;
         }
         self.turn(&plan.discussion.path, &options)
+    }
+
+    /// Names set a new discussion's roster, and in one that exists say whom to call.
+    pub(super) fn first_turn(&self, plan: &Plan, setup: &Setup) -> Result<TurnOptions> {
+        let is_roster = self.known_names(&setup.names)? == plan.discussion.document.settings.participants;
+        Ok(TurnOptions {
+            names: if is_roster || !plan.exists { Vec::new() } else { setup.names.clone() },
+            ..TurnOptions::default()
+        })
     }
 
     /// Writes and commits a planned discussion.
@@ -117,7 +124,7 @@ impl Workspace {
                 // Only files that git knows of are listed and found.
                 self.repo.git_locked(
                     &self.repo.lock()?,
-                    &["add", "--intent-to-add", "--sparse", "--", &crate::repo::literal(path)],
+                    &["add", "--intent-to-add", "--sparse", "--", &literal(path)],
                 )?;
             }
         }
@@ -207,7 +214,7 @@ impl Workspace {
             .collect();
         let context = [preset.context, setup.context.clone()].concat();
         context.iter().try_for_each(|pattern| named_scope(pattern).map(drop))?;
-        let (phase, status) = (template.phases[0].name.clone(), crate::rules::OPEN.to_owned());
+        let (phase, status) = (template.phases[0].name.clone(), OPEN.to_owned());
         Settings {
             format: FORMAT,
             thread: preset.thread,

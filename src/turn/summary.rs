@@ -1,5 +1,7 @@
 //! The moderator's summary of agreements and disagreements. It is never a vote.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -70,7 +72,7 @@ impl Summary {
         #[serde(untagged, expecting = "positions should be a list of {name, position}")]
         enum Positions {
             Listed(Vec<Position>),
-            ByName(std::collections::BTreeMap<String, String>),
+            ByName(BTreeMap<String, String>),
         }
         #[derive(Deserialize)]
         struct Position {

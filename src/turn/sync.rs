@@ -7,7 +7,9 @@ use serde::Serialize;
 
 use super::Workspace;
 use crate::error::{Error, Result};
+use crate::repo::literal;
 use crate::repo::remote::Upstream;
+use crate::text::safe::inert;
 
 const MAX_RACES: usize = 200;
 /// A push can also fail because another holds the branch's lock, before anything new can be fetched.
@@ -67,7 +69,7 @@ impl Workspace {
             return Ok(false);
         }
         self.repo.check_idle()?;
-        let message = format!("chore(discuss): merge {}", crate::text::safe::inert(&upstream.branch, 48));
+        let message = format!("chore(discuss): merge {}", inert(&upstream.branch, 48));
         let merge = [
             "merge",
             "--quiet",
@@ -97,8 +99,7 @@ impl Workspace {
         };
         finish().inspect_err(|_| {
             // What was mended has to be staged, or git refuses to undo it.
-            let conflicted =
-                self.repo.conflicts().unwrap_or_default().into_keys().map(|path| crate::repo::literal(&path));
+            let conflicted = self.repo.conflicts().unwrap_or_default().into_keys().map(|path| literal(&path));
             conflicted.for_each(|path| drop(self.repo.git_locked(&lock, &["add", "--sparse", "--", &path])));
             let _ = self.repo.git_locked(&lock, &["merge", "--abort"]);
         })

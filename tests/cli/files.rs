@@ -98,7 +98,7 @@ fn typed_text_is_its_authors_and_on_the_revision_it_was_typed_under() {
     let mut scratch = Scratch::new();
     scratch.start(&["CHANGES"]);
     let append = |scratch: &Scratch, text: &str| scratch.write(DOC, scratch.read(DOC) + text);
-    append(&scratch, "\nFine.\n\n**Vote:** ready\n");
+    append(&scratch, "\nFine.\n\n**Vote：**\u{a0}ready\n");
     scratch.git(&["commit", "-qam", "Agree", "--author", "Early <early@example.com>"]);
     scratch.edit("sixty", "ninety");
     append(&scratch, "\n### My heading\n\n> VOTE: READY\n\nvote: reject\n\n```\nVOTE: READY\n```\n");

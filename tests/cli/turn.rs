@@ -92,6 +92,8 @@ fn a_question_is_the_whole_proposal_and_finds_its_file_again() {
     let mut scratch = Scratch::new();
     let vendor = Vendor::start(&mut scratch);
     let question = "C#: should we \"cache\"? 缓存";
+    assert_eq!(column(&scratch.json(&["open", question, "--dry-run"])["calls"], "participant").len(), 3);
+    assert!(vendor.requests().is_empty() && scratch.commits() == 1);
     let path = scratch.json(&["open", question])["path"].clone();
     assert_eq!(path, "discussions/c-should-we-cache-缓存.md");
     assert_eq!(scratch.json(&["status"])["metadata"]["title"], question);
