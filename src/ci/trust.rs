@@ -11,8 +11,7 @@ use crate::document::{Author, Document, Entry, Event, Id, Settings, Vote};
 use crate::error::{Error, Result};
 use crate::participants::Catalog;
 use crate::turn::Overseer;
-
-const CODE_REVIEW: &str = "code-review";
+use crate::turn::start::CODE_REVIEW;
 
 /// The author of text that was typed into a thread.
 pub fn nobody() -> Author {

@@ -15,7 +15,7 @@ use crate::rules::template::DEFAULT_TEMPLATE;
 use crate::text::safe::escape_markdown;
 use crate::text::{self, one_line, slug, yaml};
 
-const CODE_REVIEW: &str = "code-review";
+pub const CODE_REVIEW: &str = "code-review";
 
 #[derive(Debug, Clone, Default)]
 pub struct Setup {

@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
+use git2::Oid;
 use serde::Serialize;
 
 use super::Workspace;
 use crate::error::{Error, Result};
+use crate::repo::Lock;
 use crate::repo::literal;
 use crate::repo::remote::Upstream;
 use crate::text::safe::inert;
@@ -27,7 +29,7 @@ impl Workspace {
     /// Takes in the remote's commits, then pushes.
     pub fn sync(&self, upstream: &Upstream) -> Result<Synced> {
         self.repo.check_idle()?;
-        let merged = usize::from(self.pull(upstream)?);
+        let merged = usize::from(self.pull(upstream, &mut None)?);
         self.push(upstream).map(|synced| Synced { merges: synced.merges + merged, ..synced })
     }
 
@@ -38,7 +40,7 @@ impl Workspace {
             .with_max_delay(Duration::from_millis(400))
             .with_jitter();
         let mut pauses = pauses.with_max_times(MAX_RACES).build();
-        let (mut merges, mut refusals) = (0, 0);
+        let (mut merges, mut refusals, mut own_merge) = (0, 0, None);
         let kept = "Your commits are kept here. Mend the cause, then run `git discuss sync`.";
         while let Err(error) = self.repo.push(upstream) {
             let pause = pauses
@@ -50,7 +52,7 @@ impl Workspace {
             }
             std::thread::sleep(pause);
             let has_merged = self
-                .pull(upstream)
+                .pull(upstream, &mut own_merge)
                 .map_err(|error| if error.hint.is_some() { error } else { error.hint(kept) })?;
             (merges, refusals) = if has_merged { (merges + 1, 0) } else { (merges, refusals + 1) };
         }
@@ -61,14 +63,26 @@ impl Workspace {
         })
     }
 
-    /// Merges the remote branch, and tells whether it had anything new. A merge that needs a person is undone.
-    pub fn pull(&self, upstream: &Upstream) -> Result<bool> {
+    /// Merges the remote branch, and tells whether it had anything new. `own_merge` is the merge
+    /// that the last lost race made. It is replaced, so that a push adds one merge at most.
+    fn pull(&self, upstream: &Upstream, own_merge: &mut Option<Oid>) -> Result<bool> {
         let lock = self.repo.lock()?;
         let Some(theirs) = self.repo.fetch(upstream)? else { return Ok(false) };
         if self.repo.has_merged(theirs)? {
             return Ok(false);
         }
         self.repo.check_idle()?;
+        if *own_merge == Some(self.repo.commit_id("HEAD")?) {
+            // Git refuses this where it would touch an unsaved change, and then that merge stays.
+            let _ = self.repo.git_locked(&lock, &["reset", "--quiet", "--keep", "HEAD^"]);
+        }
+        self.merge_commit(&lock, upstream, theirs)?;
+        *own_merge = Some(self.repo.commit_id("HEAD")?).filter(|head| *head != theirs);
+        Ok(true)
+    }
+
+    /// A merge that needs a person is undone.
+    fn merge_commit(&self, lock: &Lock, upstream: &Upstream, theirs: Oid) -> Result<()> {
         let message = format!("chore(discuss): merge {}", inert(&upstream.branch, 48));
         let merge = [
             "merge",
@@ -82,26 +96,26 @@ impl Workspace {
             &message,
             &theirs.to_string(),
         ];
-        let Err(refusal) = self.repo.git_locked(&lock, &merge) else { return Ok(true) };
+        let Err(refusal) = self.repo.git_locked(lock, &merge) else { return Ok(()) };
         if self.repo.check_idle().is_ok() {
             return Err(refusal);
         }
         let finish = || {
-            self.mend_locked(&lock, &[])?;
+            self.mend_locked(lock, &[])?;
             let left: Vec<String> = self.repo.conflicts()?.into_keys().collect();
             if !left.is_empty() {
                 return Err(Error::new(format!("{upstream} has changed the same lines of {}", left.join(", ")))
                     .hint("Your commits are kept here. Run `git pull --no-rebase` and `git discuss merge`, settle those lines, commit and push."));
             }
             self.repo
-                .git_locked(&lock, &["commit", "--quiet", "--cleanup=whitespace", "--message", &message])
-                .map(|_| true)
+                .git_locked(lock, &["commit", "--quiet", "--cleanup=whitespace", "--message", &message])
+                .map(drop)
         };
         finish().inspect_err(|_| {
             // What was mended has to be staged, or git refuses to undo it.
             let conflicted = self.repo.conflicts().unwrap_or_default().into_keys().map(|path| literal(&path));
-            conflicted.for_each(|path| drop(self.repo.git_locked(&lock, &["add", "--sparse", "--", &path])));
-            let _ = self.repo.git_locked(&lock, &["merge", "--abort"]);
+            conflicted.for_each(|path| drop(self.repo.git_locked(lock, &["add", "--sparse", "--", &path])));
+            let _ = self.repo.git_locked(lock, &["merge", "--abort"]);
         })
     }
 }

@@ -109,3 +109,21 @@ fn push_and_sync_merge_a_lost_race_and_undo_what_needs_a_person() {
     scratch.run(&["comment", "-m", "On a branch.", "--push"]);
     assert_ne!(scratch.git(&["rev-parse", "origin/topic"]), scratch.git(&["rev-parse", "origin/main"]));
 }
+
+#[test]
+fn a_push_that_loses_several_races_adds_one_merge() {
+    let mut scratch = Scratch::new();
+    scratch.start(&["READY"]);
+    scratch.git(&["clone", "-q", "--bare", ".", "../origin.git"]);
+    ["../one", "../rival"]
+        .iter()
+        .for_each(|clone| drop(scratch.git(&["clone", "-q", "../origin.git", clone])));
+    scratch.enter("one");
+    let rival = r#"cd ../rival; n=$(git rev-list --count HEAD); [ $n -ge 6 ] || git discuss comment -m "Rival $n" --push"#;
+    scratch.script(".git/hooks/pre-push", rival);
+    scratch.run(&["turn", "--push"]);
+    assert_eq!(
+        (scratch.bodies().len(), scratch.git(&["rev-list", "--count", "--merges", "origin/main"])),
+        (4, "1".to_owned())
+    );
+}
