@@ -30,3 +30,8 @@ fn what_is_built_in_holds_every_invariant() {
         [body, catalog, file, prose, reply].iter().for_each(|invariant| invariant(text));
     }
 }
+
+#[test]
+fn toml_front_matter_may_end_in_a_space() {
+    file("+++\na = 1\n+++\u{a0}");
+}
