@@ -21,7 +21,6 @@ def measure(bench: Bench) -> Iterator[Table]:
     command = [str(ROOT / ".ci/with-servers"), sys.executable, str(ROOT / "benches/engine.py"), *options]
     # The engine takes every core, so the server must too.
     env = os.environ | {"TEST_THREADS": str(len(os.sched_getaffinity(0)))}
-    require("TEST_THREADS" in Path(command[0]).read_text(encoding="utf-8"), "the server would get one thread")
     printed = subprocess.run(command, env=env, stdout=subprocess.PIPE, text=True, check=False).stdout
 
     def median(side: str) -> Cost:

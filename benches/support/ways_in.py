@@ -39,6 +39,7 @@ def ci(is_rerun: bool) -> Recipe:
         remote = Repo(forge.remote, repo.env)
         repo.add_history([{DOC: scene.with_an_edit()}])
         repo.git("clone", "--quiet", "--bare", ".", str(remote.path))
+        remote.git("config", "uploadpack.allowFilter", "true")
         head = remote.git("rev-parse", "main")
         remote.git("update-ref", "refs/heads/main", scene.base)
         remote.git("symbolic-ref", "refs/pull/1/head", "refs/heads/topic")
