@@ -1,4 +1,4 @@
-"""The embedded engine beside llama-server, by way of engine.py."""
+"""The embedded engine beside llama-server, by way of engine.py. One round, as each takes minutes."""
 
 import os
 import re
@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def measure(bench: Bench) -> Iterator[Table]:
-    options = ["--binary", str(bench.sandbox.home / "bin/git-discuss"), "--rounds", str(bench.runs or 3)]
+    options = ["--binary", str(bench.sandbox.home / "bin/git-discuss"), "--rounds", str(bench.runs or 1)]
     command = [str(ROOT / ".ci/with-servers"), sys.executable, str(ROOT / "benches/engine.py"), *options]
     # The engine takes every core, so the server must too.
     env = os.environ | {"TEST_THREADS": str(len(os.sched_getaffinity(0)))}
