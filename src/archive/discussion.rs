@@ -9,7 +9,7 @@ use crate::participants::Catalog;
 use crate::repo::range::Range;
 use crate::rules::outcome::outcome;
 use crate::rules::route::{Call, route};
-use crate::rules::template::DEFAULT_TEMPLATE;
+use crate::rules::template::{DEFAULT_TEMPLATE, RECORDED};
 use crate::rules::{Log, Member, OPEN, State, Template};
 
 #[derive(Debug, Clone)]
@@ -92,7 +92,8 @@ impl Discussion {
         let block = outcome(&state).map(|outcome| outcome.block(&self.title()));
         let (document, mut differences) = (&mut self.document, Vec::new());
 
-        if let Some(key) = &self.template.status_key {
+        // What an adopted record says of itself is history, and stays.
+        if let Some(key) = self.template.status_key.as_ref().filter(|_| status != RECORDED) {
             let shown = document.key(key).unwrap_or_default().to_lowercase();
             // While it is open, the author's own word, such as "draft", may stay.
             let claims_more = self.template.earned_statuses().any(|earned| earned == shown)

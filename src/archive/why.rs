@@ -12,6 +12,7 @@ use crate::participants::citations::{NO_FILE, citations, names};
 use crate::participants::context::{GLOB_SIGNS, Scope, joined, linked_scopes, named_scope};
 use crate::participants::prompt::cut;
 use crate::rules::outcome::{Outcome, outcome};
+use crate::rules::template::RECORDED;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Reason {
@@ -50,7 +51,9 @@ impl Archive<'_> {
         let mut found = self.covering(repo_files, |discussion, _| {
             let state = discussion.state();
             let outcome = outcome(&state).filter(|outcome| {
-                discussion.path != own_path && state.closed.is_none() && !outcome.outdated
+                discussion.path != own_path
+                    && (state.closed.is_none() || outcome.status == RECORDED)
+                    && !outcome.outdated
             })?;
             let dissent = outcome
                 .dissent
@@ -59,9 +62,10 @@ impl Archive<'_> {
                 .map(|dissent| format!("\nDissent: {}", dissent.text));
             let proposal = cut(discussion.document.proposal().trim(), TOKENS_EACH);
             let account = format!(
-                "An earlier decision about these files: {} on {}.\n{proposal}{}",
+                "An earlier decision about these files: {} on {}. {}\n{proposal}{}",
                 outcome.status,
                 outcome.date,
+                outcome.reason.as_deref().unwrap_or_default(),
                 cut(&dissent.collect::<String>(), 200)
             );
             Some((outcome.entry, discussion.path.clone(), account))

@@ -66,8 +66,8 @@ impl SetupFlags {
     pub fn with_names(&self, names: Vec<String>) -> Result<Setup> {
         match names.iter().find(|name| !name.starts_with('@')) {
             Some(word) => Err(Error::new(format!("`{word}` is not written as a participant"))
-                .hint("Put a title in quotes, and write participants as @name.")),
-            None => Ok(Setup { names, template: self.template.clone(), context: self.context.clone() }),
+                .hint("Put a title in quotes, and write participants as @name. To adopt many files, name their folder.")),
+            None => Ok(Setup { names, template: self.template.clone(), context: self.context.clone(), is_import: false }),
         }
     }
 }
@@ -165,10 +165,11 @@ impl Outcome {
             }
             render::result(page.gap(), report, &workspace.repo, began.elapsed()).print()?;
         }
-        let failures = report
-            .failures
-            .iter()
-            .map(|failure| Error::new(format!("@{}: {}", failure.participant, failure.error)));
+        // Those who failed for the same reason share a line.
+        let failures = report.failures.chunk_by(|a, b| a.error == b.error).map(|same| {
+            let names: Vec<String> = same.iter().map(|failure| format!("@{}", failure.participant)).collect();
+            Error::new(format!("{}: {}", names.join(" "), same[0].error))
+        });
         if report.all_failed() {
             let causes: String = failures.map(|failure| format!("\n  {}", failure.message)).collect();
             return Err(Error::new(format!("{}: every call failed{causes}", report.path)));

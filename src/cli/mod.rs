@@ -44,6 +44,14 @@ macro_rules! commands {
             }
         }
 
+        /// The definition of one command. Building all of them would add a tenth to a comment's time.
+        fn definition_of(name: &str) -> Option<clap::Command> {
+            match name {
+                $($(stringify!($module) => Some(<$module::Args as clap::Args>::augment_args(clap::Command::new(stringify!($module)))),)+)+
+                _ => None,
+            }
+        }
+
         /// The commands by group, everyday ones first.
         pub const GROUPS: &[(&str, &[&str])] = &[$(($group, &[$(stringify!($module)),+])),+];
     };
@@ -61,24 +69,18 @@ commands! {
 
 /// Design reviews by people and models, as one markdown file with a commit for each step
 #[derive(clap::Parser)]
-#[command(
-    name = "git-discuss",
-    bin_name = "git discuss",
-    version,
-    arg_required_else_help = true,
-    max_term_width = 100
-)]
+#[command(name = "git-discuss", bin_name = "git discuss", version, max_term_width = 100)]
 struct Cli {
     /// Print one JSON value
     #[arg(long, global = true, display_order = 100)]
     json: bool,
-    #[command(subcommand)]
-    command: Command,
 }
 
 /// The definition of the whole command line, for help, completions and manual pages.
 pub fn command() -> clap::Command {
-    let command = Cli::command();
+    let command = <Command as clap::Subcommand>::augment_subcommands(Cli::command())
+        .subcommand_required(true)
+        .arg_required_else_help(true);
     let mut groups = String::new();
     for (group, names) in GROUPS {
         groups += &format!("{group}:\n");
@@ -94,7 +96,9 @@ pub fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::from_arg_matches_mut(&mut command().get_matches()).unwrap_or_else(|error| error.exit());
-    let out = Output::new(cli.json);
-    ExitCode::from(cli.command.run(&out).unwrap_or_else(|error| out.fail(&error)) as u8)
+    let named = std::env::args_os().nth(1).and_then(|name| definition_of(name.to_str()?));
+    let mut matches = named.map_or_else(command, |only| Cli::command().subcommand(only)).get_matches();
+    let out = Output::new(matches.get_flag("json"));
+    let command = Command::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.exit());
+    ExitCode::from(command.run(&out).unwrap_or_else(|error| out.fail(&error)) as u8)
 }

@@ -5,12 +5,12 @@ use crate::error::Result;
 use super::flags::{Outcome, SetupFlags, WriteFlags};
 use crate::turn::start::Subject;
 
-/// Start a discussion, or adopt a document, without calling anyone
+/// Start a discussion, or adopt documents, without calling anyone
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  git discuss new \"Cache API responses\"\n  git discuss new docs/adr/0007-queue.md @architect @operator --template adr")]
+#[command(after_help = "Examples:\n  git discuss new \"Cache API responses\"\n  git discuss new docs/adr/0007-queue.md @architect @operator --template adr\n  git discuss new docs/adr/ --template adr")]
 pub struct Args {
-    /// A title for a new file in discussions/, or a markdown file
-    #[arg(value_name = "TITLE|FILE", value_hint = clap::ValueHint::FilePath)]
+    /// A title for a new file in discussions/, a markdown file, or a folder of them such as docs/adr/
+    #[arg(value_name = "TITLE|FILE|FOLDER", value_hint = clap::ValueHint::FilePath)]
     subject: String,
     /// The roster [default: the template's]
     #[arg(value_name = "@NAME")]
@@ -25,7 +25,8 @@ impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let setup = self.setup.with_names(self.names)?;
         self.write.perform(out, None, |workspace| {
-            let subject = workspace.subject(&self.subject, Subject::Title)?;
+            if let Some(folder) = workspace.folder(&self.subject) { return Ok(Outcome { is_shown: true, ..workspace.import(&folder, &setup)?.into() }); }
+let subject = workspace.subject(&self.subject, Subject::Title)?;
             let mut report = workspace.start(&subject, &setup)?;
             let status = workspace.archive().status(&workspace.load(&report.path)?);
             let write_first = if matches!(subject, Subject::Title(_)) { " Write the proposal into the file first." } else { "" };

@@ -193,7 +193,12 @@ impl Arguments for Open {
             (None, Some(range)) => Subject::Range(workspace.repo.lasting_range(Some(&range))?),
             _ => return Err(Error::new("`open` takes either `subject` or `range`").hint("Give one of them.")),
         };
-        let setup = Setup { names: self.participants, template: self.template, context: self.context };
+        let setup = Setup {
+            names: self.participants,
+            template: self.template,
+            context: self.context,
+            is_import: false,
+        };
         guard::check_panel(workspace, &workspace.plan_start(&subject, &setup)?.discussion, &setup.names)?;
         views::report(workspace.open(&subject, &setup)?)
     }

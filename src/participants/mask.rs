@@ -8,6 +8,10 @@ use crate::providers::mask_keys;
 
 pub const MASK: &str = "[masked]";
 
+const SHORTEST_TOKEN: usize = 20;
+/// Each match of [`VALUES`] holds one of these.
+const VALUE_SIGNS: [&str; 7] = ["://", "bearer", "basic", "passw", "secret", "token", "key"];
+
 /// Tokens that their issuers made recognisable, and private keys.
 static TOKENS: LazyLock<Regex> = LazyLock::new(|| {
     compile(
@@ -36,15 +40,36 @@ fn compile(pattern: &str) -> Regex {
 
 /// Lines keep their numbers.
 pub fn mask(text: &str) -> String {
-    let text = mask_keys(text);
-    let text = TOKENS.replace_all(&text, |found: &Captures<'_>| {
-        let found = &found[0];
-        let is_random =
-            found.len() >= 20 && found.chars().skip(4).any(|c| c.is_ascii_digit() || c.is_ascii_uppercase());
-        if is_random { MASK.to_owned() + &"\n".repeat(found.matches('\n').count()) } else { found.to_owned() }
-    });
+    mask_values(mask_tokens(mask_keys(text)))
+}
+
+// Compiling a pattern takes milliseconds, so each waits for a text that it could match.
+fn mask_tokens(text: String) -> String {
+    if !text.contains("PRIVATE KEY") && text.split_ascii_whitespace().all(|word| word.len() < SHORTEST_TOKEN)
+    {
+        return text;
+    }
+    TOKENS
+        .replace_all(&text, |found: &Captures<'_>| {
+            let found = &found[0];
+            let is_random = found.len() >= SHORTEST_TOKEN
+                && found.chars().skip(4).any(|c| c.is_ascii_digit() || c.is_ascii_uppercase());
+            if is_random {
+                MASK.to_owned() + &"\n".repeat(found.matches('\n').count())
+            } else {
+                found.to_owned()
+            }
+        })
+        .into_owned()
+}
+
+fn mask_values(text: String) -> String {
+    let lowered = text.to_ascii_lowercase();
+    if !VALUE_SIGNS.iter().any(|sign| lowered.contains(sign)) {
+        return text;
+    }
     let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
-    for found in VALUES.captures_iter(&text.to_ascii_lowercase()) {
+    for found in VALUES.captures_iter(&lowered) {
         let Some((group, place)) =
             found.iter().enumerate().skip(1).find_map(|(group, value)| Some((group, value?.range())))
         else {

@@ -13,6 +13,9 @@ const DEFAULT_ROSTER: [&str; 3] = ["architect", "security", "pragmatist"];
 /// The statuses that `close` may give.
 pub const CLOSED_STATUSES: [&str; 4] = ["closed", "rejected", "withdrawn", "superseded"];
 
+/// The status of a document that was settled before it was adopted.
+pub const RECORDED: &str = "recorded";
+
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Template {
     pub description: String,

@@ -50,13 +50,14 @@ fn subject(draft: &Draft<'_>, counted: &State<'_>, status: &str) -> String {
                 .map_or(format!("turn {}", counted.log.turn().max(1)), |round| format!("round {round}"));
             format!("{step}: {}", tally.unwrap_or_else(|| plural(replies.len(), "response")))
         }
+        (None, _) if draft.committed.is_none() => "start".to_owned(),
         (None, Some(entry)) => match (entry.vote, &entry.event) {
             (Some(vote), _) => format!("vote: {vote}"),
             (None, Some(Event::Overruled { .. })) => "overrule".to_owned(),
             (None, Some(Event::Decided(_))) => "consensus".to_owned(),
             (None, _) => inert(&entry.label().unwrap_or_else(|| "comment".to_owned()), 30).to_lowercase(),
         },
-        (None, None) if draft.committed.is_none() => "start".to_owned(),
+
         (None, None) => "update".to_owned(),
     };
     let has_moved = draft.committed.as_ref().is_some_and(|old| inert(&old.settings.status, 60) != status)

@@ -8,6 +8,7 @@ pub mod doctor;
 mod download;
 pub mod draft;
 pub mod dry_run;
+mod import;
 mod job;
 pub mod merge;
 mod message;

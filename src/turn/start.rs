@@ -24,6 +24,8 @@ pub struct Setup {
     pub template: Option<String>,
     /// Paths and patterns from the repository's root.
     pub context: Vec<String>,
+    /// The document is history, unless it calls itself undecided.
+    pub is_import: bool,
 }
 
 /// What a discussion is about.
@@ -48,6 +50,18 @@ pub struct Plan {
     pub exists: bool,
 }
 
+impl Plan {
+    /// Says so where adopting a document has changed its own status.
+    fn changed_key(&self) -> Option<String> {
+        let (key, document) = (self.discussion.template.status_key.as_ref()?, &self.discussion.document);
+        let (old, new) = (
+            Document::adopt(self.source.as_ref()?, document.settings.clone()).ok()?.key(key)?,
+            document.key(key)?,
+        );
+        (old != new).then(|| format!("Its `{key}` was {old}, and is {new} until a vote decides."))
+    }
+}
+
 impl Workspace {
     /// Tells a file from text. What looks like a path and names no file is an error.
     pub fn subject(&self, typed: &str, otherwise: fn(String) -> Subject) -> Result<Subject> {
@@ -64,7 +78,7 @@ impl Workspace {
                 if self.repo.exists(&path) && (looks_like_path || !self.repo.root().join(&path).is_dir()) =>
             {
                 Err(Error::new(format!("{typed} is not a markdown file"))
-                    .hint("To discuss code, link to it from a proposal, or run `git discuss review`."))
+                    .hint("`git discuss new FOLDER/` adopts a folder's documents. To discuss code, link to it from a proposal, or run `git discuss review`."))
             }
             Ok(path) if looks_like_path => Err(no_such_file(
                 typed,
@@ -87,7 +101,9 @@ impl Workspace {
             return Err(Error::new(format!("{path} is a discussion already"))
                 .hint("`git discuss turn` goes on with it. Its roster is in its front matter."));
         }
-        self.create(&plan)
+        let mut report = self.create(&plan)?;
+        report.notes.extend(plan.changed_key());
+        Ok(report)
     }
 
     /// Starts a discussion unless it exists, and takes a turn.
@@ -98,7 +114,9 @@ impl Workspace {
             self.check_calls(&plan.discussion, &options)?;
             self.create(&plan)?;
         }
-        self.turn(&plan.discussion.path, &options)
+        let mut report = self.turn(&plan.discussion.path, &options)?;
+        report.notes.extend(plan.changed_key());
+        Ok(report)
     }
 
     /// Names set a new discussion's roster, and in one that exists say whom to call.
@@ -156,6 +174,11 @@ impl Workspace {
         let document = Document::adopt(&text, settings).map_err(|error| error.about(&path))?;
         let mut discussion =
             Discussion { proposer: self.proposer.clone(), ..self.archive().resolve(&path, document)? };
+        if setup.is_import
+            && let Some(record) = self.record_of(&discussion.document, &discussion.state())?
+        {
+            discussion.document.append(record, jiff::Timestamp::now())?;
+        }
         discussion.derive_header()?;
         Ok(Plan { discussion, source, exists: false })
     }

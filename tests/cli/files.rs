@@ -158,3 +158,38 @@ fn format_1_reads_as_it_always_has() {
     }
     scratch.run(&["check", "--require", "ready-for-implementation"]);
 }
+
+#[test]
+fn a_folder_of_adrs_is_adopted_without_rewriting_history() {
+    let scratch = Scratch::new();
+    scratch.commit("src/db.rs", "// code\n");
+    let decided = "---\nstatus: accepted\n---\n# Use Postgres\n\nSee [db](../src/db.rs).\n";
+    let others = [
+        ("2-nygard", "# B\n\n## Status\n\n**Proposed**\n"),
+        ("3-line", "# C\n\n* Status: superseded by 1\n"),
+        ("README", "# ADRs\n"),
+        ("adr-template", "# T\n"),
+    ];
+    others
+        .iter()
+        .chain(&[("1-postgres", decided)])
+        .for_each(|(name, text)| scratch.commit(&format!("adr/{name}.md"), text));
+    scratch.run(&["new", "adr/", "--template", "adr"]);
+    assert_eq!(column(&scratch.json(&["list"]), "status"), ["recorded", "open", "recorded"]);
+    assert!(scratch.read("adr/1-postgres.md").starts_with("---\nstatus: accepted\n"));
+    assert!(scratch.run(&["why", "src/db.rs"]).contains("Its own status: accepted"));
+    assert!(
+        scratch
+            .run(&["open", "Drop it?", "--context", "src", "--dry-run", "--json"])
+            .contains("Use Postgres")
+    );
+    scratch.run(&["check"]);
+    scratch.exits(1, &["check", "1-postgres", "--require", "accepted"]);
+    scratch.refuses(&["new", "adr/"], "left to adopt");
+    scratch.commit("again.md", decided);
+    assert!(
+        scratch
+            .run(&["new", "again.md", "--template", "adr"])
+            .contains("`status` was accepted, and is proposed")
+    );
+}

@@ -1,0 +1,99 @@
+//! Adopting a folder of documents that were written, and mostly decided, before this tool came.
+
+use super::start::{Setup, Subject};
+use super::{Report, Workspace};
+use crate::document::{Document, Entry, Event};
+use crate::error::{Error, Result};
+use crate::rules::State;
+use crate::rules::concerns::labelled_lines;
+use crate::rules::template::RECORDED;
+use crate::text::lines::headings;
+use crate::text::one_line;
+
+/// A folder's own pages, which are no proposals.
+const NOT_PROPOSALS: [&str; 2] = ["readme", "index"];
+const UNDECIDED: [&str; 5] = ["proposed", "draft", "open", "provisional", "review"];
+
+impl Workspace {
+    /// The folder that this names, if it is written as a path. A bare word is a title.
+    pub fn folder(&self, typed: &str) -> Option<String> {
+        self.repo
+            .relative(typed)
+            .ok()
+            .filter(|path| typed.contains(['/', '\\']) && self.repo.root().join(path).is_dir())
+    }
+
+    /// Adopts each tracked document that is no discussion yet, with a commit each. If one cannot
+    /// be adopted, none is.
+    pub fn import(&self, folder: &str, setup: &Setup) -> Result<Report> {
+        let is_proposal = |path: &String| {
+            let name =
+                std::path::Path::new(path).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+            std::path::Path::new(path).starts_with(folder)
+                && !path.starts_with(".discuss/")
+                && !NOT_PROPOSALS.contains(&name.as_str())
+                && !name.ends_with("template")
+        };
+        let (setup, head, mut plans) =
+            (Setup { is_import: true, ..setup.clone() }, self.repo.head()?, Vec::new());
+        for path in self.repo.markdown_files()?.into_iter().filter(is_proposal) {
+            if !head.text(&path)?.is_some_and(|committed| Document::is_discussion(&committed)) {
+                plans.push(self.plan_start(&Subject::Document(path), &setup)?);
+            }
+        }
+        let create = |plan| {
+            let report = self.create(plan)?;
+            Ok(Report {
+                notes: vec![format!("{}: {}", report.path, report.status)],
+                voting: false,
+                next: None,
+                ..report
+            })
+        };
+        let none = || {
+            Error::new(format!("{folder}/ has no tracked markdown document left to adopt"))
+                .hint("Add new ones with `git add` first.")
+        };
+        plans
+            .iter()
+            .map(create)
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .reduce(Report::then)
+            .ok_or_else(none)
+    }
+
+    /// The event that files a document as settled without a vote, unless it calls itself undecided.
+    pub(super) fn record_of(&self, document: &Document, state: &State<'_>) -> Result<Option<Entry>> {
+        let own =
+            own_status(document).map(|status| one_line(&status, 120)).filter(|status| !status.is_empty());
+        let first_word = own
+            .as_deref()
+            .and_then(|status| status.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()));
+        if first_word.is_some_and(|word| UNDECIDED.contains(&word.to_lowercase().as_str())) {
+            return Ok(None);
+        }
+        let reason = format!(
+            "It was written before it was adopted, and no vote is on record.{}",
+            own.map(|status| format!(" Its own status: {status}")).unwrap_or_default()
+        );
+        Ok(Some(
+            state
+                .entry_by(self.caller()?)
+                .with_body(&reason)
+                .with_event(Event::Closed { status: RECORDED.to_owned() }),
+        ))
+    }
+}
+
+/// ADRs keep their status in the front matter, on a line `Status: …`, or below a heading.
+fn own_status(document: &Document) -> Option<String> {
+    let text = document.proposal();
+    let below_heading = || {
+        let (start, _) = headings(text).find(|(_, heading)| heading.eq_ignore_ascii_case("status"))?;
+        text[start..].lines().skip(1).find(|line| line.contains(char::is_alphabetic))
+    };
+    document
+        .key("status")
+        .or_else(|| labelled_lines(text, "status").next().or_else(below_heading).map(str::to_owned))
+}
