@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::archive::status::{ConcernStatus, DebateStatus};
-use crate::document::{Entry, Event, Spend, Vote};
+use crate::document::{Entry, Spend, Vote};
 use crate::error::Error;
 use crate::providers::Usage;
 use crate::rules::concerns::Concern;
@@ -91,15 +91,6 @@ impl Report {
     /// Someone was called, and nobody answered.
     pub fn all_failed(&self) -> bool {
         !self.failures.is_empty() && self.responses.is_empty() && self.passes.is_empty()
-    }
-
-    /// The debate round that these replies belong to.
-    pub fn round(&self) -> Option<u32> {
-        self.entries.iter().find_map(|entry| entry.round)
-    }
-
-    pub fn has_event(&self, wanted: impl Fn(&Event) -> bool) -> bool {
-        self.entries.iter().filter_map(|entry| entry.event.as_ref()).any(wanted)
     }
 
     /// This report followed by a later one of the same command.

@@ -74,6 +74,8 @@ pub struct Workspace {
     pub cancel: CancellationToken,
     /// Without commits: for each file, the nonces of the entries that are not this command's news.
     pub(super) reported: RefCell<HashMap<String, HashSet<u128>>>,
+    /// The branch that was checked out when the command first meant to write.
+    pub(super) branch: OnceCell<Option<String>>,
     pub(super) session: OnceCell<Session>,
     /// Holds the empty repository of a command that was run outside any.
     scratch: Option<tempfile::TempDir>,
@@ -95,6 +97,7 @@ impl Workspace {
             agreed: RefCell::default(),
             cancel: CancellationToken::new(),
             reported: RefCell::default(),
+            branch: OnceCell::new(),
             session: OnceCell::new(),
             scratch: None,
         }

@@ -17,6 +17,15 @@ impl Workspace {
     pub fn check_writable(&self, path: &str) -> Result<()> {
         self.repo.unlinked(path)?;
         self.repo.check_idle()?;
+        let branch = self.repo.branch();
+        let began_on = self.branch.get_or_init(|| branch.clone());
+        if *began_on != branch {
+            let began_on = began_on.as_deref().unwrap_or("a detached HEAD");
+            return Err(Error::new(format!(
+                "this command began on {began_on}, and another branch is checked out now"
+            ))
+            .hint("Switch back and run the same command. Replies that had arrived are saved."));
+        }
         if !self.commits {
             return Ok(());
         }

@@ -128,3 +128,15 @@ fn a_git_that_is_killed_with_us_neither_blocks_nor_reverts_the_turn() {
         scratch.assert_clean();
     }
 }
+
+#[test]
+fn replies_never_land_on_a_branch_that_was_checked_out_meanwhile() {
+    let scratch = Scratch::new();
+    scratch.start(&["READY"]);
+    scratch.program_running("ann", r#"git checkout -qb other; echo '{"comment": "Fine.", "vote": "READY"}'"#);
+    scratch.refuses(&["turn"], "began on main");
+    assert!(scratch.bodies().is_empty());
+    scratch.git(&["checkout", "-q", "main"]);
+    scratch.run(&["turn"]);
+    assert_eq!((scratch.called().len(), scratch.tally()), (1, [1, 0, 0]));
+}
