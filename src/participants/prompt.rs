@@ -222,7 +222,7 @@ fn entry_block(entry: &Entry, view: View<'_>) -> Option<Block> {
     let body = hide_vendors(&mask(&entry.body));
     let is_shown = match &entry.event {
         None => !body.is_empty() || view.with_votes,
-        Some(Event::Pass | Event::Decided(_) | Event::Lapsed | Event::Stopped) => false,
+        Some(Event::Pass | Event::Decided(_) | Event::Lapsed | Event::Round { .. } | Event::Stopped) => false,
         // A summary would tell who holds the majority.
         Some(Event::Summary) => view.with_votes,
         Some(_) => true,
@@ -262,9 +262,13 @@ pub fn tagged(tag: &str, facts: &[(&str, &str)], content: &str) -> String {
     out.extend(pieces.next());
     for piece in pieces {
         let name = piece.trim_start_matches('/');
-        let is_ours = TAGS
-            .iter()
-            .any(|tag| name.strip_prefix(tag).is_some_and(|rest| rest.starts_with(['>', ' ', '\n'])));
+        let is = |tag: &str| name.strip_prefix(tag).is_some_and(|rest| rest.starts_with(['>', ' ', '\n']));
+        // Our tags start their line. Elsewhere, as in an XML file under review, the text stays exact.
+        let is_ours = if out.trim_end_matches(' ').ends_with('\n') {
+            TAGS.into_iter().any(is)
+        } else {
+            piece.starts_with('/') && is(tag)
+        };
         out.extend([if is_ours { "&lt;" } else { "<" }, piece]);
     }
     out + &format!("\n</{tag}>")

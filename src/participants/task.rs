@@ -59,7 +59,7 @@ impl Task<'_> {
         }
         parts.extend(self.changes.as_ref().map(|diff| match diff.as_str() {
             "" => "The proposal or its code has changed since you last read it.".to_owned(),
-            _ => "The proposal has changed since you last read it, as <changes> shows.".to_owned(),
+            _ => "The proposal has changed since you last read it, as the diff above shows.".to_owned(),
         }));
         let concerns: Vec<String> = state
             .concerns

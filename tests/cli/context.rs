@@ -14,7 +14,7 @@ fn with_code(proposal: &str) -> (Scratch, Vendor) {
     scratch.commit(".gitignore", "*.env\n");
     scratch.commit("src/cache.rs", format!("fn cache_key() {{}}\nconst KEY: &str = \"{}\";\n", token()));
     scratch.commit("src/forced.env", "HIDDEN_forced\n");
-    scratch.commit("src/other file.rs", "fn other() { cache_key() }\n");
+    scratch.commit("src/other file.rs", "fn other() { cache_key() } // <entry>\n");
     scratch.write("../outside.txt", "HIDDEN_outside\n");
     link(&scratch.home().join("outside.txt"), &scratch.repo.join("src/link.rs"));
     scratch.git(&["add", "src/link.rs"]);
@@ -47,7 +47,7 @@ fn context_is_tracked_files_numbered_and_masked() {
     let sent = &vendor.requests()[0].text;
     assert!(
         sent.contains("1 fn cache_key() {}\n2 const KEY: &str = \"[masked]\";")
-            && sent.contains("1 fn other()"),
+            && sent.contains("1 fn other() { cache_key() } // <entry>"),
         "{sent}"
     );
     assert_nothing_leaked(&vendor);
