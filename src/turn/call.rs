@@ -7,6 +7,7 @@ use super::Workspace;
 use super::brief::Briefing;
 use super::report::Failure;
 use super::seat::{Input, Reading, Seat};
+use crate::archive::Discussion;
 use crate::document::{Entry, Event, MAX_BODY};
 use crate::error::{Error, Result};
 use crate::participants::aliases::reveal_vendors;
@@ -95,6 +96,13 @@ pub struct Sitting {
 }
 
 impl Workspace {
+    /// The replies that an unfinished command has left in the journal, oldest first.
+    pub(super) fn saved_replies(&self, discussion: &Discussion) -> Vec<Said> {
+        let mut saved: Vec<Said> = Journal::of(&self.repo, &discussion.path, &discussion.document).saved();
+        saved.sort_by_key(|said| said.reply.id);
+        saved
+    }
+
     pub fn prepare(
         &self,
         briefing: &Briefing<'_>,

@@ -118,15 +118,12 @@ impl Workspace {
         question: Option<&str>,
         begin: impl Fn(&Discussion, &State<'_>) -> Result<Option<Round>>,
     ) -> Result<Report> {
-        let saved = |discussion: &Discussion| {
-            let mut saved: Vec<Said> = Journal::of(&self.repo, path, &discussion.document).saved();
-            saved.sort_by_key(|said| said.reply.id);
-            saved
-        };
         // A saved reply means that this command was cut short, and only has to finish.
         let plan = |discussion: &Discussion| {
-            let (state, is_resumed) =
-                (discussion.state(), saved(discussion).iter().any(|said| said.reply.round.is_some()));
+            let (state, is_resumed) = (
+                discussion.state(),
+                self.saved_replies(discussion).iter().any(|said| said.reply.round.is_some()),
+            );
             let round = if is_resumed {
                 None
             } else {
@@ -153,12 +150,10 @@ impl Workspace {
         let mut discussion = self.open_turn(path, question, |discussion| plan(discussion).map(drop))?;
         let round = plan(&discussion)?;
         let record = |replies: &[Said]| {
-            self.write_ahead(path, |draft| {
-                replies.iter().flat_map(Said::entries).try_for_each(|entry| draft.append(entry))
-            })?;
+            self.write_ahead(path, |draft| draft.append_replies(replies))?;
             self.load(path)
         };
-        if let replies @ [_, ..] = &saved(&discussion)[..] {
+        if let replies @ [_, ..] = &self.saved_replies(&discussion)[..] {
             discussion = record(replies)?;
         }
 

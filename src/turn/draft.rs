@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::Workspace;
+use super::call::Said;
 use super::report::{Report, Response};
 use crate::archive::Discussion;
 use crate::archive::status::{ConcernStatus, DebateStatus};
@@ -78,6 +79,10 @@ impl<'w> Draft<'w> {
             self.appended += 1;
         }
         Ok(())
+    }
+
+    pub(super) fn append_replies(&mut self, replies: &[Said]) -> Result<()> {
+        replies.iter().flat_map(Said::entries).try_for_each(|entry| self.append(entry))
     }
 
     /// Appends what the caller says or decides. If a failed commit has left just that in the file,

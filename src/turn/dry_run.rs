@@ -3,14 +3,13 @@
 use serde::Serialize;
 
 use super::brief::Briefing;
-use super::call::{Prepared, Said};
+use super::call::Prepared;
 use super::seat::Input;
 use super::start::{Setup, Subject};
 use super::{TurnOptions, Workspace};
 use crate::archive::Discussion;
 use crate::error::Result;
 use crate::providers::{Role, estimate_tokens};
-use crate::repo::journal::Journal;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct DryRun {
@@ -62,7 +61,7 @@ impl Workspace {
 
     fn dry_run_of(&self, discussion: &Discussion, options: &TurnOptions) -> Result<DryRun> {
         let path = &discussion.path;
-        let saved: Vec<Said> = Journal::of(&self.repo, path, &discussion.document).saved();
+        let saved = self.saved_replies(discussion);
         let mut calls = self.route(discussion, options)?;
         calls.retain(|call| !saved.iter().any(|said| said.reply.author.name == call.name));
         let briefing = Briefing::new(self, discussion)?;

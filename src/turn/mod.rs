@@ -31,7 +31,7 @@ pub use report::{Failure, RaisedConcern, Report, Response};
 pub use workspace::{Callee, Overseer, Progress, Workspace};
 
 use brief::Briefing;
-use call::{Said, Sitting};
+use call::Sitting;
 use draft::Draft;
 
 use crate::archive::Discussion;
@@ -67,9 +67,7 @@ impl Workspace {
         let discussion = self.open_turn(path, options.message.as_deref(), |discussion| {
             self.check_calls(discussion, options)
         })?;
-        let journal = Journal::of(&self.repo, path, &discussion.document);
-        let mut replies: Vec<Said> = journal.saved();
-        let briefing = Briefing::new(self, &discussion);
+        let mut replies = self.saved_replies(&discussion);
 
         // 2. Route. Whoever has a saved reply from an unfinished turn is not called again.
         let mut calls = self.route(&discussion, options)?;
@@ -80,7 +78,8 @@ impl Workspace {
 
         // 3. Call, in parallel. Each reply is saved as it arrives.
         if !calls.is_empty() {
-            let briefing = briefing?;
+            let briefing = Briefing::new(self, &discussion)?;
+            let journal = Journal::of(&self.repo, path, &discussion.document);
             let turn =
                 replies.iter().find_map(|said| said.reply.turn).unwrap_or(briefing.state.log.turn() + 1);
             let prepared = self.prepare(&briefing, calls, options.occasion())?;
@@ -95,9 +94,7 @@ impl Workspace {
 
         // 4. Append in the order called. 5. Count. 6. Promote. 7. Commit.
         replies.sort_by_key(|said| order.iter().position(|name| *name == said.reply.author.name));
-        let report = self.write(path, |draft| {
-            replies.iter().flat_map(Said::entries).try_for_each(|entry| draft.append(entry))
-        })?;
+        let report = self.write(path, |draft| draft.append_replies(&replies))?;
         notes.extend(is_idle.then(|| why_idle(&report)));
         Ok(Report { failures, notes, ..report })
     }
@@ -168,8 +165,7 @@ impl Draft<'_> {
         self.lapse()?;
         let Some(message) = message else { return Ok(()) };
         // A saved reply to this very comment means that this turn was cut short.
-        let saved: Vec<Said> =
-            Journal::of(&self.workspace.repo, &self.discussion.path, &self.discussion.document).saved();
+        let saved = self.workspace.saved_replies(&self.discussion);
         let is_answered = |entry: &&Entry| saved.iter().any(|said| said.reply.answers.contains(&entry.id));
         let (caller, said) = (self.workspace.caller()?, clean(&mask_keys(message)));
         let last_own =

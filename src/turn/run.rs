@@ -1,12 +1,10 @@
 //! Turns, phases and revisions, until the matter is decided or a person is needed.
 
-use super::call::Said;
 use super::decide::advance;
 use super::draft::Draft;
 use super::{Progress, Report, TurnOptions, Workspace};
 use crate::document::Author;
 use crate::error::Result;
-use crate::repo::journal::Journal;
 use crate::rules::run::{Move, next_move};
 
 impl Workspace {
@@ -16,7 +14,7 @@ impl Workspace {
         let reason = loop {
             let discussion = Draft::load(self, path)?.discussion;
             let may_revise = may_revise && discussion.document.settings.range.is_empty();
-            let saved: Vec<Said> = Journal::of(&self.repo, path, &discussion.document).saved();
+            let saved = self.saved_replies(&discussion);
             let mut next = next_move(&discussion.state(), &|name| self.catalog.votes(name), may_revise);
             // An unfinished turn is finished first, whatever would follow it.
             if !saved.is_empty() && !matches!(next, Move::Turn(_) | Move::Rebut(_)) {
