@@ -17,3 +17,5 @@ pub mod site;
 pub mod text;
 pub mod tui;
 pub mod turn;
+
+const USER_AGENT: &str = concat!("git-discuss/", env!("CARGO_PKG_VERSION"));

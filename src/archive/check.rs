@@ -1,7 +1,6 @@
 //! Is a discussion sound, its status backed by its log, and every entry of a base still there?
 
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
@@ -51,7 +50,9 @@ pub fn lacks_status(discussion: &Discussion, required: &str) -> Option<String> {
     let is_final = !discussion.template.phases_after(&last.phase).any(|phase| phase.voting)
         || state.decision().is_some();
     (is_final && !state.is_current(&last.revision)).then(|| {
-        format!("it has changed since revision {} was {}. Vote again, or `git discuss reaffirm` an editorial edit.", short_revision(&last.revision), state.status())
+        let (revision, status) = (short_revision(&last.revision), state.status());
+        let hint = "Vote again, or `git discuss reaffirm` an editorial edit.";
+        format!("it has changed since revision {revision} was {status}. {hint}")
     })
 }
 
@@ -87,20 +88,17 @@ impl Archive<'_> {
         let (mut results, mut broken) = (Vec::new(), Vec::new());
         if paths.is_empty() {
             let found = self.scan(|_| true, examine)?;
-            (results, broken) = (found.items, found.broken);
-            let continued: HashSet<&str> = results.iter().filter_map(|(base, _)| *base).collect();
-            let lost = bases.iter().filter(|(path, _)| {
-                !continued.contains(path.as_str())
-                    && !broken.iter().any(|error| error.message.starts_with(path))
-            });
-            let lost: Vec<Error> = lost
-                .map(|(path, _)| {
+            let continued = found.items.iter().filter_map(|(base, _)| *base);
+            let continued: HashSet<&str> =
+                continued.chain(found.broken.iter().map(|file| &*file.path)).collect();
+            let lost =
+                bases.iter().filter(|(path, _)| !continued.contains(path.as_str())).map(|(path, _)| {
                     Error::new("the base's discussion is gone")
                         .about(path)
                         .hint("Restore it, and `git discuss close` it instead.")
-                })
-                .collect();
-            broken.extend(lost);
+                });
+            broken = found.broken.iter().map(|file| file.error.clone()).chain(lost).collect();
+            results = found.items;
         }
         for path in paths {
             match self.repo.read(path).and_then(|source| Ok(examine(self.parse(path, &source)?, &source))) {
@@ -122,14 +120,15 @@ impl Archive<'_> {
         Ok(Verdict { ok: problems.is_empty(), checked, problems })
     }
 
-    /// The discussions where HEAD left `base`: what the base has gained since is not missing here.
+    /// The discussions that have changed since HEAD left `base`, as they were then. What the base has
+    /// gained since is not missing here.
     fn discussions_at(&self, base: &str) -> Result<Vec<(String, Document)>> {
         let tip = self.repo.commit_id(base)?;
         let fork =
             self.repo.commit_id("HEAD").and_then(|head| self.repo.fork_point(tip, head)).unwrap_or(tip);
         let snapshot = self.repo.snapshot(Some(fork))?;
         let mut documents = Vec::new();
-        for path in snapshot.all_files().iter().filter(|path| is_markdown(path)) {
+        for path in self.repo.changed_since(fork)?.iter().filter(|path| is_markdown(path)) {
             documents.extend(
                 snapshot
                     .text(path)?

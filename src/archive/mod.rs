@@ -2,12 +2,17 @@
 
 pub mod check;
 mod discussion;
+pub mod find;
 pub mod history;
-pub mod scan;
+mod list;
+mod scan;
+mod search;
 pub mod status;
 pub mod why;
 
 pub use discussion::Discussion;
+pub use list::{Filter, Listing};
+pub use scan::{Broken, Found};
 
 use crate::document::Author;
 use crate::document::revision_of;

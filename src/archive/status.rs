@@ -42,7 +42,16 @@ pub struct Status {
     pub turn: u32,
     pub usage: Spend,
     /// The command that moves it on.
-    pub next: Option<String>,
+    pub next: Option<Next>,
+}
+
+/// A step, which in JSON is its command line.
+#[derive(Debug, Clone, Serialize)]
+#[serde(transparent)]
+pub struct Next {
+    #[serde(skip)]
+    pub step: Step,
+    pub line: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -159,7 +168,7 @@ impl Archive<'_> {
         }
     }
 
-    pub fn next_command(&self, discussion: &Discussion, state: &State<'_>, count: &Count) -> Option<String> {
+    pub fn next_command(&self, discussion: &Discussion, state: &State<'_>, count: &Count) -> Option<Next> {
         let document = &discussion.document;
         let step = if document.typed.is_empty() {
             next_step(
@@ -167,11 +176,12 @@ impl Archive<'_> {
                 count,
                 &discussion.calls(state, &[], self.catalog),
                 !document.settings.range.is_empty(),
+                |author| self.repo.identity().is_ok_and(|user| user.voter() == author.voter()),
             )
         } else {
-            Some(Step { command: "turn", arguments: String::new() })
+            Step::plain("turn")
         };
-        step.map(|step| step.for_file(&self.repo.as_typed(&discussion.path)))
+        step.map(|step| Next { line: step.for_file(&self.repo.as_typed(&discussion.path)), step })
     }
 }
 

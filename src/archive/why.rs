@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::scan::{Found, Listing};
 use super::{Archive, Discussion};
+use super::{Found, Listing};
 use crate::document::Document;
 use crate::error::{Context, Result};
 use crate::participants::citations::{NO_FILE, citations, names};

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::error::{Error, Result};
 use crate::forge::{Comment, Forge, Review, User, Verdict};
 use crate::repo::is_markdown;
+use crate::turn::decide::Action;
 use crate::turn::slash::Command;
 
 /// A command that no job has dealt with yet.
@@ -109,9 +110,13 @@ fn allow(command: Command, comment: &Comment, proposer: Option<i64>) -> Result<C
         Command::Open { .. } => {
             Err(Error::new("a comment cannot start a discussion").hint("Commit one to the branch."))
         }
-        Command::Overrule { .. } if by_proposer => Err(someone_else("overrule a voter")),
+        Command::Act(Action::Overrule(_), _) if by_proposer => Err(someone_else("overrule a voter")),
+        Command::Act(Action::Reaffirm, _) if by_proposer => Err(someone_else("call an edit editorial")),
+        Command::Act(Action::Close(_), _) if by_proposer => {
+            Err(someone_else("end a discussion without a vote"))
+        }
         // Without a reason, only one's own concern can be resolved.
-        Command::Resolve { reason, .. } if by_proposer && !reason.is_empty() => {
+        Command::Act(Action::Resolve(_), reason) if by_proposer && !reason.is_empty() => {
             Err(someone_else("resolve another's concern"))
         }
         _ => Ok(command),

@@ -8,6 +8,7 @@ use super::trust::Ledger;
 use crate::document::{Author, Document, Id, Vote};
 use crate::error::{Error, Result};
 use crate::forge::{Review, User, Verdict};
+use crate::turn::decide::Action;
 use crate::turn::slash::Command;
 use crate::turn::{Failure, Report, Workspace};
 
@@ -84,9 +85,7 @@ impl Panel<'_> {
         let current = self.workspace.load(path)?.document.revision;
         let shown = self.ledger.with(path, |trusted| trusted.thread.shown.clone()).flatten();
         match command {
-            Command::Vote { vote: Vote::Ready, .. } | Command::Resolve { .. } | Command::Overrule { .. }
-                if shown.as_ref() != Some(&current) =>
-            {
+            Command::Act(action, _) if lets_pass(action) && shown.as_ref() != Some(&current) => {
                 Err(Error::new("the text has changed, and the comment may be about an earlier one")
                     .hint("Read it, and post the command again."))
             }
@@ -136,4 +135,12 @@ impl Panel<'_> {
         let is_due = discussion.calls(&state, &[], &self.workspace.catalog).iter().any(|call| call.is_due);
         Ok(state.debate.as_ref().is_some_and(|debate| debate.is_running()) && !is_due)
     }
+}
+
+/// Whether it brings a merge nearer, so that its author must have seen the text.
+fn lets_pass(action: &Action) -> bool {
+    !matches!(
+        action,
+        Action::Comment(None | Some(Vote::Changes | Vote::Reject)) | Action::Advance | Action::Reopen
+    )
 }

@@ -20,7 +20,8 @@ use crate::forge::{self, User};
 use crate::participants::Catalog;
 use crate::text::one_line;
 use crate::turn::Workspace;
-use crate::turn::slash::Command;
+use crate::turn::decide::Action;
+use crate::turn::slash::{Command, in_slash_words};
 
 const NOTES: usize = 5;
 const MICRO: f64 = 1e6;
@@ -190,7 +191,7 @@ impl Pass<'_> {
     /// Marks a command as dealt with. One that fits any of the discussions is not an error.
     fn note(&self, record: &mut Record, order: &Order, results: Vec<Result<String>>) {
         let user = &order.comment.author;
-        if let Ok(Command::Vote { vote, .. }) = &order.command {
+        if let Ok(Command::Act(Action::Comment(Some(vote)), _)) = &order.command {
             record
                 .approvals
                 .insert(user.id, if *vote == Vote::Ready { record.shown.clone() } else { BTreeSet::new() });
@@ -236,15 +237,6 @@ impl Pass<'_> {
         }
         Ok(changes.into_iter().map(|change| change.what).collect())
     }
-}
-
-/// Names the comment where a message names a command of the CLI.
-fn in_slash_words(message: &str) -> String {
-    let commands = [("debate", "discuss"), ("next", "next"), ("stop", "stop"), ("consensus", "consensus")];
-    let message = message.replace("with -m REASON", "with a reason");
-    commands.iter().fold(message, |message, (cli, slash)| {
-        message.replace(&format!("`git discuss {cli}`"), &format!("/{slash}"))
-    })
 }
 
 /// A path, with its discussion or why it cannot be one.

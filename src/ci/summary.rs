@@ -14,8 +14,9 @@ pub const MARKER: &str = "<!-- git-discuss summary -->";
 const LIMIT: usize = 60_000;
 const WORDS: usize = 600;
 const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-');
-const COMMANDS: &str = "With write access, approve or request changes, or comment `/vote ready`, `/turn @name TEXT`, `/run`, \
-    `/discuss`, `/next`, `/stop`, `/consensus`, `/revise`, `/resolve ID REASON` or `/overrule @name REASON`.";
+const COMMANDS: &str = "With write access, approve or request changes, or comment `/vote ready`, \
+    `/turn @name TEXT`, `/run`, `/discuss`, `/next`, `/stop`, `/consensus`, `/revise`, `/resolve ID REASON`, \
+    `/overrule @name REASON`, `/reaffirm REASON`, `/close` or `/reopen`.";
 
 /// `files_url` is the page under which each discussion can be read in full.
 pub fn write(gate: &Gate, files_url: Option<&str>, footer: Option<&str>) -> String {

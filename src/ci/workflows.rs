@@ -1,10 +1,8 @@
 //! Writes the workflow that runs `git discuss ci`.
 
-use std::fs;
-use std::path::Path;
-
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::forge::TOKEN_VARIABLE;
+use crate::repo::Repo;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Target {
@@ -32,29 +30,23 @@ impl Target {
     }
 }
 
-/// Writes the workflow under `root`, and returns its path unless it was there already.
+/// Writes the workflow, and returns its path unless it was there already.
 /// `source` is where jobs get git-discuss, as `https://HOST/OWNER/REPOSITORY@REF`.
-pub fn write(root: &Path, target: Target, source: Option<&str>) -> Result<Vec<String>> {
+pub fn write(repo: &Repo, target: Target, source: Option<&str>) -> Result<Vec<String>> {
     let workflow =
         source.map_or(Ok(target.template().to_owned()), |source| filled(target.template(), source))?;
-    let (name, path) = (target.path(), root.join(target.path()));
-    if path.ancestors().take_while(|place| *place != root).any(Path::is_symlink) {
-        return Err(Error::new(format!("{name} is behind a symbolic link"))
-            .hint("Replace the link with what it points to."));
-    }
-    match fs::read_to_string(&path).map(|existing| existing.replace("\r\n", "\n")) {
-        Ok(existing) if existing == workflow => return Ok(Vec::new()),
-        // Only its blanks are filled in.
-        Ok(existing) if existing == target.template() => {}
-        _ if path.exists() => {
-            return Err(
-                Error::new(format!("{name} exists, with other content")).hint("Delete it to get a new one.")
-            );
+    let path = target.path();
+    let existing = repo.read_if_there(path)?;
+    match existing.as_ref().map(|existing| existing.replace("\r\n", "\n")) {
+        Some(existing) if existing == workflow => Ok(Vec::new()),
+        // The template itself only has its blanks filled in.
+        Some(existing) if existing != target.template() => {
+            Err(Error::new(format!("{path} exists, with other content")).hint("Delete it to get a new one."))
         }
-        _ => fs::create_dir_all(path.parent().unwrap_or(root)).context(name)?,
+        _ => {
+            repo.replace(&repo.lock()?, path, existing.as_deref(), &workflow).map(|()| vec![path.to_owned()])
+        }
     }
-    fs::write(&path, workflow).context(name)?;
-    Ok(vec![name.to_owned()])
 }
 
 fn filled(template: &str, source: &str) -> Result<String> {
@@ -78,7 +70,9 @@ fn filled(template: &str, source: &str) -> Result<String> {
 /// What is left to do by hand.
 pub fn next_steps(target: Target, source: Option<&str>) -> Vec<String> {
     let path = target.path();
-    let blanks = format!("Fill in the __MARKED__ values in {path}: they say where jobs get git-discuss.");
+    let blanks = format!(
+        "Say where jobs get git-discuss: run this again with --ci-source, or edit __OWNER__ and __REF__ in {path}."
+    );
     let secrets = match target {
         Target::Github => "Add a model vendor's key, such as ANTHROPIC_API_KEY, as a secret.".to_owned(),
         Target::Gitlab => {

@@ -1,10 +1,11 @@
 //! `--dry-run`, for the commands that take a turn.
 
-use super::output::{BOLD, DIM, PLAIN, Page, RED, columns};
-use super::render::{dollars, tokens};
+use super::output::{BOLD, DIM, PLAIN, Page, RED};
 use super::{CallFlags, Exit, Output};
 use crate::error::Result;
+use crate::text::columns;
 use crate::text::one_line;
+use crate::text::{dollars, tokens};
 use crate::turn::Workspace;
 use crate::turn::dry_run::DryRun;
 

@@ -1,19 +1,23 @@
-//! The command line. Each command's flags, help and handler share one file.
+//! The command line.
 
+mod commands;
 mod dry_run;
 mod editor;
 mod flags;
 mod interrupt;
-pub mod output;
-pub(crate) mod progress;
-pub(crate) mod render;
+mod output;
+mod progress;
+mod render;
+mod writing;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches};
 
-pub use flags::CallFlags;
-pub use output::{Output, Page};
+pub use commands::GROUPS;
+use commands::{Command, definition_of};
+use flags::CallFlags;
+use output::{Output, Page};
 
 /// The exit codes that `docs/commands.md` promises.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,44 +31,15 @@ pub enum Exit {
     Interrupted = 130,
 }
 
-macro_rules! commands {
-    ($($group:literal: $($variant:ident $module:ident),+;)+) => {
-        $($(mod $module;)+)+
-
-        #[derive(clap::Subcommand)]
-        enum Command {
-            $($($variant($module::Args),)+)+
-        }
-
-        impl Command {
-            fn run(self, out: &Output) -> crate::error::Result<Exit> {
-                match self {
-                    $($(Self::$variant(args) => args.run(out),)+)+
-                }
-            }
-        }
-
-        /// The definition of one command. Building all of them would add a tenth to a comment's time.
-        fn definition_of(name: &str) -> Option<clap::Command> {
-            match name {
-                $($(stringify!($module) => Some(<$module::Args as clap::Args>::augment_args(clap::Command::new(stringify!($module)))),)+)+
-                _ => None,
-            }
-        }
-
-        /// The commands by group, everyday ones first.
-        pub const GROUPS: &[(&str, &[&str])] = &[$(($group, &[$(stringify!($module)),+])),+];
-    };
-}
-
-commands! {
-    "Every day": Open open, Turn turn, Comment comment, Vote vote, Status status, Show show, List list, Review review;
-    "Reaching a decision": New new, Run run, Revise revise, Debate debate, Next next, Stop stop, Consensus consensus;
-    "A person's decisions": Resolve resolve, Overrule overrule, Reaffirm reaffirm, Advance advance, Close close, Reopen reopen;
-    "History": Why why, Search search, Log log, Diff diff, Check check;
-    "Working together": Init init, Sync sync, Merge merge, MergeDriver merge_driver, Ci ci;
-    "Other ways in": Ui ui, Export export, Mcp mcp, Stage stage;
-    "Setting up": Demo demo, Doctor doctor, Participants participants, Templates templates, Completions completions, Manual manual;
+impl Exit {
+    /// For the man page and the command reference.
+    pub const MEANINGS: [(Self, &str); 5] = [
+        (Self::Done, "Done."),
+        (Self::No, "A check says no."),
+        (Self::Error, "An error, also when every call failed."),
+        (Self::Partial, "Some participants failed, and the other replies are committed."),
+        (Self::Interrupted, "Interrupted. The same command finishes the turn."),
+    ];
 }
 
 /// Design reviews by people and models, as one markdown file with a commit for each step

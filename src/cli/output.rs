@@ -12,6 +12,7 @@ use super::Exit;
 use crate::error::{Context, Error, Result};
 use crate::providers::mask_keys;
 use crate::repo::Repo;
+use crate::text::columns;
 use crate::text::safe::{is_control, without_controls};
 
 pub const PLAIN: Style = Style::new();
@@ -131,10 +132,6 @@ impl Page {
         let _ = pager.stdin.take().map(|mut input| input.write_all(self.text.as_bytes()));
         if pager.wait().context("the pager")?.code() == Some(127) { self.print() } else { Ok(()) }
     }
-}
-
-pub fn columns(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { unicode_width::UnicodeWidthStr::width(text) }
 }
 
 /// To stdout as it is. A closed pipe is no error.

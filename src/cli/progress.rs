@@ -5,14 +5,13 @@ use std::io::IsTerminal;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use indicatif::{DecimalBytes, MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::output::{DIM, Page};
 use super::render;
-use crate::participants::reply::comment_so_far;
 use crate::providers::Signal;
 use crate::text::one_line;
-use crate::turn::{Callee, Progress};
+use crate::turn::{Arriving, Callee, Progress};
 
 pub struct Live {
     /// An empty page for stdout; None with `--json`.
@@ -26,7 +25,7 @@ pub struct Live {
 struct Seen {
     destinations: HashSet<String>,
     /// Each participant's line, and its reply so far.
-    lines: HashMap<String, (ProgressBar, String)>,
+    lines: HashMap<String, (ProgressBar, Arriving)>,
     ended: Vec<ProgressBar>,
 }
 
@@ -40,8 +39,9 @@ impl Live {
         match progress {
             Progress::Calling(callees) => self.begin(&mut seen, &callees),
             Progress::Signal { participant, signal } => {
-                if let Some((bar, text)) = seen.lines.get_mut(&participant) {
-                    bar.set_message(one_line(&describe(signal, text), 200));
+                if let Some((bar, reply)) = seen.lines.get_mut(&participant) {
+                    reply.hear(&signal);
+                    bar.set_message(one_line(&latest_words(&signal, reply), 200));
                 }
             }
             Progress::Answered { participant, result } => {
@@ -82,7 +82,7 @@ impl Live {
                     .with_message("thinking"),
             );
             bar.enable_steady_tick(Duration::from_millis(120));
-            seen.lines.insert(participant.clone(), (bar, String::new()));
+            seen.lines.insert(participant.clone(), (bar, Arriving::default()));
         }
     }
 
@@ -104,27 +104,12 @@ impl Live {
     }
 }
 
-pub fn describe(signal: Signal, so_far: &mut String) -> String {
-    /// The live line follows this much of a reply, so that its cost stays bounded.
-    const FOLLOWED: usize = 8000;
-    match signal {
-        Signal::Text(more) => {
-            so_far.extend((so_far.len() < FOLLOWED).then_some(more));
-            let comment = comment_so_far(so_far);
-            let end = &comment[comment.ceil_char_boundary(comment.len().saturating_sub(56))..];
-            if end.is_empty() { "writing".to_owned() } else { end.to_owned() }
-        }
-        Signal::Retrying { wait, reason } => {
-            so_far.clear();
-            if wait.is_zero() { reason } else { format!("again in {} s: {reason}", wait.as_secs().max(1)) }
-        }
-        Signal::Downloading { file, done, total } => format!(
-            "downloading {file}: {} of {} ({}%)",
-            DecimalBytes(done),
-            DecimalBytes(total),
-            done * 100 / total.max(1)
-        ),
-        Signal::Working(step) => step,
+/// The end of the reply so far, or what else the call is doing.
+fn latest_words(signal: &Signal, reply: &Arriving) -> String {
+    let comment = reply.comment();
+    match &comment[comment.ceil_char_boundary(comment.len().saturating_sub(56))..] {
+        end if matches!(signal, Signal::Text(_)) && !end.is_empty() => end.to_owned(),
+        _ => signal.to_string(),
     }
 }
 

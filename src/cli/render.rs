@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use anstyle::Style;
 
-use super::output::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW, columns};
-use crate::archive::scan::Listing;
+use super::output::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
+use crate::archive::Listing;
 use crate::archive::status::ConcernStatus;
 use crate::document::{Entry, Event, Vote, short_revision};
 use crate::repo::Repo;
 use crate::rules::concerns::CONCERN;
 use crate::rules::outcome::Outcome;
+use crate::text::columns;
 use crate::text::one_line;
 use crate::turn::{Report, Response};
 
@@ -135,17 +136,9 @@ pub fn result<'p>(page: &'p mut Page, report: &Report, repo: &Repo, took: Durati
             DIM,
             format_args!("[{} {}]", repo.branch().as_deref().unwrap_or("detached HEAD"), &commit[..7]),
         );
-        let usage = report.usage;
-        let spent = (usage.input_tokens > 0).then(|| {
-            format!(
-                " {:.1} s, {}",
-                took.as_secs_f64(),
-                spend(usage.input_tokens, usage.cached_tokens, usage.output_tokens, usage.cost)
-            )
-        });
-        page.line(DIM, spent.unwrap_or_default());
+        page.line(DIM, report.cost(took).map(|cost| format!(" {cost}")).unwrap_or_default());
     }
-    next(page, report.next.as_deref())
+    next(page, report.next.as_ref().map(|next| &*next.line))
 }
 
 pub fn next<'p>(page: &'p mut Page, command: Option<&str>) -> &'p mut Page {
@@ -164,25 +157,6 @@ pub fn concerns(page: &mut Page, heading: &str, concerns: &[&ConcernStatus]) {
         }
         page.gap();
     }
-}
-
-/// "9.1k tokens in (61% cached), 420 out, $0.03".
-pub fn spend(input: u64, cached: u64, output: u64, cost: Option<f64>) -> String {
-    let cached = if cached == 0 {
-        String::new()
-    } else {
-        format!(" ({}% cached)", cached.saturating_mul(100) / input.max(1))
-    };
-    let cost = cost.filter(|cost| *cost > 0.0).map(|cost| format!(", {}", dollars(cost))).unwrap_or_default();
-    format!("{} tokens in{cached}, {} out{cost}", tokens(input), tokens(output))
-}
-
-pub fn tokens(count: u64) -> String {
-    if count < 1000 { count.to_string() } else { format!("{:.1}k", count as f64 / 1000.0) }
-}
-
-pub fn dollars(cost: f64) -> String {
-    if cost < 0.01 { format!("${cost:.4}") } else { format!("${cost:.2}") }
 }
 
 /// One line for a discussion, in columns of these widths.
@@ -211,41 +185,20 @@ pub fn widths<'l>(listings: impl Iterator<Item = &'l Listing>) -> [usize; 2] {
 }
 
 pub fn outcome(page: &mut Page, outcome: &Outcome, indent: usize) {
-    let (headline, remarks) = outcome_words(outcome);
-    page.cell(PLAIN, "", indent).line(PLAIN, headline);
-    for line in remarks {
+    page.cell(PLAIN, "", indent).line(PLAIN, outcome.headline());
+    for line in outcome.remarks() {
         page.cell(PLAIN, "", indent).markdown(&line, indent + 2);
     }
-}
-
-/// Who settled it and when; then the reason and each dissent, as markdown.
-pub fn outcome_words(outcome: &Outcome) -> (String, Vec<String>) {
-    let Outcome { status, date, by, revision, .. } = outcome;
-    let headline =
-        format!("{status} on {date} by {}, at revision {}", by.join(", "), short_revision(revision));
-    let dissent = outcome.dissent.iter().map(|dissent| {
-        format!(
-            "Dissent from {}, {}{}{}",
-            dissent.author,
-            dissent.kind,
-            if dissent.text.is_empty() { "" } else { ": " },
-            dissent.text
-        )
-    });
-    (headline, outcome.reason.clone().into_iter().chain(dissent).collect())
 }
 
 /// An entry in full, as `show` and `diff` print it.
 pub fn entry(page: &mut Page, entry: &Entry) {
     page.gap().add(entry.vote.map_or(BOLD, |vote| vote_style(Some(vote)).bold()), entry.headline());
-    let spent = entry
-        .usage
-        .map(|usage| spend(usage.input_tokens, usage.cached_tokens, usage.output_tokens, usage.cost));
     let facts = [
-        Some(entry.at.replace('T', " ").chars().take(16).collect()),
+        Some(entry.minute()),
         Some(format!("revision {}", short_revision(&entry.revision))),
         entry.model.clone(),
-        spent,
+        entry.usage.map(|spent| spent.to_string()),
     ];
     page.line(DIM, format_args!("  {}", facts.into_iter().flatten().collect::<Vec<String>>().join(", ")));
     if !entry.body.is_empty() {

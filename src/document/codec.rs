@@ -6,8 +6,7 @@ use std::str::FromStr;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-use super::body;
-use super::entry::{Author, Decision, Entry, Event, Kind, Spend};
+use super::{Author, Decision, Entry, Event, Kind, Spend, body};
 use crate::error::{Error, Result};
 use crate::text::safe::{escape_markdown, unescape_markdown};
 

@@ -1,178 +1,9 @@
 //! One entry of the thread: a comment, a pass or an event.
 
-use std::fmt::{self, Display};
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
-use ulid::Ulid;
 
-use super::Threshold;
-use crate::error::Error;
+use super::{Author, Id, Spend, Threshold, Vote};
 use crate::text;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Vote {
-    Ready,
-    Changes,
-    Reject,
-}
-
-impl Vote {
-    pub const ALL: [Self; 3] = [Self::Ready, Self::Changes, Self::Reject];
-
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Ready => "READY",
-            Self::Changes => "CHANGES",
-            Self::Reject => "REJECT",
-        }
-    }
-}
-
-impl Display for Vote {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.word())
-    }
-}
-
-impl FromStr for Vote {
-    type Err = Error;
-
-    fn from_str(word: &str) -> Result<Self, Error> {
-        Self::ALL.into_iter().find(|vote| vote.word().eq_ignore_ascii_case(word.trim())).ok_or_else(|| {
-            Error::new(format!("`{}` is not a vote", text::one_line(word, 40)))
-                .hint("The votes are READY, CHANGES and REJECT.")
-        })
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Person,
-    Model,
-    /// A `discussion-<name>` program, a coding agent, or this tool.
-    Program,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Author {
-    #[serde(rename = "author")]
-    pub name: String,
-    pub kind: Kind,
-    /// A person's address, in lower case.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub email: Option<String>,
-}
-
-impl Author {
-    /// The name of a coding agent that speaks through MCP.
-    pub const AGENT: &str = "agent";
-    /// The name on events that the rules bring about.
-    pub const TOOL: &str = "git-discuss";
-
-    pub fn person(name: &str, email: &str) -> Self {
-        let tidy = |part: &str| text::one_line(&part.replace(['<', '>'], ""), 200).trim().to_owned();
-        let email = tidy(email).to_lowercase();
-        let name = Some(tidy(name)).filter(|name| !name.is_empty()).unwrap_or_else(|| "Someone".to_owned());
-        Self { name, kind: Kind::Person, email: Some(email) }
-    }
-
-    pub fn participant(name: &str, kind: Kind) -> Self {
-        Self { name: name.to_owned(), kind, email: None }
-    }
-
-    pub fn agent() -> Self {
-        Self::participant(Self::AGENT, Kind::Program)
-    }
-
-    pub fn tool() -> Self {
-        Self::participant(Self::TOOL, Kind::Program)
-    }
-
-    pub fn is_person(&self) -> bool {
-        self.kind == Kind::Person
-    }
-
-    /// Whether this is someone who runs the tool, as opposed to someone whom it calls.
-    pub fn is_caller(&self) -> bool {
-        self.is_person() || self.name == Self::AGENT
-    }
-
-    pub fn is_participant(&self, name: &str) -> bool {
-        !self.is_person() && self.name == name
-    }
-
-    /// Who this is in a count. No person has the key of a participant.
-    pub fn voter(&self) -> Voter<'_> {
-        self.email.as_deref().map_or(Voter::Participant(&self.name), Voter::Person)
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Voter<'a> {
-    Participant(&'a str),
-    Person(&'a str),
-}
-
-/// A ULID. Its time part orders the log, and is set on appending; its random part, the nonce,
-/// is set earlier and tells whether a saved reply is in the file already.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Id(Ulid);
-
-impl Id {
-    pub fn random() -> Self {
-        Self(Ulid::generate())
-    }
-
-    /// An id whose nonce is the same wherever these facts are.
-    pub fn derived(facts: &[&str]) -> Self {
-        let nonce = text::digest(facts).iter().take(10).fold(0, |nonce, byte| nonce << 8 | u128::from(*byte));
-        Self(Ulid::from_parts(0, nonce))
-    }
-
-    pub fn nonce(self) -> u128 {
-        self.0.random()
-    }
-
-    /// The same nonce at `now`, or just after `last` where a clock is behind.
-    pub fn placed_after(self, last: Option<Self>, now: jiff::Timestamp) -> Self {
-        let now = u64::try_from(now.as_millisecond()).unwrap_or(0);
-        Self(Ulid::from_parts(last.map_or(now, |last| now.max(last.0.timestamp_ms() + 1)), self.nonce()))
-    }
-}
-
-impl Display for Id {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl FromStr for Id {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        // Past the year 6000 the time part would soon overflow.
-        let id = Ulid::from_string(text).ok().filter(|_| text.starts_with(['0', '1', '2', '3']));
-        id.map(Self).ok_or_else(|| Error::new(format!("`{text}` is not an entry id")))
-    }
-}
-
-impl From<Id> for String {
-    fn from(id: Id) -> Self {
-        id.to_string()
-    }
-}
-
-impl TryFrom<String> for Id {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self, Error> {
-        text.parse()
-    }
-}
 
 /// What a promotion rested on, so that it can be checked when the template has changed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -224,27 +55,6 @@ pub enum Event {
         speakers: Vec<String>,
     },
     Stopped,
-}
-
-/// What a reply cost.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Spend {
-    pub input_tokens: u64,
-    pub cached_tokens: u64,
-    pub output_tokens: u64,
-    /// Dollars, where the model's price is known.
-    pub cost: Option<f64>,
-}
-
-impl std::iter::Sum for Spend {
-    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
-        parts.fold(Self::default(), |sum, part| Self {
-            input_tokens: sum.input_tokens.saturating_add(part.input_tokens),
-            cached_tokens: sum.cached_tokens.saturating_add(part.cached_tokens),
-            output_tokens: sum.output_tokens.saturating_add(part.output_tokens),
-            cost: sum.cost.into_iter().chain(part.cost).reduce(|a, b| a + b),
-        })
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -365,6 +175,11 @@ impl Entry {
             Some(Event::Round { number, limit, .. }) => format!("Round {number} of {limit}"),
             Some(Event::Stopped) => "stopped the debate".to_owned(),
         })
+    }
+
+    /// Its time to the minute, as people read it.
+    pub fn minute(&self) -> String {
+        self.at.replace('T', " ").chars().take(16).collect()
     }
 
     /// The heading as plain text, without an address.

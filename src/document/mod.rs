@@ -1,23 +1,31 @@
 //! Bytes to a discussion and back, and merging two. No I/O. `docs/format.md` describes the format.
 
+mod author;
 mod body;
 mod codec;
 pub mod conflict;
 mod entry;
 pub mod front;
+mod id;
 pub mod merge;
 pub mod settings;
+mod spend;
 mod thread;
 mod threshold;
 pub mod typed;
+mod vote;
 
 use sha2::{Digest, Sha256};
 
-pub use entry::{Author, Decision, Entry, Event, Id, Kind, Spend, Vote, Voter};
+pub use author::{Author, Kind, Voter};
+pub use entry::{Decision, Entry, Event};
+pub use id::Id;
 pub use settings::Settings;
+pub use spend::Spend;
 pub use thread::OutcomeBlock;
 pub use threshold::Threshold;
 pub use typed::Typed;
+pub use vote::Vote;
 
 use crate::error::{Error, Result};
 use crate::text::lines::{headings, line_end, lines};

@@ -37,7 +37,7 @@ impl Http {
             defaults.insert(HeaderName::from_static(name), value);
         }
         let client = reqwest::Client::builder()
-            .user_agent(concat!("git-discuss/", env!("CARGO_PKG_VERSION")))
+            .user_agent(crate::USER_AGENT)
             .default_headers(defaults)
             .timeout(Duration::from_secs(60))
             .build()

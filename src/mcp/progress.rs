@@ -38,15 +38,8 @@ fn describe(progress: Progress) -> Vec<String> {
                 .collect();
         }
         Progress::Answered { participant, result } => (participant, result),
-        Progress::Signal { participant, signal } => match signal {
-            Signal::Text(_) => return Vec::new(),
-            Signal::Retrying { reason, .. } => (participant, format!("trying again: {reason}")),
-            Signal::Downloading { file, done, total } => {
-                (participant, format!("downloading {file}: {}%", done * 100 / total.max(1)))
-            }
-            Signal::Working(step) => (participant, step),
-        },
-        Progress::Step(_) => return Vec::new(),
+        Progress::Signal { signal: Signal::Text(_), .. } | Progress::Step(_) => return Vec::new(),
+        Progress::Signal { participant, signal } => (participant, signal.to_string()),
     };
     vec![format!("{participant}: {step}")]
 }

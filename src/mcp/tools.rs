@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{guard, views};
 use crate::archive::Discussion;
-use crate::archive::scan::Filter;
+use crate::archive::Filter;
 use crate::error::{Error, Result};
 use crate::turn::decide::Action;
 use crate::turn::start::{Setup, Subject};

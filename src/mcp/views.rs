@@ -4,9 +4,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::archive::Discussion;
-use crate::archive::scan::{Found, Listing};
-use crate::archive::status::{ConcernStatus, Status};
+use crate::archive::status::{ConcernStatus, Next, Status};
 use crate::archive::why::Reason;
+use crate::archive::{Found, Listing};
 use crate::error::{Error, Result};
 use crate::participants::prompt::cut;
 use crate::rules::outcome::Outcome;
@@ -26,7 +26,13 @@ const PROPOSAL_TOKENS: u64 = 3000;
 pub fn reasons(found: Found<Reason>) -> Value {
     let shown = found.items.iter().take(DECISIONS).map(|Reason { listing, via, outcome: settled }| {
         let outcome = settled.as_ref().map(outcome);
-        json!({"path": listing.path, "title": one_line(&listing.title, 200), "status": listing.status, "via": via, "outcome": outcome})
+        json!({
+            "path": listing.path,
+            "title": one_line(&listing.title, 200),
+            "status": listing.status,
+            "via": via,
+            "outcome": outcome,
+        })
     });
     discussions(shown.collect(), &found)
 }
@@ -43,13 +49,19 @@ pub fn latest<T: Serialize>(mut found: Found<T>, listing: fn(&T) -> &Listing) ->
 
 fn discussions<T>(shown: Vec<Value>, found: &Found<T>) -> Value {
     let broken: Vec<String> =
-        found.broken.iter().take(ITEMS).map(|error| one_line(&error.message, 300)).collect();
+        found.broken.iter().take(ITEMS).map(|broken| one_line(&broken.error.message, 300)).collect();
     compact(json!({"total": found.items.len(), "discussions": shown, "unreadable": broken}))
 }
 
 pub fn status(status: Status) -> Value {
     let votes = status.votes.iter().rev().take(ITEMS).rev().map(|cast| {
-        json!({"author": cast.author.name, "kind": cast.author.kind, "vote": cast.vote, "stale": cast.stale, "overruled": cast.overruled})
+        json!({
+            "author": cast.author.name,
+            "kind": cast.author.kind,
+            "vote": cast.vote,
+            "stale": cast.stale,
+            "overruled": cast.overruled,
+        })
     });
     let (concerns, more_concerns) = open_concerns(&status.concerns);
     compact(json!({
@@ -67,7 +79,7 @@ pub fn status(status: Status) -> Value {
         "debate": status.debate,
         "outcome": status.outcome.as_ref().map(outcome),
         "waiting": status.waiting,
-        "next": status.next.as_deref().map(next_step),
+        "next": status.next.as_ref().map(next_step),
     }))
 }
 
@@ -79,7 +91,14 @@ pub fn thread(discussion: &Discussion, from: Option<usize>) -> Value {
     let share = TEXT_TOKENS / page.len().max(1) as u64;
     let entries = page.map(|(place, entry)| {
         let event = entry.event.as_ref().and_then(|_| entry.label());
-        json!({"number": place + 1, "author": entry.author.name, "kind": entry.author.kind, "vote": entry.vote, "event": event, "text": cut(&entry.body, share)})
+        json!({
+            "number": place + 1,
+            "author": entry.author.name,
+            "kind": entry.author.kind,
+            "vote": entry.vote,
+            "event": event,
+            "text": cut(&entry.body, share),
+        })
     });
     compact(json!({
         "path": discussion.path,
@@ -103,7 +122,12 @@ pub fn report(report: Report) -> Result<Value> {
     }
     let share = TEXT_TOKENS / report.responses.len().max(1) as u64;
     let responses = report.responses.iter().map(|response| {
-        json!({"participant": response.participant, "model": response.model, "vote": response.vote, "comment": cut(&response.comment, share)})
+        json!({
+            "participant": response.participant,
+            "model": response.model,
+            "vote": response.vote,
+            "comment": cut(&response.comment, share),
+        })
     });
     let (concerns, more_concerns) = open_concerns(&report.open_concerns);
     Ok(compact(json!({
@@ -120,7 +144,7 @@ pub fn report(report: Report) -> Result<Value> {
         "commit": report.commit,
         "dollars": report.usage.cost,
         "notes": report.notes.iter().take(ITEMS).map(|note| one_line(note, 600)).collect::<Vec<_>>(),
-        "next": report.next.as_deref().map(next_step),
+        "next": report.next.as_ref().map(next_step),
     })))
 }
 
@@ -128,7 +152,8 @@ pub fn report(report: Report) -> Result<Value> {
 fn open_concerns(all: &[ConcernStatus]) -> (Vec<Value>, Option<usize>) {
     let open: Vec<_> = all.iter().filter(|concern| concern.open).collect();
     let left_out = open.len().saturating_sub(ITEMS);
-    let shown = open[left_out..].iter().map(|concern| json!({"id": concern.id, "author": concern.author.name, "text": one_line(&concern.text, 400)}));
+    let shown = open[left_out..].iter().map(|ConcernStatus { id, author, text, .. }| {
+json!({"id": id, "author": author.name, "text": one_line(text, 400)}) });
     (shown.collect(), (left_out > 0).then_some(left_out))
 }
 
@@ -145,19 +170,14 @@ fn outcome(outcome: &Outcome) -> Value {
 }
 
 /// The command line's next step, worded so that an agent with a shell does not run a person's command.
-fn next_step(command: &str) -> String {
-    match command.split(' ').nth(2) {
-        Some("turn") if command.ends_with(" -m ANSWER") => {
-            "Commit changes that meet the concerns, or answer them in `message`, and call `turn`.".to_owned()
-        }
-        Some("turn") => match command.split_once(" @") {
-            Some((_, names)) => format!("Call `turn` with the participants @{names}."),
-            None => "Call `turn`.".to_owned(),
-        },
-        Some("revise") => {
-            "Edit the proposal to meet the concerns, or answer them in `message`, and call `turn`.".to_owned()
-        }
-        _ => format!("A person must take the next step. Do not run it yourself; tell them: {command}"),
+fn next_step(Next { step, line }: &Next) -> String {
+    let or_answer = "to meet the concerns, or answer them in `message`, and call `turn`.";
+    match (step.command, &step.arguments[..]) {
+        ("turn", _) if step.text.is_some() => format!("Commit changes {or_answer}"),
+        ("turn", []) => "Call `turn`.".to_owned(),
+        ("turn", names) => format!("Call `turn` with the participants {}.", names.join(" ")),
+        ("revise", _) => format!("Edit the proposal {or_answer}"),
+        _ => format!("A person must take the next step. Do not run it yourself; tell them: {line}"),
     }
 }
 

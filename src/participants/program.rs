@@ -5,25 +5,19 @@ use std::time::Duration;
 
 use crate::document::MAX_BODY;
 use crate::error::{Error, Result};
-use crate::providers::{mask_keys, process};
-use crate::text;
+use crate::providers::{Environment, mask_keys, process};
 
 const PREFIX: &str = "discussion-";
 
-/// A relative folder of PATH would let a stranger's repository supply the program.
-fn folders() -> Vec<PathBuf> {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .filter(|folder| folder.is_absolute())
-        .collect()
-}
-
 pub fn find(name: &str) -> Option<PathBuf> {
-    which::which_in_global(format!("{PREFIX}{name}"), std::env::join_paths(folders()).ok()).ok()?.next()
+    Environment::default().program(&format!("{PREFIX}{name}"))
 }
 
 /// The names of all such programs, in order.
 pub fn names() -> Vec<String> {
-    let files = folders().into_iter().filter_map(|folder| std::fs::read_dir(folder).ok()).flatten().flatten();
+    let path = Environment::default().absolute_path();
+    let files =
+        std::env::split_paths(&path).filter_map(|folder| std::fs::read_dir(folder).ok()).flatten().flatten();
     let names =
         files.filter_map(|file| Some(file.path().file_stem()?.to_str()?.strip_prefix(PREFIX)?.to_owned()));
     let mut names: Vec<String> = names.filter(|name| find(name).is_some()).collect();
@@ -43,7 +37,7 @@ pub async fn run(
     command.current_dir(folder).args(callout.into_iter().flat_map(|callout| ["--callout", callout]));
     let output = process::run(command, markdown.as_bytes(), limit, MAX_BODY).await?;
     if !output.status.success() {
-        let said = text::one_line(&mask_keys(&String::from_utf8_lossy(&output.stderr)), 600);
+        let said = Environment::default().quote(&String::from_utf8_lossy(&output.stderr));
         let said = if said.is_empty() { said } else { format!(": {said}") };
         return Err(Error::new(format!("{} ended with {}{said}", program.display(), output.status))
             .hint("Mend the program; the next turn asks again."));

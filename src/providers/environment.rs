@@ -2,8 +2,11 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use super::{agents, vendor};
+use crate::text::one_line;
 
 /// In CI a program inherits these, and what it prints is committed and posted.
 const FORGE_TOKENS: [&str; 2] = ["GIT_DISCUSS_TOKEN", "GITHUB_TOKEN"];
@@ -37,32 +40,46 @@ impl Environment {
         Some(self.raw(name)?.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
     }
 
-    /// Replaces each key's value by its variable's name.
-    pub(super) fn mask(&self, text: &str) -> String {
+    /// `PATH` without its relative folders, through which a stranger's repository could supply a program.
+    pub fn absolute_path(&self) -> OsString {
+        let path = self.raw("PATH").unwrap_or_default();
+        std::env::join_paths(std::env::split_paths(&path).filter(|folder| folder.is_absolute()))
+            .unwrap_or_default()
+    }
+
+    pub fn program(&self, name: &str) -> Option<PathBuf> {
+        which::which_in_global(name, Some(self.absolute_path())).ok()?.next()
+    }
+
+    /// Each key with its variable's name, the longest first, as one may be a part of another.
+    fn keys(&self) -> Vec<(&'static str, String)> {
         let mut keys: Vec<_> = vendor::key_variables()
             .chain(agents::KEY_VARIABLES)
             .chain(FORGE_TOKENS)
-            .filter_map(|name| Some((name, self.get(name)?)))
-            .filter(|(_, key)| key.len() >= SHORTEST_KEY && text.contains(key))
+            .filter_map(|name| Some((name, self.get(name).filter(|key| key.len() >= SHORTEST_KEY)?)))
             .collect();
-        // One key may be a part of another.
         keys.sort_by_key(|(_, key)| std::cmp::Reverse(key.len()));
-        keys.iter().fold(text.to_owned(), |text, (name, key)| text.replace(key, &format!("[{name}]")))
+        keys
+    }
+
+    /// Replaces each key's value by its variable's name.
+    pub(super) fn mask(&self, text: &str) -> String {
+        masked(text, &self.keys())
     }
 
     /// Another program's words as one short line. Masked first, since a cut could split a key.
-    pub(super) fn quote(&self, words: &str) -> String {
-        let masked = self.mask(words);
-        let parts = masked.split(|c: char| c.is_whitespace() || c.is_control());
-        let mut line = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
-        if let Some((cut, _)) = line.char_indices().nth(LONGEST_QUOTE) {
-            line.replace_range(cut.., "…");
-        }
-        line
+    pub fn quote(&self, words: &str) -> String {
+        one_line(&self.mask(words), LONGEST_QUOTE)
     }
 }
 
 /// Replaces the values of all vendors' key variables.
 pub fn mask_keys(text: &str) -> String {
-    Environment::default().mask(text)
+    static KEYS: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| Environment::default().keys());
+    masked(text, &KEYS)
+}
+
+fn masked(text: &str, keys: &[(&str, String)]) -> String {
+    let held = keys.iter().filter(|(_, key)| text.contains(key));
+    held.fold(text.to_owned(), |text, (name, key)| text.replace(key, &format!("[{name}]")))
 }

@@ -9,7 +9,6 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::tokens::estimate_prompt;
 use super::{ModelId, Provider, Request};
 
 /// How long a vendor usually needs for the first token of a short prompt, with some to spare.
@@ -37,7 +36,7 @@ impl Gates {
     /// Returns when this call may start.
     pub async fn pass(&self, model: &ModelId, request: &Request, is_billed: bool) -> Option<Lead> {
         let shared = request.blocks.get(..*request.cache_marks.last()?)?;
-        let tokens = estimate_prompt(&request.system, shared);
+        let tokens = request.tokens_up_to(shared.len());
         if tokens < shortest_cached_prefix(model.provider)? {
             return None;
         }

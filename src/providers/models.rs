@@ -8,7 +8,6 @@ use super::gate::Gates;
 use super::http::{Caller, Job};
 #[cfg(feature = "local")]
 use super::local;
-use super::tokens::estimate_prompt;
 use super::vendor::Endpoint;
 use super::wire::Limits;
 use super::{
@@ -27,8 +26,6 @@ pub struct Settings {
     /// Tried in order after a call has finally failed.
     pub fallbacks: Vec<ModelId>,
     pub prices: Prices,
-    /// Whether the embedded engine may fetch a model that it lacks.
-    pub allow_download: bool,
 }
 
 impl Default for Settings {
@@ -40,7 +37,6 @@ impl Default for Settings {
             max_output_tokens: 32_000,
             fallbacks: Vec::new(),
             prices: Prices::default(),
-            allow_download: false,
         }
     }
 }
@@ -134,10 +130,7 @@ impl Models {
     async fn call(&self, model: &ModelId, request: &Request, listener: &Listener) -> Result<Completion> {
         if model.provider == Provider::Local {
             #[cfg(feature = "local")]
-            return self
-                .engine
-                .complete(model, request, self.settings.allow_download, listener.clone())
-                .await;
+            return self.engine.complete(model, request, listener.clone()).await;
             #[cfg(not(feature = "local"))]
             return Err(no_engine());
         }
@@ -179,7 +172,7 @@ impl Models {
         let usage = &mut completion.usage;
         // A server that reports no usage must not slip under the budget.
         if usage.input_tokens == 0 {
-            usage.input_tokens = estimate_prompt(&request.system, &request.blocks);
+            usage.input_tokens = request.tokens();
         }
         if usage.output_tokens == 0 {
             usage.output_tokens = estimate_tokens(&completion.text);

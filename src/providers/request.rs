@@ -1,12 +1,15 @@
 //! What every provider is asked, and what it answers, whatever its wire protocol.
 
+use std::fmt::{self, Display};
 use std::ops::AddAssign;
 use std::sync::Arc;
 use std::time::Duration;
 
+use indicatif::DecimalBytes;
 use serde::{Deserialize, Serialize};
 
 use super::ModelId;
+use crate::document::Spend;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -82,6 +85,12 @@ impl AddAssign for Usage {
     }
 }
 
+impl From<Usage> for Spend {
+    fn from(Usage { input_tokens, cached_tokens, output_tokens, cost, .. }: Usage) -> Self {
+        Self { input_tokens, cached_tokens, output_tokens, cost }
+    }
+}
+
 /// What a call reports while it runs.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Signal {
@@ -99,6 +108,21 @@ pub enum Signal {
     },
     /// A slow step other than writing, such as "loading the model".
     Working(String),
+}
+
+/// What the call is doing, in a few words.
+impl Display for Signal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text(_) => f.write_str("writing"),
+            Self::Retrying { wait, reason } if wait.is_zero() => f.write_str(reason),
+            Self::Retrying { wait, reason } => write!(f, "again in {} s: {reason}", wait.as_secs().max(1)),
+            Self::Downloading { file, done, total } => {
+                write!(f, "downloading {file}: {}% of {}", done * 100 / total.max(&1), DecimalBytes(*total))
+            }
+            Self::Working(step) => f.write_str(step),
+        }
+    }
 }
 
 pub type Listener = Arc<dyn Fn(Signal) + Send + Sync>;

@@ -1,14 +1,18 @@
 //! Counting tokens without a tokenizer.
 
-use super::Block;
+use std::sync::LazyLock;
+
+use super::Request;
 
 /// Errs on the high side, since it decides what fits and what a budget allows.
 pub fn estimate_tokens(text: &str) -> u64 {
-    text.bytes().map(hundredths).sum::<u64>().div_ceil(100)
+    static COSTS: LazyLock<[u16; 256]> = LazyLock::new(|| std::array::from_fn(|byte| hundredths(byte as u8)));
+    let costs = &*COSTS;
+    text.bytes().map(|byte| u64::from(costs[usize::from(byte)])).sum::<u64>().div_ceil(100)
 }
 
 /// A character's share of a token, charged to its first byte.
-fn hundredths(byte: u8) -> u64 {
+fn hundredths(byte: u8) -> u16 {
     match byte {
         b'a'..=b'z' => 26,
         b' ' => 15,
@@ -25,6 +29,14 @@ fn hundredths(byte: u8) -> u64 {
     }
 }
 
-pub(super) fn estimate_prompt(system: &str, blocks: &[Block]) -> u64 {
-    estimate_tokens(system) + blocks.iter().map(|block| estimate_tokens(&block.text)).sum::<u64>()
+impl Request {
+    pub fn tokens(&self) -> u64 {
+        self.tokens_up_to(self.blocks.len())
+    }
+
+    /// Of the system prompt and this many blocks.
+    pub(super) fn tokens_up_to(&self, blocks: usize) -> u64 {
+        let blocks = self.blocks.iter().take(blocks);
+        estimate_tokens(&self.system) + blocks.map(|block| estimate_tokens(&block.text)).sum::<u64>()
+    }
 }

@@ -35,7 +35,7 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 /// Puts `content` in `target`'s place whole or not at all, through the file `scratch`.
 /// `still_wanted` has the last word, after the slow part.
-pub fn write_atomically(
+fn write_atomically(
     target: &Path,
     scratch: &Path,
     content: &str,
@@ -129,6 +129,22 @@ impl Repo {
         read_text(&self.unlinked(path)?).map_err(|error| error.about(path))
     }
 
+    pub fn read_if_there(&self, path: &str) -> Result<Option<String>> {
+        self.exists(path).then(|| self.read(path)).transpose()
+    }
+
+    /// As [`Self::write`], where a change meanwhile is an error.
+    pub fn replace(
+        &self,
+        held: &super::Lock,
+        path: &str,
+        expected: Option<&str>,
+        content: &str,
+    ) -> Result<()> {
+        let changed = || Error::new(format!("{path} has just changed")).hint("Run the same command again.");
+        self.write(held, path, expected, content)?.then_some(()).ok_or_else(changed)
+    }
+
     /// Writes the file if it still holds `expected` (None: if there is none), and tells whether it did.
     pub fn write(
         &self,
@@ -166,6 +182,13 @@ impl Repo {
             regular.map(|(_, path)| path).filter(|path| is_markdown(path)).map(str::to_owned).collect();
         paths.dedup();
         Ok(paths)
+    }
+
+    /// The files of a commit that the work tree may have otherwise, or lacks.
+    pub fn changed_since(&self, commit: git2::Oid) -> Result<Vec<String>> {
+        let listing =
+            self.git(["diff-index", "--name-only", "-z", "--diff-filter=a", &commit.to_string(), "--"])?;
+        Ok(listing.split_terminator('\0').map(str::to_owned).collect())
     }
 
     pub fn is_ignored(&self, path: &str) -> bool {

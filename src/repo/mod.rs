@@ -19,7 +19,7 @@ use std::process::{Command, Output, Stdio};
 use git2::{ErrorCode, Repository};
 
 pub use config::Config;
-pub use files::{is_markdown, read_text, write_atomically};
+pub use files::{is_markdown, read_text};
 pub use lock::Lock;
 pub use snapshot::Snapshot;
 

@@ -1,76 +1,113 @@
 //! The one command that moves a discussion on.
 
-use super::State;
+use super::concerns::Concern;
 use super::count::Count;
 use super::route::Call;
-use crate::document::{Event, Vote};
+use super::{Standing, State};
+use crate::document::{Author, Event, Vote};
 
-/// A command's name, and the arguments that follow the file.
+/// A command, and what follows the file.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Step {
     pub command: &'static str,
-    pub arguments: String,
+    pub arguments: Vec<String>,
+    /// The word that stands for the user's own text, such as `REASON`.
+    pub text: Option<&'static str>,
 }
 
 impl Step {
-    fn new(command: &'static str, arguments: impl Into<String>) -> Option<Self> {
-        Some(Self { command, arguments: arguments.into() })
+    pub fn plain(command: &'static str) -> Option<Self> {
+        Self::new(command, [], None)
+    }
+
+    fn new(
+        command: &'static str,
+        arguments: impl IntoIterator<Item = String>,
+        text: Option<&'static str>,
+    ) -> Option<Self> {
+        Some(Self { command, arguments: arguments.into_iter().collect(), text })
     }
 
     /// Ready to paste into a shell.
     pub fn for_file(&self, file: &str) -> String {
-        format!("git discuss {} {} {}", self.command, shell_words::quote(file), self.arguments)
-            .trim_end()
-            .to_owned()
+        let text = self.text.into_iter().flat_map(|text| ["-m", text]);
+        let words = ["git", "discuss", self.command, file].into_iter();
+        shell_words::join(words.chain(self.arguments.iter().map(String::as_str)).chain(text))
     }
 }
 
-/// None when the matter is settled. `waiting` is whom a turn would call.
-pub fn next_step(state: &State<'_>, count: &Count, waiting: &[Call], is_code_review: bool) -> Option<Step> {
+/// None when the matter is settled. `waiting` is whom a turn would call, and `is_user` tells whether
+/// someone is the one who asks.
+pub fn next_step(
+    state: &State<'_>,
+    count: &Count,
+    waiting: &[Call],
+    is_code_review: bool,
+    is_user: impl Fn(&Author) -> bool,
+) -> Option<Step> {
+    let (standings, vote_ready) = (state.standings(), || Step::new("vote", ["ready".to_owned()], None));
     if state.is_settled() && !state.is_outdated() {
         return None;
     }
     if state.debate.as_ref().is_some_and(|debate| debate.is_running()) {
-        return Step::new("next", "");
+        return Step::plain("next");
+    }
+    // No turn could meet a concern whose author has come round.
+    let vote_of = |author: &Author| standings.iter().find(|vote| vote.entry.author.voter() == author.voter());
+    let resolve = |concern: &Concern<'_>| {
+        Step::new("resolve", [concern.id.clone()], (!is_user(&concern.entry.author)).then_some("REASON"))
+    };
+    let is_outgrown = |concern: &&Concern<'_>| {
+        vote_of(&concern.entry.author)
+            .is_some_and(|vote| vote.vote == Vote::Ready && vote.entry.id > concern.entry.id)
+    };
+    if let Some(concern) = state.concerns.blocking().find(is_outgrown) {
+        return resolve(concern);
     }
     if state.is_outdated() || count.consensus.reached || waiting.iter().any(|call| call.is_due) {
-        return Step::new("turn", "");
+        return Step::plain("turn");
     }
     if count.waits_for_a_person {
-        return Step::new("vote", "ready");
+        return vote_ready();
     }
     let mut since_last_reply = state.log.entries.iter().rev().take_while(|entry| !entry.is_reply());
     let is_summed_up = since_last_reply.any(|entry| entry.event == Some(Event::Summary));
     let last_reply = state.log.entries.iter().rfind(|entry| entry.is_reply());
     if last_reply.is_some_and(|reply| reply.round.is_some()) && !is_summed_up {
-        return Step::new("consensus", "");
+        return Step::plain("consensus");
     }
     if !waiting.is_empty() {
-        return Step::new("turn", "");
+        return Step::plain("turn");
     }
     if !state.is_voting() {
         return match state.next_phase() {
-            Some(_) => Step::new("advance", ""),
-            None if is_summed_up => Step::new("close", "-m CONCLUSION"),
-            None => Step::new("consensus", ""),
+            Some(_) => Step::plain("advance"),
+            None if is_summed_up => Step::new("close", [], Some("CONCLUSION")),
+            None => Step::plain("consensus"),
         };
     }
-    if let Some(concern) = state.concerns.blocking().next() {
-        return Step::new("resolve", format!("{} -m REASON", concern.id));
+    // Where its author's vote blocks too, that comes first.
+    let stands_alone =
+        |concern: &&Concern<'_>| vote_of(&concern.entry.author).is_none_or(|vote| !vote.blocks());
+    if let Some(concern) = state.concerns.blocking().find(stands_alone) {
+        return resolve(concern);
     }
-    let standings = state.standings();
-    if let Some(veto) = standings
-        .iter()
-        .find(|vote| vote.blocks() && (vote.vote == Vote::Reject || !state.is_current(&vote.entry.revision)))
-    {
-        let name = format!("@{}", veto.entry.author.email.as_ref().unwrap_or(&veto.entry.author.name));
-        return Step::new("overrule", format!("{} -m REASON", shell_words::quote(&name)));
+    let is_past_revising =
+        |vote: &&Standing<'_>| vote.vote == Vote::Reject || !state.is_current(&vote.entry.revision);
+    match standings.iter().filter(|vote| vote.blocks()).find(is_past_revising).map(|veto| veto.entry) {
+        Some(veto) if !is_user(&veto.author) => {
+            let name = format!("@{}", veto.author.email.as_ref().unwrap_or(&veto.author.name));
+            return Step::new("overrule", [name], Some("REASON"));
+        }
+        Some(veto) if state.is_current(&veto.revision) => return Step::new("close", [], Some("REASON")),
+        Some(_) => return vote_ready(),
+        None => {}
     }
     if standings.iter().any(|vote| vote.counts() && vote.vote == Vote::Changes) {
-        return if is_code_review { Step::new("turn", "-m ANSWER") } else { Step::new("revise", "") };
+        return if is_code_review { Step::new("turn", [], Some("ANSWER")) } else { Step::plain("revise") };
     }
     match count.silent.as_slice() {
-        [] => Step::new("vote", "ready"),
-        silent => Step::new("turn", format!("@{}", silent.join(" @"))),
+        [] => vote_ready(),
+        silent => Step::new("turn", silent.iter().map(|name| format!("@{name}")), None),
     }
 }

@@ -86,6 +86,18 @@ fn dissent(state: &State<'_>) -> Vec<Dissent> {
 }
 
 impl Outcome {
+    /// Who settled it, and when.
+    pub fn headline(&self) -> String {
+        let Self { status, date, by, revision, .. } = self;
+        format!("{status} on {date} by {}, at revision {}", by.join(", "), short_revision(revision))
+    }
+
+    /// The reason and each dissent, as markdown.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        let dissent = self.dissent.iter().map(|dissent| format!("Dissent from {}", dissent.markdown()));
+        self.reason.clone().into_iter().chain(dissent)
+    }
+
     pub fn block(&self, title: &str) -> OutcomeBlock {
         let mut text = format!(
             "**Outcome: {}** on {}: “{}”, at revision {}.",
@@ -97,16 +109,20 @@ impl Outcome {
         if let Some(reason) = &self.reason {
             text += &escape_markdown(&format!(" Closed by {}: {reason}", self.by.join(", ")));
         }
-        text += &format!("\n{}\n\n", self.votes);
-        text += if self.dissent.is_empty() { "No dissent remained." } else { "Dissent that remained:\n" };
-        for dissent in &self.dissent {
-            let colon = if dissent.text.is_empty() { "" } else { ": " };
-            text += &format!(
-                "\n- {}{colon}{}",
-                escape_markdown(&format!("{}, {}", dissent.author, dissent.kind)),
-                dissent.text
-            );
+        text += &format!("\n{}", self.votes);
+        if !self.dissent.is_empty() {
+            text += "\n\nDissent that remained:\n";
+            text.extend(self.dissent.iter().map(|dissent| format!("\n- {}", dissent.markdown())));
+        } else if !self.votes.is_empty() {
+            text += "\n\nNo dissent remained.";
         }
         OutcomeBlock::new(self.entry.clone(), &text.replace("\n\n\n", "\n\n"))
+    }
+}
+
+impl Dissent {
+    fn markdown(&self) -> String {
+        let colon = if self.text.is_empty() { "" } else { ": " };
+        format!("{}{colon}{}", escape_markdown(&format!("{}, {}", self.author, self.kind)), self.text)
     }
 }

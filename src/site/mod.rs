@@ -15,9 +15,9 @@ use std::path::Path;
 
 use serde::{Serialize, Serializer};
 
-use crate::archive::scan::Listing;
-use crate::archive::{Archive, Discussion};
-use crate::error::{Error, Result};
+use crate::archive::Listing;
+use crate::archive::{Archive, Broken, Discussion};
+use crate::error::Result;
 pub use folder::Changes;
 use folder::Folder;
 use links::{Targets, page_of};
@@ -36,7 +36,7 @@ pub struct Export {
     pub files: Changes,
     /// The discussions that could not be read, and have no page.
     #[serde(serialize_with = "messages")]
-    pub broken: Vec<Error>,
+    pub broken: Vec<Broken>,
 }
 
 #[derive(Debug, Serialize)]
@@ -48,8 +48,8 @@ pub struct Page {
     pub closed: bool,
 }
 
-fn messages<S: Serializer>(errors: &[Error], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(errors.iter().map(|error| &error.message))
+fn messages<S: Serializer>(broken: &[Broken], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(broken.iter().map(|broken| &broken.error.message))
 }
 
 /// Brings the site in `output` in step with the work tree's discussions.

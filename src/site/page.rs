@@ -11,7 +11,7 @@ use super::markdown::Renderer;
 use super::privacy::{public, without_comments};
 use super::theme::Theme;
 use crate::archive::Discussion;
-use crate::archive::scan::Listing;
+use crate::archive::Listing;
 use crate::document::{Author, Entry, Event, Id, Kind, Vote};
 use crate::error::Result;
 use crate::rules::State;

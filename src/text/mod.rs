@@ -68,3 +68,17 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         candidates.into_iter().map(|candidate| (strsim::damerau_levenshtein(typed, candidate), candidate));
     scored.filter(|(distance, _)| *distance <= 2).min().map(|(_, candidate)| candidate)
 }
+
+/// How wide a text is on a terminal.
+pub fn columns(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { unicode_width::UnicodeWidthStr::width(text) }
+}
+
+/// "420", "9.1k".
+pub fn tokens(count: u64) -> String {
+    if count < 1000 { count.to_string() } else { format!("{:.1}k", count as f64 / 1000.0) }
+}
+
+pub fn dollars(cost: f64) -> String {
+    if cost < 0.01 { format!("${cost:.4}") } else { format!("${cost:.2}") }
+}

@@ -14,6 +14,7 @@ use super::style::{DIM, WARNING};
 use super::wrap::Styled;
 use super::{Message, Opener, notice};
 use crate::error::{Error, Result};
+use crate::rules::next::Step;
 use crate::text::one_line;
 use crate::turn::Report;
 use crate::turn::slash::Command;
@@ -124,8 +125,8 @@ impl App {
         self.loaded.as_ref()?.1.as_deref().ok()
     }
 
-    pub(super) fn next_step(&self) -> Option<&str> {
-        self.shown()?.next.as_deref().filter(|_| self.jobs.speaker().is_none())
+    pub(super) fn next_step(&self) -> Option<&Step> {
+        Some(&self.shown()?.status.next.as_ref()?.step).filter(|_| self.jobs.speaker().is_none())
     }
 
     pub(super) fn select(&mut self, path: Option<String>) {
@@ -188,11 +189,7 @@ impl App {
             self.thread = if is_unread { Pane::at_start() } else { Pane::default() };
         }
         self.thread.forget_from(0);
-        self.list.update(
-            loaded
-                .as_ref()
-                .map_or_else(|error| Item::broken(&error.clone().about(&path)), |shown| shown.item.clone()),
-        );
+        self.list.update(loaded.as_ref().map_or_else(|_| Item::broken(&path), |shown| shown.item.clone()));
         self.loaded = Some((path, loaded));
     }
 

@@ -3,6 +3,7 @@
 use super::App;
 use super::request::commands;
 use crate::rules::mentions::ALL;
+use crate::turn::slash;
 
 impl App {
     /// The word before the cursor, and what it could become.
@@ -38,10 +39,7 @@ impl App {
     /// Types what the options have in common, or else the first. On an empty line, types the next step.
     pub(super) fn complete(&mut self) {
         let rest = if self.editor.text().is_empty() {
-            // Words that stand for the user's own text are left for them to write.
-            self.next_step().filter(|next| next.starts_with('/')).map(|next| {
-                next.strip_suffix("REASON").or(next.strip_suffix("ANSWER")).unwrap_or(next).to_owned()
-            })
+            self.next_step().and_then(slash::typed)
         } else {
             let (word, options) = self.completions();
             options.first().map(|first| {

@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::wrap::{Row, rows};
-use crate::cli::output::columns;
+use crate::text::columns;
 use crate::text::safe::without_controls;
 
 #[derive(Default)]

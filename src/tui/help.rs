@@ -3,7 +3,7 @@
 use super::request::commands;
 use super::style::{ACCENT, BOLD, PLAIN};
 use super::wrap::{Block, Styled};
-use crate::cli::output::columns;
+use crate::text::columns;
 
 const TEXT: [(&str, &str); 2] =
     [("TEXT", "Comment, also during a turn"), ("@name TEXT", "Ask that participant")];

@@ -5,8 +5,7 @@ use ratatui::style::Style;
 
 use super::style::{BAD, BOLD, DIM, GOOD, PLAIN, SELECTED, WARNING};
 use super::wrap::{Row, Styled};
-use crate::archive::scan::Listing;
-use crate::error::Error;
+use crate::archive::Listing;
 
 #[derive(Debug, Clone)]
 pub struct Item {
@@ -43,9 +42,7 @@ impl Item {
         Self::new(&listing.path, &listing.title, (&status, style), votes)
     }
 
-    /// An error about a file starts with its path.
-    pub fn broken(error: &Error) -> Self {
-        let path = error.message.split(": ").next().unwrap_or_default();
+    pub fn broken(path: &str) -> Self {
         Self::new(path, path, ("broken", BAD), String::new())
     }
 }

@@ -5,15 +5,10 @@ use std::time::Instant;
 use super::style::{ACCENT, BAD, BOLD, DIM};
 use super::thread::speech;
 use super::wrap::{Row, Styled};
-use crate::cli::progress::describe;
 use crate::document::{Entry, timestamp};
-use crate::participants::reply::comment_so_far;
-use crate::providers::{Signal, mask_keys};
+use crate::providers::Signal;
 use crate::text::one_line;
-use crate::turn::Progress;
-
-/// A reply is followed this far, so that a frame's cost stays bounded.
-const FOLLOWED: usize = 24_000;
+use crate::turn::{Arriving, Progress};
 
 pub struct Live {
     /// None until `/open` has made its file.
@@ -32,7 +27,7 @@ struct Voice {
     began: Instant,
     /// As entries write their time.
     called_at: String,
-    raw: String,
+    reply: Arriving,
     doing: String,
     is_answered: bool,
 }
@@ -58,7 +53,7 @@ impl Live {
                         destination: callee.is_model.then_some(callee.destination),
                         began: Instant::now(),
                         called_at: timestamp(jiff::Timestamp::now()),
-                        raw: String::new(),
+                        reply: Arriving::default(),
                         doing: "is thinking".to_owned(),
                         is_answered: false,
                     });
@@ -66,12 +61,10 @@ impl Live {
             }
             Progress::Signal { participant, signal } => {
                 let Some(voice) = self.voice(&participant) else { return };
+                voice.reply.hear(&signal);
                 voice.doing = match signal {
-                    Signal::Text(more) => {
-                        voice.raw.extend((voice.raw.len() < FOLLOWED).then_some(more));
-                        "is typing".to_owned()
-                    }
-                    other => one_line(&describe(other, &mut voice.raw), 200),
+                    Signal::Text(_) => "is typing".to_owned(),
+                    other => one_line(&other.to_string(), 200),
                 };
             }
             Progress::Answered { participant, result } => {
@@ -101,7 +94,7 @@ impl Live {
         let share = (height / self.voices.len().max(1)).max(3);
         let mut rows = Vec::new();
         for voice in &self.voices {
-            let text = mask_keys(&comment_so_far(&voice.raw));
+            let text = voice.reply.comment();
             let mut said = speech(&voice.heading(), &text, ACCENT, width);
             said.drain(2..2 + said.len().saturating_sub(share));
             rows.extend(said);

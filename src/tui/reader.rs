@@ -7,9 +7,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::list::Item;
 use super::wrap::Block;
-use super::{Message, Opener, markdown, notice, standing};
-use crate::archive::scan::{Filter, Listing};
+use super::{Message, Opener, markdown, standing};
 use crate::archive::status::Status;
+use crate::archive::{Filter, Listing};
 use crate::document::Entry;
 use crate::error::Result;
 use crate::turn::Workspace;
@@ -40,8 +40,6 @@ pub struct Shown {
     /// Text in the file that is no comment yet.
     pub typed: Vec<String>,
     pub standing: Vec<Block>,
-    /// The command that moves it on.
-    pub next: Option<String>,
 }
 
 /// Its threads end when it is dropped.
@@ -124,7 +122,7 @@ fn load(workspace: &Workspace, path: &str) -> Result<Box<Shown>> {
         entries: discussion.document.entries,
         typed: discussion.document.typed.into_iter().map(|typed| typed.text).collect(),
         standing: standing::in_full(&status),
-        next: status.next.as_deref().map(notice::next_command),
+
         status,
     }))
 }
@@ -132,8 +130,12 @@ fn load(workspace: &Workspace, path: &str) -> Result<Box<Shown>> {
 fn list(workspace: &Workspace) -> Result<Overview> {
     let mut found = workspace.archive().list(&Filter::default())?;
     found.items.sort_by(|a, b| a.settled.cmp(&b.settled).then_with(|| b.updated.cmp(&a.updated)));
-    let items: Vec<Item> =
-        found.items.iter().map(Item::of).chain(found.broken.iter().map(Item::broken)).collect();
+    let items: Vec<Item> = found
+        .items
+        .iter()
+        .map(Item::of)
+        .chain(found.broken.iter().map(|broken| Item::broken(&broken.path)))
+        .collect();
     let discussed: HashSet<&str> = items.iter().map(|item| item.path.as_str()).collect();
     let mut documents = workspace.repo.markdown_files()?;
     documents.retain(|path| !discussed.contains(path.as_str()));

@@ -66,11 +66,13 @@ fn unknown(word: &str) -> Error {
 impl Work {
     /// Whether it calls participants, or must not come between their replies. These run one at a time.
     pub fn takes_the_floor(&self) -> bool {
-        !matches!(
-            self,
-            Self::Comment(_)
-                | Self::Command(Command::Vote { .. } | Command::Resolve { .. } | Command::Overrule { .. })
-        )
+        match self {
+            Self::Comment(_) => false,
+            Self::Command(Command::Act(action, _)) => {
+                !matches!(action, Action::Comment(_) | Action::Resolve(_) | Action::Overrule(_))
+            }
+            Self::Command(_) => true,
+        }
     }
 
     pub fn is_open(&self) -> bool {

@@ -15,6 +15,7 @@ use super::wrap::{Block, Row, Styled};
 use super::{help, notice, standing};
 use crate::text::one_line;
 use crate::text::safe::{is_control, without_controls};
+use crate::turn::slash;
 
 /// The widths from which the list, and then the votes, have a column of their own.
 const LIST_FROM: u16 = 72;
@@ -188,13 +189,10 @@ impl App {
                 .with(DIM, format!(" {} s{waiting}  ", began.elapsed().as_secs()));
             return keys(running, if job.work.takes_the_floor() { &[("Esc", "stop")] } else { &[] });
         }
-        let next = match self.next_step() {
-            Some(next) if next.starts_with('/') => {
-                Styled::new(PLAIN, "Tab ").with(ACCENT, format!("{next}  "))
-            }
-            Some(next) => Styled::new(PLAIN, "Next: ").with(ACCENT, format!("{next}  ")),
-            None => Styled::default(),
-        };
+        let next =
+            self.next_step().and_then(|step| Some(slash::typed(step)? + step.text.unwrap_or_default()));
+        let next =
+            next.map(|next| Styled::new(PLAIN, "Tab ").with(ACCENT, format!("{next}  "))).unwrap_or_default();
         keys(next, &[("F1", "help"), ("F2", "status"), ("Ctrl+O", "find"), ("Ctrl+C", "quit")])
     }
 }

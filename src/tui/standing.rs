@@ -5,9 +5,8 @@ use ratatui::style::Style;
 use super::style::{ACCENT, BOLD, DIM, GOOD, PLAIN, WARNING, of_vote};
 use super::wrap::{Block, Row, Styled};
 use crate::archive::status::{ConcernStatus, Status};
-use crate::cli::output::columns;
-use crate::cli::render::{outcome_words, spend};
 use crate::rules::debate::DebateState;
+use crate::text::columns;
 use crate::text::{one_line, plural};
 
 /// The thread has the rest of a longer concern.
@@ -43,8 +42,8 @@ fn concern_text(concern: &ConcernStatus) -> String {
 
 /// The outcome and its dissent, or else what consensus lacks.
 fn verdict(status: &Status) -> (Styled, Vec<String>) {
-    match status.outcome.as_ref().filter(|outcome| !outcome.outdated).map(outcome_words) {
-        Some((headline, remarks)) => (Styled::new(GOOD, headline), remarks),
+    match status.outcome.as_ref().filter(|outcome| !outcome.outdated) {
+        Some(outcome) => (Styled::new(GOOD, outcome.headline()), outcome.remarks().collect()),
         None => (Styled::new(PLAIN, &status.consensus.reason), Vec::new()),
     }
 }
@@ -84,9 +83,7 @@ pub fn in_full(status: &Status) -> Vec<Block> {
         let texts = notes.iter().map(|note| format!("{}: {}", note.author, one_line(&note.text, MAX_CHARS)));
         section(heading, texts.map(|text| Block::labelled(DIM, "• ", Styled::new(PLAIN, text))).collect());
     }
-    let used = status.usage;
-    let spent = (used.input_tokens > 0)
-        .then(|| spend(used.input_tokens, used.cached_tokens, used.output_tokens, used.cost));
+    let spent = (status.usage.input_tokens > 0).then(|| status.usage.to_string());
     section("So far", spent.into_iter().map(|spent| Styled::new(DIM, spent).into()).collect());
     blocks.push(Styled::new(DIM, &status.path).into());
     blocks

@@ -40,7 +40,7 @@ fn lay_out_entry(entry: &Entry, width: usize) -> Vec<Row> {
     if let Some(label) = entry.label() {
         heading = heading.with(DIM, " · ").with(entry.vote.map_or(PLAIN, of_vote), label);
     }
-    let time: String = entry.at.replace('T', " ").chars().take(16).collect();
+    let time = entry.minute();
     heading.push(DIM, format!("  {time}  {}", entry.model.as_deref().unwrap_or_default()).trim_end());
     speech(&heading, &entry.body, entry.vote.map_or(DIM, of_vote), width)
 }

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::cli::output::columns;
+use crate::text::columns;
 use crate::text::safe::without_controls;
 
 pub type Row = Line<'static>;

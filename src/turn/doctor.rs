@@ -96,7 +96,11 @@ impl Workspace {
             .into_iter()
             .try_for_each(|name| self.catalog.template(name).map(drop));
         let discussions = self.archive().list(&Default::default()).and_then(|found| {
-            found.broken.into_iter().next().map_or(Ok(format!("{} sound", found.items.len())), Err)
+            found
+                .broken
+                .into_iter()
+                .next()
+                .map_or(Ok(format!("{} sound", found.items.len())), |broken| Err(broken.error))
         });
         findings.extend([
             finding("repository", self.repo.check_idle().map(|()| self.repo.root().display().to_string())),

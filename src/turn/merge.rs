@@ -35,7 +35,7 @@ impl Workspace {
             "git-discuss: the union of two threads",
         ])?;
         self.repo.git(["config", "--local", "merge.discuss.driver", DRIVER])?;
-        let old = self.repo.exists(ATTRIBUTES).then(|| self.repo.read(ATTRIBUTES)).transpose()?;
+        let old = self.repo.read_if_there(ATTRIBUTES)?;
         let text = old.as_deref().unwrap_or_default();
         if text.contains("merge=discuss") {
             return Ok(false);
@@ -88,11 +88,7 @@ impl Workspace {
                 continue;
             }
             let (text, is_conflicted) = self.mended_text(path, &source, &stages)?;
-            if !self.repo.write(lock, path, Some(&source), &text)? {
-                return Err(
-                    Error::new(format!("{path} has just changed")).hint("Run the same command again.")
-                );
-            }
+            self.repo.replace(lock, path, Some(&source), &text)?;
             if is_conflicted {
                 mended.conflicted.push(path.clone());
             } else {

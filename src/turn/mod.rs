@@ -12,6 +12,7 @@ mod import;
 mod job;
 pub mod merge;
 mod message;
+mod progress;
 mod report;
 mod revise;
 mod run;
@@ -27,8 +28,9 @@ mod workspace;
 mod write;
 
 pub use debate::DebateOptions;
+pub use progress::{Arriving, Callee, Progress};
 pub use report::{Failure, RaisedConcern, Report, Response};
-pub use workspace::{Callee, Overseer, Progress, Workspace};
+pub use workspace::{Overseer, Workspace};
 
 use brief::Briefing;
 use call::Sitting;

@@ -1,8 +1,10 @@
 //! What a writing command did, for any way in to show.
 
+use std::time::Duration;
+
 use serde::Serialize;
 
-use crate::archive::status::{ConcernStatus, DebateStatus};
+use crate::archive::status::{ConcernStatus, DebateStatus, Next};
 use crate::document::{Entry, Spend, Vote};
 use crate::error::Error;
 use crate::providers::Usage;
@@ -39,7 +41,7 @@ pub struct Report {
     pub outcome: Option<Outcome>,
     /// What else the user should know, such as why nobody was called or what was left out.
     pub notes: Vec<String>,
-    pub next: Option<String>,
+    pub next: Option<Next>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -91,6 +93,12 @@ impl Report {
     /// Someone was called, and nobody answered.
     pub fn all_failed(&self) -> bool {
         !self.failures.is_empty() && self.responses.is_empty() && self.passes.is_empty()
+    }
+
+    /// "11.2 s, 9.1k tokens in, …"; None if no model was called.
+    pub fn cost(&self, took: Duration) -> Option<String> {
+        (self.usage.input_tokens > 0)
+            .then(|| format!("{:.1} s, {}", took.as_secs_f64(), Spend::from(self.usage)))
     }
 
     /// This report followed by a later one of the same command.

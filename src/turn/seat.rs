@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::Workspace;
-use super::session::size_of;
-use super::workspace::{Callee, Progress};
+use super::progress::{Callee, Progress};
 use crate::document::timestamp;
 use crate::document::{Author, Entry, Kind, Spend};
 use crate::error::{Error, Result};
@@ -43,15 +42,9 @@ impl<T> Answer<T> {
     /// An empty comment that records who answered and at what cost.
     pub fn entry(&self, name: &str, phase: &str, revision: &str) -> Entry {
         let kind = if self.model.is_some() { Kind::Model } else { Kind::Program };
-        let spend = |usage: &Usage| Spend {
-            input_tokens: usage.input_tokens,
-            cached_tokens: usage.cached_tokens,
-            output_tokens: usage.output_tokens,
-            cost: usage.cost,
-        };
         Entry {
             model: self.model.as_ref().map(|(model, _)| model.to_string()),
-            usage: self.model.as_ref().map(|(_, usage)| spend(usage)),
+            usage: self.model.as_ref().map(|(_, usage)| Spend::from(*usage)),
             at: timestamp(jiff::Timestamp::now()),
             ..Entry::new(Author::participant(name, kind), phase, revision)
         }
@@ -170,7 +163,7 @@ impl Workspace {
             let room = session
                 .models
                 .input_limit(model)
-                .saturating_sub(size_of(&request) + providers::estimate_tokens(&completion.text));
+                .saturating_sub(request.tokens() + providers::estimate_tokens(&completion.text));
             let reading = match &completion.stop {
                 Stop::Done => read(&completion.text, room),
                 Stop::CutOff => Err(Error::new("it was cut off at the output limit")),

@@ -7,7 +7,7 @@ use tokio::runtime::Runtime;
 
 use super::Workspace;
 use crate::error::{Context, Error, Result};
-use crate::providers::{ModelId, Models, Request, Settings, Usage, estimate_tokens};
+use crate::providers::{ModelId, Models, Request, Settings, Usage};
 use crate::repo::Config;
 
 const DEFAULT_BUDGET: f64 = 5.0;
@@ -31,7 +31,7 @@ pub struct Session {
 
 impl Session {
     fn new(config: &Config, budget: Option<f64>) -> Result<Self> {
-        let mut settings = Settings { allow_download: true, ..Settings::default() };
+        let mut settings = Settings::default();
         settings.max_in_flight =
             config.number("discuss.maxInFlight")?.unwrap_or(settings.max_in_flight).max(1);
         settings.max_output_tokens =
@@ -71,7 +71,7 @@ impl Session {
     /// What a call would cost with nothing cached.
     pub fn estimate(&self, model: &ModelId, request: &Request) -> Usage {
         let usage = Usage {
-            input_tokens: size_of(request),
+            input_tokens: request.tokens(),
             output_tokens: EXPECTED_OUTPUT_TOKENS,
             ..Usage::default()
         };
@@ -120,11 +120,6 @@ impl Drop for Session {
 
 fn charge(usage: Usage) -> (f64, u64) {
     usage.cost.map_or((0.0, usage.input_tokens + usage.output_tokens), |cost| (cost, 0))
-}
-
-pub fn size_of(request: &Request) -> u64 {
-    estimate_tokens(&request.system)
-        + request.blocks.iter().map(|block| estimate_tokens(&block.text)).sum::<u64>()
 }
 
 impl Workspace {

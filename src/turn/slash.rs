@@ -3,8 +3,9 @@
 use super::decide::Action;
 use super::start::{Setup, Subject};
 use super::{DebateOptions, Report, TurnOptions, Workspace};
-use crate::document::Vote;
 use crate::error::{Error, Result};
+use crate::rules::next::Step;
+use crate::rules::template::CLOSED_STATUSES;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Command {
@@ -24,25 +25,14 @@ pub enum Command {
         names: Vec<String>,
         message: Option<String>,
     },
-    Vote {
-        vote: Vote,
-        text: String,
-    },
     Revise,
     Run,
-    Advance,
-    Resolve {
-        id: String,
-        reason: String,
-    },
-    Overrule {
-        name: String,
-        reason: String,
-    },
+    /// A vote or a person's decision, with its text.
+    Act(Action, String),
 }
 
 /// Each command as it is typed, and what it does.
-pub const USAGE: [(&str, &str); 12] = [
+pub const USAGE: [(&str, &str); 15] = [
     ("/open FILE|QUESTION [@name…]", "Start a discussion and take its first turn"),
     ("/turn [@name…] [TEXT]", "Take a turn, after your comment"),
     ("/run", "Take turns until a person is needed"),
@@ -54,7 +44,10 @@ pub const USAGE: [(&str, &str); 12] = [
     ("/revise", "Have the editor meet the open concerns"),
     ("/resolve ID [REASON]", "Close a concern"),
     ("/overrule @name REASON", "Set a voter aside"),
+    ("/reaffirm REASON", "Call the last edit editorial"),
     ("/advance", "Leave a phase that has no vote"),
+    ("/close [REASON]", "End it without consensus"),
+    ("/reopen [REASON]", "Take a settled discussion up again"),
 ];
 
 impl Command {
@@ -66,7 +59,9 @@ impl Command {
         let (usage, _) = USAGE.iter().find(|(usage, _)| first_word(&usage[1..]).0 == verb)?;
         let (word, after_word) = first_word(rest);
         let optional = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
-        let reason = after_word.strip_prefix("-m ").unwrap_or(after_word).to_owned();
+        let act = |action: Action, text: &str| {
+            Self::Act(action, text.strip_prefix("-m ").unwrap_or(text).to_owned())
+        };
         let command = match verb.as_str() {
             "open" => {
                 let (names, subject): (Vec<&str>, Vec<&str>) =
@@ -95,17 +90,18 @@ impl Command {
                 .trim_end_matches([',', ':', '.', '!'])
                 .parse()
                 .ok()
-                .map(|vote| Self::Vote { vote, text: after_word.to_owned() }),
-            "resolve" => optional(word).map(|id| Self::Resolve { id, reason }),
-            "overrule" => {
-                optional(word).filter(|_| !reason.is_empty()).map(|name| Self::Overrule { name, reason })
-            }
+                .map(|vote| act(Action::Comment(Some(vote)), after_word)),
+            "resolve" => optional(word).map(|id| act(Action::Resolve(id), after_word)),
+            "overrule" => optional(after_word).map(|reason| act(Action::Overrule(word.to_owned()), &reason)),
+            "reaffirm" => optional(rest).map(|reason| act(Action::Reaffirm, &reason)),
+            "close" => Some(act(Action::Close(CLOSED_STATUSES[0].to_owned()), rest)),
+            "reopen" => Some(act(Action::Reopen, rest)),
             "next" => Some(Self::Next),
             "stop" => Some(Self::Stop),
             "consensus" => Some(Self::Consensus),
             "revise" => Some(Self::Revise),
             "run" => Some(Self::Run),
-            _ => Some(Self::Advance),
+            _ => Some(act(Action::Advance, rest)),
         };
         Some(
             command.ok_or_else(|| {
@@ -128,14 +124,37 @@ impl Command {
             Self::Turn { names, message } => {
                 workspace.turn(path, &TurnOptions { names, message, is_rebuttal: false })
             }
-            Self::Vote { vote, text } => workspace.act(path, &Action::Comment(Some(vote)), &text),
+            Self::Act(action, text) => workspace.act(path, &action, &text),
             Self::Revise => workspace.revise(path),
             Self::Run => workspace.run(path, false),
-            Self::Advance => workspace.act(path, &Action::Advance, ""),
-            Self::Resolve { id, reason } => workspace.act(path, &Action::Resolve(id), &reason),
-            Self::Overrule { name, reason } => workspace.act(path, &Action::Overrule(name), &reason),
         }
     }
+}
+
+/// The slash command that does what this command of the CLI does.
+fn slash_for(command: &str) -> Option<&'static str> {
+    let command = if command == "debate" { "discuss" } else { command };
+    USAGE.iter().map(|(usage, _)| first_word(usage).0).find(|name| name[1..] == *command)
+}
+
+/// "`git discuss next` goes on" becomes "/next goes on". A command with arguments stays as it is.
+pub fn in_slash_words(message: &str) -> String {
+    let message = message.replace("with -m REASON", "with a reason");
+    let mut pieces = message.split("`git discuss ");
+    let mut reworded = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.split_once('`').and_then(|(command, rest)| Some((slash_for(command)?, rest))) {
+            Some((slash, rest)) => reworded.extend([slash, rest]),
+            None => reworded.extend(["`git discuss ", piece]),
+        }
+    }
+    reworded
+}
+
+/// The step as a slash command, up to where the user's own text goes.
+pub fn typed(step: &Step) -> Option<String> {
+    let words = step.arguments.iter().map(String::as_str).chain(step.text.map(|_| ""));
+    Some([slash_for(step.command)?].into_iter().chain(words).collect::<Vec<_>>().join(" "))
 }
 
 fn first_word(text: &str) -> (&str, &str) {

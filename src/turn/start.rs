@@ -2,7 +2,7 @@
 
 use super::{Report, TurnOptions, Workspace};
 use crate::archive::Discussion;
-use crate::archive::scan::no_such_file;
+use crate::archive::find::no_such_file;
 use crate::document::settings::FORMAT;
 use crate::document::{Document, Id, Settings};
 use crate::error::{Error, Result};
@@ -133,11 +133,7 @@ impl Workspace {
         let path = &plan.discussion.path;
         if !plan.exists {
             let text = plan.discussion.document.render().map_err(|error| error.about(path))?;
-            if !self.repo.write(&self.repo.lock()?, path, plan.source.as_deref(), &text)? {
-                return Err(
-                    Error::new(format!("{path} has just changed")).hint("Run the same command again.")
-                );
-            }
+            self.repo.replace(&self.repo.lock()?, path, plan.source.as_deref(), &text)?;
             if !self.commits {
                 // Only files that git knows of are listed and found.
                 self.repo.git_locked(
@@ -154,7 +150,7 @@ impl Workspace {
         let thread = text::short_id(&Id::random().nonce().to_le_bytes());
         let (path, title) = self.place(subject, &thread)?;
         self.check_writable(&path)?;
-        let source = self.repo.exists(&path).then(|| self.repo.read(&path)).transpose()?;
+        let source = self.repo.read_if_there(&path)?;
         if let Some(source) = source.as_ref().filter(|source| Document::is_discussion(source)) {
             return Ok(Plan { discussion: self.parse(&path, source)?, source: None, exists: true });
         }

@@ -6,40 +6,14 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-use super::Report;
+use super::Progress;
 use super::session::Session;
 use crate::archive::{Archive, Discussion};
 use crate::document::{Author, Document, Entry};
 use crate::error::{Context, Result};
 use crate::participants::Catalog;
-use crate::providers::{ModelId, Signal};
+use crate::providers::ModelId;
 use crate::repo::Repo;
-
-/// What a command reports while it runs.
-#[derive(Debug, Clone)]
-pub enum Progress {
-    /// Before any text is sent: who is called, and where the text goes.
-    Calling(Vec<Callee>),
-    Signal {
-        participant: String,
-        signal: Signal,
-    },
-    /// A call has ended, in a vote or a word such as "pass" or "failed".
-    Answered {
-        participant: String,
-        result: String,
-    },
-    /// One commit of a command that makes several.
-    Step(Box<Report>),
-}
-
-#[derive(Debug, Clone)]
-pub struct Callee {
-    pub participant: String,
-    /// The model and its endpoint, or the program's path.
-    pub destination: String,
-    pub is_model: bool,
-}
 
 /// Decides, in CI, which of a file's entries and settings can be trusted.
 pub trait Overseer {

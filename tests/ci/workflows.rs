@@ -22,7 +22,7 @@ fn the_source_is_the_users_to_give() {
         ("gitea", GITEA, "uses: https://git.example.com/tools/discuss@v1.2.3"),
         ("gitlab", ".gitlab/discuss.yml", "--git https://git.example.com/tools/discuss --rev v1.2.3"),
     ] {
-        assert!(desk.discuss(&format!("init --ci {forge}")).contains("Fill in"));
+        assert!(desk.discuss(&format!("init --ci {forge}")).contains("--ci-source"));
         assert!(desk.read(file).contains("__OWNER__"));
         desk.discuss(&format!("init --ci {forge} --ci-source {SOURCE}"));
         let workflow = desk.read(file);

@@ -55,7 +55,7 @@ pub fn recorder() -> (Listener, Arc<Mutex<Vec<Signal>>>) {
 /// Also checks what holds for every call: the streamed text is the reply, which is free.
 pub async fn call(engine: &Engine, model: &ModelId, request: &Request) -> Result<Completion> {
     let (listener, signals) = recorder();
-    let completion = engine.complete(model, request, true, listener).await?;
+    let completion = engine.complete(model, request, listener).await?;
     let signals = signals.lock().unwrap();
     let pieces = signals.iter().map(|signal| if let Signal::Text(text) = signal { text } else { "" });
     assert_eq!(pieces.collect::<String>(), completion.text);

@@ -81,13 +81,11 @@ fn gguf(name: &str) -> File {
 }
 
 #[tokio::test]
-async fn a_model_is_fetched_only_when_allowed_and_then_works_offline() {
+async fn a_model_is_fetched_once_and_then_works_offline() {
     let files = safetensors("llama");
     let mock = MockHub::serving("acme/tiny", &files).await;
     let (engine, model, request) = (mock.engine(), named("acme/tiny"), vote(&["A plan."]));
     let (listener, signals) = recorder();
-    let error = engine.complete(&model, &request, false, listener.clone()).await.unwrap_err();
-    assert!(error.hint.unwrap().contains("--model local:acme/tiny"));
     let offline = Hub { offline: true, ..mock.hub.clone() };
     assert!(offline.pending_download(&model).await.unwrap_err().message.contains("HF_HUB_OFFLINE"));
     assert!(mock.asked().await.is_empty());
@@ -95,14 +93,14 @@ async fn a_model_is_fetched_only_when_allowed_and_then_works_offline() {
     let bytes = files.iter().map(|(_, bytes)| bytes.len() as u64).sum();
     let pending = mock.hub.pending_download(&model).await.unwrap();
     assert_eq!(pending, Some(Download { repository: "acme/tiny".into(), bytes }));
-    engine.complete(&model, &request, true, listener).await.unwrap();
+    engine.complete(&model, &request, listener).await.unwrap();
     for (file, bytes) in files {
         let total = bytes.len() as u64;
         assert!(signals.lock().unwrap().contains(&Signal::Downloading { file, done: total, total }));
     }
 
     assert_eq!(offline.pending_download(&model).await.unwrap(), None);
-    Engine::with_hub(offline).complete(&model, &request, false, recorder().0).await.unwrap();
+    Engine::with_hub(offline).complete(&model, &request, recorder().0).await.unwrap();
 }
 
 #[tokio::test]

@@ -93,7 +93,7 @@ async fn a_dropped_call_stops_and_the_others_go_on() {
         report.send(signal).unwrap();
     });
     let request = vote(&["A plan."]);
-    assert!(engine.complete(&model, &request, false, listener).now_or_never().is_none());
+    assert!(engine.complete(&model, &request, listener).now_or_never().is_none());
     drop(release);
 
     assert_eq!(call(&engine, &model, &request).await.unwrap().usage.cached_tokens, 0);

@@ -7,7 +7,6 @@ mod claude;
 mod codex;
 mod gemini;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -59,8 +58,7 @@ pub fn find(provider: Provider) -> Option<&'static Agent> {
 
 impl Agent {
     pub fn locate(&self, environment: &Environment) -> Result<PathBuf> {
-        let found = which::which_in_global(self.program, Some(absolute_path(environment)));
-        found.ok().and_then(|mut found| found.next()).ok_or_else(|| {
+        environment.program(self.program).ok_or_else(|| {
             Error::new(format!("`{}` is not on PATH", self.program))
                 .hint("Install it and sign in, or choose another model with --model.")
         })
@@ -76,7 +74,7 @@ impl Agent {
         let mut command = Command::new(self.locate(environment)?);
         let folder =
             tempfile::Builder::new().prefix("git-discuss-").tempdir().context("a temporary folder")?;
-        command.current_dir(folder.path()).env_clear().env("PATH", absolute_path(environment));
+        command.current_dir(folder.path()).env_clear().env("PATH", environment.absolute_path());
         for name in COMMON_VARIABLES.split_whitespace().chain(self.variables.iter().copied()) {
             command.envs(environment.raw(name).map(|value| (name, value)));
         }
@@ -103,13 +101,6 @@ impl Agent {
         let hint = format!("Check that `{}` is up to date, signed in and within its limits.", self.program);
         Err(Error::new(environment.quote(&words)).hint(hint))
     }
-}
-
-/// `PATH` without relative folders, through which a repository could supply the program.
-fn absolute_path(environment: &Environment) -> OsString {
-    let path = environment.raw("PATH").unwrap_or_default();
-    std::env::join_paths(std::env::split_paths(&path).filter(|folder| folder.is_absolute()))
-        .unwrap_or_default()
 }
 
 /// The objects that start at the beginning of a line. Notices between them are skipped.

@@ -23,7 +23,7 @@ impl Clients {
             let mut builder = Client::builder()
                 .redirect(Policy::none())
                 .connect_timeout(CONNECT_LIMIT)
-                .user_agent(concat!("git-discuss/", env!("CARGO_PKG_VERSION")));
+                .user_agent(crate::USER_AGENT);
             if !is_encrypted {
                 // Loading the system's root certificates takes milliseconds.
                 builder = builder.tls_certs_only([]);

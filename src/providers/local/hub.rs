@@ -13,6 +13,7 @@ use super::Download;
 use super::load::read_json_config;
 use super::source::{CONFIG, Files, Remote, Source};
 use crate::error::{Context, Error, Result};
+use crate::providers::http::root_cause;
 use crate::providers::{Listener, ModelId, Signal};
 
 /// Written last in a repository's folder. It holds the chosen GGUF file's name, or nothing.
@@ -146,7 +147,7 @@ impl Hub {
             return Err(Error::new(format!("{remote} is not downloaded, and HF_HUB_OFFLINE is set"))
                 .hint("Unset it, or name a model on this machine: --model local:PATH"));
         }
-        let builder = Client::builder().user_agent(concat!("git-discuss/", env!("CARGO_PKG_VERSION")));
+        let builder = Client::builder().user_agent(crate::USER_AGENT);
         let builder = builder.connect_timeout(Duration::from_secs(15)).read_timeout(Duration::from_secs(300));
         builder.build().map_err(network_error)
     }
@@ -222,7 +223,7 @@ async fn fetch(mut request: RequestBuilder, file: &Listed, folder: &Path, listen
     output.sync_all().await.context(&place)?;
     drop(output);
 
-    let checksum: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    let checksum = crate::text::hex(&hasher.finalize());
     if done != file.size || file.lfs.as_ref().is_some_and(|large| large.oid != checksum) {
         fs::remove_file(&draft).context(&place)?;
         return Err(Error::new(format!("{} arrived damaged", file.path)).hint(TRY_AGAIN));
@@ -240,10 +241,6 @@ async fn send(request: RequestBuilder) -> Result<Response> {
     Err(Error::new(format!("the hub answered {}", response.status())).hint(hint))
 }
 
-/// Leaves out the URL, which may be signed or hold a password.
 fn network_error(error: reqwest::Error) -> Error {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-    let causes: Vec<_> = causes.map(ToString::to_string).collect();
-    Error::new(format!("asking the hub: {}", causes.join(": "))).hint(TRY_AGAIN)
+    Error::new(format!("asking the hub: {}", root_cause(error))).hint(TRY_AGAIN)
 }

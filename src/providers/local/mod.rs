@@ -50,24 +50,20 @@ impl Engine {
         Self { hub, threads: Mutex::default(), failed_download: tokio::sync::Mutex::default() }
     }
 
-    /// Concurrent calls to one model advance together on its thread. Dropping the future cancels
-    /// that call.
+    /// Downloads a model that is missing. Concurrent calls to one model advance together on its
+    /// thread. Dropping the future cancels that call.
     pub async fn complete(
         &self,
         model: &ModelId,
         request: &Request,
-        allow_download: bool,
+
         listener: Listener,
     ) -> Result<Completion> {
         let path = match Source::of(model)? {
             Source::Path(path) => path,
             Source::Hub(remote) => match self.hub.cached(&remote) {
                 Some(path) => path,
-                None if allow_download => self.download(remote, &listener).await?,
-                None => {
-                    return Err(Error::new(format!("the model {remote} is not downloaded"))
-                        .hint(format!("Name it to download it: `--model {model}`.")));
-                }
+                None => self.download(remote, &listener).await?,
             },
         };
         let (answer, answered) = tokio::sync::oneshot::channel();

@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 
 use super::{Draft, Protocol, Reply, count};
 use crate::providers::Stop;
-use crate::providers::tokens::estimate_prompt;
 
 pub struct NativeChat;
 
@@ -15,8 +14,7 @@ impl Protocol for NativeChat {
     }
 
     fn body(&self, draft: &mut Draft) -> Value {
-        let needed =
-            estimate_prompt(&draft.request.system, &draft.request.blocks) + draft.limits.reply_room();
+        let needed = draft.request.tokens() + draft.limits.reply_room();
         // In coarse steps, because each new size makes Ollama load the model again.
         let window = needed.next_power_of_two().min(draft.limits.window);
         let mut body = json!({

@@ -1,0 +1,84 @@
+//! The discussions at a glance, with filters.
+
+use serde::Serialize;
+
+use super::{Archive, Discussion, Found};
+use crate::document::Author;
+use crate::error::Result;
+use crate::rules::State;
+use crate::rules::count::Tally;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Listing {
+    pub path: String,
+    pub title: String,
+    pub template: String,
+    pub phase: String,
+    pub status: String,
+    pub vote_summary: Tally,
+    /// Decided or closed, and not edited since.
+    pub settled: bool,
+    /// Edited since it was decided.
+    pub outdated: bool,
+    /// The time of the last entry.
+    pub updated: Option<String>,
+}
+
+impl Listing {
+    pub fn of(discussion: &Discussion, state: &State<'_>) -> Self {
+        Self {
+            path: discussion.path.clone(),
+            title: discussion.title(),
+            template: discussion.document.settings.template.clone(),
+            phase: state.phase_name().to_owned(),
+            status: state.status().to_owned(),
+            vote_summary: Tally::of(
+                state.standings().iter().filter(|vote| vote.counts()).map(|vote| vote.vote),
+            ),
+            settled: state.is_settled() && !state.is_outdated(),
+            outdated: state.is_outdated(),
+            updated: discussion.document.entries.last().map(|entry| entry.at.clone()),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    /// Any of these; all if empty.
+    pub statuses: Vec<String>,
+    pub template: Option<String>,
+    pub participant: Option<String>,
+    /// Only those where a turn would call someone.
+    pub pending: bool,
+}
+
+impl Archive<'_> {
+    pub fn list(&self, filter: &Filter) -> Result<Found<Listing>> {
+        let catalog = self.catalog;
+        let listed = |discussion: Discussion, _: &str| {
+            let (state, document) = (discussion.state(), &discussion.document);
+            let is_pending = || {
+                !discussion.calls(&state, &[], catalog).is_empty()
+                    || (!document.typed.is_empty() && !state.is_settled())
+            };
+            let takes_part = |name: &String| {
+                let name = name.trim_start_matches('@').to_lowercase();
+                let spoke = |author: &Author| {
+                    author.name.to_lowercase() == name || author.email.as_ref() == Some(&name)
+                };
+                document.settings.participants.contains(&name)
+                    || document.entries.iter().any(|entry| spoke(&entry.author))
+            };
+            let wanted = (filter.statuses.is_empty()
+                || filter.statuses.iter().any(|status| status.eq_ignore_ascii_case(state.status())))
+                && filter
+                    .template
+                    .as_ref()
+                    .is_none_or(|name| name.eq_ignore_ascii_case(&document.settings.template))
+                && filter.participant.as_ref().is_none_or(takes_part)
+                && (!filter.pending || is_pending());
+            wanted.then(|| Listing::of(&discussion, &state))
+        };
+        self.scan(|_| true, listed)
+    }
+}

@@ -1,0 +1,20 @@
+//! `git discuss advance`
+
+use crate::cli::writing::DecisionFlags;
+use crate::cli::{Exit, Output};
+use crate::error::Result;
+use crate::turn::decide::Action;
+
+/// Go on from a phase that has no vote
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git discuss advance cache-api")]
+pub struct Args {
+    #[command(flatten)]
+    decision: DecisionFlags,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        self.decision.decide(out, &Action::Advance)
+    }
+}

@@ -1,0 +1,40 @@
+//! `git discuss debate`
+
+use crate::cli::flags::{CallFlags, FileAndNames, SetupFlags};
+use crate::cli::writing::WriteFlags;
+use crate::cli::{Exit, Output};
+use crate::error::Result;
+use crate::turn::DebateOptions;
+
+/// Start a debate, in which each participant sees the replies before its own
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  git discuss debate cache-api --rounds 2\n  git discuss debate @claude @gpt -m \"Postgres or SQLite?\""
+)]
+pub struct Args {
+    #[command(flatten)]
+    target: FileAndNames,
+    /// How many rounds it may have [default: 3]
+    #[arg(long, value_name = "N")]
+    rounds: Option<u32>,
+    /// The question to debate. Where no discussion is under way, it starts one
+    #[arg(long, short, value_name = "QUESTION", allow_hyphen_values = true)]
+    message: Option<String>,
+    #[command(flatten)]
+    setup: SetupFlags,
+    #[command(flatten)]
+    calls: CallFlags,
+    #[command(flatten)]
+    write: WriteFlags,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        let (file, names) = self.target.split()?;
+        let setup = self.setup.with_names(names.clone())?;
+        let options = DebateOptions { rounds: self.rounds, question: self.message, names };
+        self.write.perform(out, Some(&self.calls), |workspace| {
+            workspace.debate_about(file.file.as_deref(), &options, setup)
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! `git discuss diff`
+
+use crate::cli::flags::FileArg;
+use crate::cli::output::{BOLD, CYAN, GREEN, PLAIN, RED};
+use crate::cli::render;
+use crate::cli::{Exit, Output};
+use crate::error::Result;
+use crate::turn::Workspace;
+
+/// Show what has changed, and what was said, since you last spoke
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git discuss diff cache-api")]
+pub struct Args {
+    #[command(flatten)]
+    file: FileArg,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        let workspace = Workspace::discover()?;
+        let since = workspace
+            .archive()
+            .since_last_word(&workspace.load(&self.file.find(&workspace)?)?, &workspace.caller()?)?;
+        out.show(&workspace.repo, &since, |page| {
+            let when = since
+                .since
+                .as_ref()
+                .map_or("you have not spoken yet, so all of it is new".to_owned(), |entry| {
+                    format!("since you spoke at {}", entry.at)
+                });
+            page.add(BOLD, &since.path).line(PLAIN, format_args!("  {when}")).gap();
+            match since.diff.as_deref() {
+                None => {
+                    page.line(
+                        PLAIN,
+                        "The proposal has changed, but no commit here has the text that you read.",
+                    );
+                }
+                Some("") if since.changed => {
+                    page.line(PLAIN, "The code under review has changed.");
+                }
+                Some("") => {
+                    page.line(PLAIN, "The proposal is unchanged.");
+                }
+                Some(diff) => diff.lines().for_each(|line| {
+                    let styles = [('+', GREEN), ('-', RED), ('@', CYAN)];
+                    page.line(
+                        styles
+                            .iter()
+                            .find(|(sign, _)| line.starts_with(*sign))
+                            .map_or(PLAIN, |(_, style)| *style),
+                        line,
+                    );
+                }),
+            }
+            since.entries.iter().for_each(|entry| render::entry(page, entry));
+        })
+    }
+}

@@ -1,0 +1,41 @@
+//! `git discuss export`
+
+use std::path::PathBuf;
+
+use crate::cli::output::PLAIN;
+use crate::cli::{Exit, Output};
+use crate::error::Result;
+use crate::site;
+use crate::text::plural;
+use crate::turn::Workspace;
+
+/// Write all discussions as a static web site
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git discuss export --output public")]
+pub struct Args {
+    /// The site's folder; files of yours in it are left alone
+    #[arg(short, long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    output: PathBuf,
+    /// The site's heading
+    #[arg(long, default_value = "Decision log")]
+    title: String,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        let workspace = Workspace::discover()?;
+        let export = site::export(workspace.archive(), &self.output, &self.title)?;
+        export.broken.iter().for_each(|broken| out.warn(&broken.error));
+        out.show(&workspace.repo, &export, |page| {
+            let (discussions, files) = (plural(export.pages.len(), "discussion"), &export.files);
+            let (written, removed) = (plural(files.written.len(), "file"), files.removed.len());
+            page.line(
+                PLAIN,
+                format_args!(
+                    "Exported {discussions}: {written} written, {} unchanged, {removed} removed.\nOpen {}",
+                    files.unchanged, export.index
+                ),
+            );
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! `git discuss init`
+
+use crate::ci::workflows::{self, Target};
+use crate::cli::output::PLAIN;
+use crate::cli::{Exit, Output};
+use crate::error::Result;
+use crate::turn::Workspace;
+
+/// Register the merge driver in this clone, and with --ci write a workflow
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  git discuss init\n  git discuss init --ci github")]
+pub struct Args {
+    /// Also write the workflow for this forge
+    #[arg(long, value_name = "FORGE")]
+    ci: Option<Target>,
+    /// Where the workflow gets git-discuss, as https://HOST/OWNER/REPO@TAG
+    #[arg(long, value_name = "URL@REF", requires = "ci")]
+    ci_source: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        let (workspace, source) = (Workspace::discover()?, self.ci_source.as_deref());
+        let mut written = self
+            .ci
+            .map(|target| workflows::write(&workspace.repo, target, source))
+            .transpose()?
+            .unwrap_or_default();
+        written.extend(workspace.register_driver()?.then(|| ".gitattributes".to_owned()));
+        let steps = self.ci.map(|target| workflows::next_steps(target, source)).unwrap_or_default();
+        out.show(&workspace.repo, &serde_json::json!({"written": written, "next_steps": steps}), |page| {
+            page.line(PLAIN, "The merge driver is registered in this clone. Each other clone runs `git discuss init` once.");
+            if !written.is_empty() {
+                page.line(PLAIN, format_args!("Written, for you to commit: {}", written.join(", ")));
+            }
+            for step in &steps { page.line(PLAIN, step); }
+        })
+    }
+}

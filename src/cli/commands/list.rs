@@ -1,0 +1,49 @@
+//! `git discuss list`
+
+use crate::archive::Filter;
+use crate::cli::output::PLAIN;
+use crate::cli::render;
+use crate::cli::{Exit, Output};
+use crate::error::Result;
+use crate::turn::Workspace;
+
+/// List the repository's discussions
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  git discuss list --status open\n  git discuss list --pending --json")]
+pub struct Args {
+    /// Only those with this status; repeatable
+    #[arg(long, value_delimiter = ',')]
+    status: Vec<String>,
+    /// Only those where a turn would call someone
+    #[arg(long)]
+    pending: bool,
+    /// Only those with this template
+    #[arg(long)]
+    template: Option<String>,
+    /// Only those with this participant, or this person by name or address
+    #[arg(long, value_name = "NAME")]
+    participant: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        let workspace = Workspace::discover()?;
+        let filter = Filter {
+            statuses: self.status,
+            template: self.template,
+            participant: self.participant,
+            pending: self.pending,
+        };
+        let found = workspace.archive().list(&filter)?;
+        found.broken.iter().for_each(|broken| out.warn(&broken.error));
+        out.show(&workspace.repo, &found.items, |page| {
+            let widths = render::widths(found.items.iter());
+            for listing in &found.items {
+                render::listing(page, listing, widths);
+            }
+            if found.items.is_empty() && page.width.is_some() {
+                page.line(PLAIN, "No discussion is found. `git discuss open FILE` starts one.");
+            }
+        })
+    }
+}

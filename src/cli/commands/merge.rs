@@ -1,0 +1,44 @@
+//! `git discuss merge`
+
+use crate::cli::output::PLAIN;
+use crate::cli::{Exit, Output};
+use crate::error::{Error, Result};
+use crate::turn::Workspace;
+
+/// Mend discussions that a merge, rebase or cherry-pick has left in conflict
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git discuss merge && git merge --continue")]
+pub struct Args {
+    /// The discussions [default: all that are in conflict]
+    #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    files: Vec<String>,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        let workspace = Workspace::discover()?;
+        let paths =
+            self.files.iter().map(|file| workspace.repo.relative(file)).collect::<Result<Vec<_>>>()?;
+        let mended = workspace.mend(&paths)?;
+        out.show(&workspace.repo, &mended, |page| {
+            for path in &mended.merged {
+                page.line(PLAIN, format_args!("{path} is merged and staged."));
+            }
+            if mended.merged.is_empty() && mended.conflicted.is_empty() {
+                page.line(PLAIN, "No discussion is in conflict.");
+            } else if let Some(operation) =
+                workspace.repo.operation().filter(|_| mended.conflicted.is_empty())
+            {
+                crate::cli::render::next(page, Some(&format!("git {operation} --continue")));
+            }
+        })?;
+        if mended.conflicted.is_empty() {
+            return Ok(Exit::Done);
+        }
+        Err(Error::new(format!(
+            "{}: the thread is merged, but both sides changed the same lines of the proposal",
+            mended.conflicted.join(", ")
+        ))
+        .hint("Settle the marked lines in your editor, then run `git discuss merge` again."))
+    }
+}

@@ -1,0 +1,44 @@
+//! `git discuss participants`
+
+use crate::cli::flags::CallFlags;
+use crate::cli::output::{BOLD, DIM, PLAIN, RED};
+use crate::cli::{Exit, Output};
+use crate::error::Result;
+use crate::text::columns;
+use crate::turn::Workspace;
+
+/// List the personas and programs that can be named
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git discuss participants")]
+pub struct Args {
+    #[command(flatten)]
+    calls: CallFlags,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        let mut workspace = Workspace::anywhere()?;
+        self.calls.apply(&mut workspace);
+        let profiles: Vec<_> =
+            workspace.catalog.participant_names().iter().map(|name| workspace.profile(name, &[])).collect();
+        out.show(&workspace.repo, &profiles, |page| {
+            let width = profiles.iter().map(|profile| columns(&profile.name)).max().unwrap_or(0) + 3;
+            for profile in &profiles {
+                page.cell(BOLD, &format!("@{}", profile.name), width);
+                match &profile.problem {
+                    Some(problem) if profile.model.is_none() => page.line(RED, problem),
+                    _ => {
+                        let details: Vec<&str> = [&profile.source, &profile.model]
+                            .into_iter()
+                            .flatten()
+                            .map(String::as_str)
+                            .collect();
+                        page.add(PLAIN, &profile.description)
+                            .add(PLAIN, if profile.description.is_empty() { "" } else { "  " })
+                            .line(DIM, details.join(", "))
+                    }
+                };
+            }
+        })
+    }
+}

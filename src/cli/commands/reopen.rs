@@ -1,0 +1,20 @@
+//! `git discuss reopen`
+
+use crate::cli::writing::DecisionFlags;
+use crate::cli::{Exit, Output};
+use crate::error::Result;
+use crate::turn::decide::Action;
+
+/// Take up a decided or closed discussion again; every READY goes stale
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git discuss reopen cache-api -m \"The load has tripled.\"")]
+pub struct Args {
+    #[command(flatten)]
+    decision: DecisionFlags,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        self.decision.decide(out, &Action::Reopen)
+    }
+}

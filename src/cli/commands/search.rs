@@ -1,0 +1,35 @@
+//! `git discuss search`
+
+use crate::cli::output::{DIM, PLAIN};
+use crate::cli::render;
+use crate::cli::{Exit, Output};
+use crate::error::Result;
+use crate::turn::Workspace;
+
+/// Find text in all proposals and threads
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git discuss search tenant id")]
+pub struct Args {
+    /// A phrase, in any letter case
+    #[arg(required = true)]
+    text: Vec<String>,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        let workspace = Workspace::discover()?;
+        let found = workspace.archive().search(&self.text.join(" "))?;
+        found.broken.iter().for_each(|broken| out.warn(&broken.error));
+        out.show(&workspace.repo, &found.items, |page| {
+            for hit in &found.items {
+                render::listing(page.gap(), &hit.listing, [hit.listing.status.len(), 0]);
+                for found in &hit.matches {
+                    page.add(DIM, format_args!("{:>6}  ", found.line)).line(PLAIN, &found.text);
+                }
+            }
+            if found.items.is_empty() && page.width.is_some() {
+                page.line(PLAIN, "No discussion holds that text.");
+            }
+        })
+    }
+}

@@ -1,0 +1,45 @@
+//! `git discuss show`
+
+use crate::archive::status::Status;
+use crate::cli::flags::FileArg;
+use crate::cli::output::DIM;
+use crate::cli::render;
+use crate::cli::{Exit, Output};
+use crate::error::Result;
+use crate::turn::Workspace;
+
+/// Read the proposal and its thread
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git discuss show cache-api --thread")]
+pub struct Args {
+    #[command(flatten)]
+    file: FileArg,
+    /// Leave the proposal out
+    #[arg(long)]
+    thread: bool,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        let workspace = Workspace::discover()?;
+        let discussion = workspace.load(&self.file.find(&workspace)?)?;
+        let (status, document) = (workspace.archive().status(&discussion), &discussion.document);
+        #[derive(serde::Serialize)]
+        struct Shown<'a> {
+            #[serde(flatten)]
+            status: &'a Status,
+            proposal: &'a str,
+        }
+        out.show(&workspace.repo, &Shown { status: &status, proposal: document.proposal() }, |page| {
+            let rule = "─".repeat(page.width.unwrap_or(72));
+            if !self.thread {
+                page.markdown(document.proposal(), 0).gap().line(DIM, &rule);
+            }
+            document.entries.iter().for_each(|entry| render::entry(page, entry));
+            if !document.entries.is_empty() {
+                page.gap().line(DIM, &rule);
+            }
+            super::status::write(page.gap(), &status);
+        })
+    }
+}

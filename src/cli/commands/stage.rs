@@ -1,0 +1,106 @@
+//! `git discuss stage`
+
+use std::path::PathBuf;
+
+use crate::archive::status::Parsed;
+use crate::cli::editor::read_stdin;
+use crate::cli::flags::CallFlags;
+use crate::cli::output::print;
+use crate::cli::{Exit, Output};
+use crate::document::MAX_FILE;
+use crate::document::settings::names;
+use crate::error::{Context, Result};
+use crate::repo::read_text;
+use crate::rules::count::count;
+use crate::rules::promote::promote;
+use crate::turn::Workspace;
+
+/// Run one step of a turn as a filter on stdin and stdout
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  git discuss stage parse < docs/cache-api.md | git discuss stage count | git discuss stage promote"
+)]
+pub struct Args {
+    /// The file that the input is from, where its links and context should be followed
+    #[arg(long, global = true, value_name = "FILE")]
+    path: Option<String>,
+    #[command(subcommand)]
+    step: Step,
+}
+
+#[derive(clap::Subcommand)]
+enum Step {
+    /// Markdown to the JSON of `status`
+    Parse,
+    /// Parse's output to the participants to call, with their callouts
+    Route {
+        /// Call these and only these
+        #[arg(value_name = "@NAME")]
+        names: Vec<String>,
+    },
+    /// Markdown to one participant's reply
+    Call {
+        name: String,
+        /// What it is asked [default: the sentences that mention it]
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        callout: Option<String>,
+        #[command(flatten)]
+        calls: CallFlags,
+    },
+    /// Markdown to markdown, with replies appended
+    Append {
+        /// A JSON list of call's outputs
+        #[arg(long, value_name = "PATH")]
+        responses: PathBuf,
+    },
+    /// Parse's output to the votes and the consensus
+    Count,
+    /// Count's output to whether the status changes
+    Promote,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        let mut workspace = Workspace::anywhere()?;
+        let path = self.path.map_or(Ok("stdin".to_owned()), |path| workspace.repo.relative(&path))?;
+        // As JSON, a thread takes a few times the room.
+        let json = || read_stdin(8 * MAX_FILE);
+        let parsed = |workspace: &Workspace| {
+            let parsed: Parsed =
+                serde_json::from_str(&json()?).context("stdin is not the output of `stage parse`")?;
+            parsed.into_discussion(workspace.archive())
+        };
+        match self.step {
+            Step::Parse => {
+                out.print_json(&workspace.archive().status(&workspace.parse(&path, &read_stdin(MAX_FILE)?)?))
+            }
+            Step::Route { names: named } => {
+                let discussion = parsed(&workspace)?;
+                let calls = discussion.calls(&discussion.state(), &names(&named), &workspace.catalog);
+                let callouts: serde_json::Map<_, _> = calls
+                    .iter()
+                    .filter_map(|call| Some((call.name.clone(), call.callout()?.into())))
+                    .collect();
+                out.print_json(&serde_json::json!({"participants_to_call": calls.iter().map(|call| &call.name).collect::<Vec<_>>(), "callouts": callouts}))
+            }
+            Step::Call { name, callout, calls } => {
+                let discussion = workspace.parse(&path, &read_stdin(MAX_FILE)?)?;
+                let live = calls.attend(&mut workspace, &Output::new(true))?;
+                let reply = workspace.call_alone(&discussion, &name, callout);
+                live.finish();
+                out.print_json(&reply?)
+            }
+            Step::Append { responses } => {
+                let listed = read_text(&responses).map_err(|error| error.about(responses.display()))?;
+                let replies = serde_json::from_str(listed.trim_start_matches('\u{feff}')).context(
+                    format_args!("{} is not a list of `stage call`'s outputs", responses.display()),
+                )?;
+                print(&workspace.append_to(&path, read_stdin(MAX_FILE)?, replies)?).map(|()| Exit::Done)
+            }
+            Step::Count => out.print_json(&count(&parsed(&workspace)?.state())),
+            Step::Promote => out.print_json(&promote(
+                &serde_json::from_str(&json()?).context("stdin is not the output of `stage count`")?,
+            )),
+        }
+    }
+}

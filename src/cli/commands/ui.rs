@@ -1,0 +1,48 @@
+//! `git discuss ui`
+
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+
+use crate::cli::flags::{CallFlags, FileArg};
+use crate::cli::output::PLAIN;
+use crate::cli::{Exit, Output, Page, interrupt};
+use crate::error::{Error, Result};
+use crate::tui::{self, App};
+use crate::turn::Workspace;
+
+/// Read and take part in discussions in a terminal interface that works like a chat
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git discuss ui cache-api\n\nInside, F1 lists the commands and keys.")]
+#[command(mut_arg("file", |file| file.help("The discussion to show first [default: the latest undecided one]")))]
+pub struct Args {
+    #[command(flatten)]
+    file: FileArg,
+    #[command(flatten)]
+    calls: CallFlags,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        if out.json {
+            return Err(Error::new("`ui` prints no JSON").hint("`git discuss status --json` does."));
+        }
+        let workspace = Workspace::discover()?;
+        let path = self.file.file.is_some().then(|| self.file.find(&workspace)).transpose()?;
+        let (mut page, quit) = (Page::new(Some(&workspace.repo)), CancellationToken::new());
+        interrupt::cancel_on_signal(quit.clone())?;
+        let open = move || {
+            let mut workspace = Workspace::discover()?;
+            self.calls.apply(&mut workspace);
+            Ok(workspace)
+        };
+        let mut app = App::new(Arc::new(open), path, page.colour);
+        let ended = tui::run(&mut app, &quit);
+        for text in app.unsent() {
+            page.line(PLAIN, format_args!("Not sent: {text}"));
+        }
+        // After a hang-up there is nowhere to print.
+        let _ = page.print();
+        ended.map(|()| if quit.is_cancelled() { Exit::Interrupted } else { Exit::Done })
+    }
+}

@@ -1,0 +1,33 @@
+//! `git discuss vote`
+
+use crate::cli::editor::TextFlags;
+use crate::cli::flags::FileArg;
+use crate::cli::writing::WriteFlags;
+use crate::cli::{Exit, Output};
+use crate::document::Vote;
+use crate::error::Result;
+
+/// Vote as yourself
+#[derive(clap::Args)]
+#[command(
+    allow_missing_positional = true,
+    after_help = "Examples:\n  git discuss vote ready\n  git discuss vote cache-api reject -m \"We are retiring this API.\""
+)]
+pub struct Args {
+    #[command(flatten)]
+    file: FileArg,
+    /// ready, changes or reject
+    vote: Vote,
+    #[command(flatten)]
+    text: TextFlags,
+    #[command(flatten)]
+    write: WriteFlags,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Exit> {
+        self.write.perform(out, None, |workspace| {
+            self.text.speak(workspace, &self.file.find(workspace)?, Some(self.vote))
+        })
+    }
+}
