@@ -89,6 +89,7 @@ impl Discussion {
             self.state_of(&whole_log, &self.document.revision)
         };
         let (phase, status) = (state.phase_name().to_owned(), state.status().to_owned());
+        let is_closed = state.closed.is_some();
         let block = outcome(&state).map(|outcome| outcome.block(&self.title()));
         let (document, mut differences) = (&mut self.document, Vec::new());
 
@@ -99,7 +100,10 @@ impl Discussion {
             let claims_more = self.template.earned_statuses().any(|earned| earned == shown)
                 || (shown != OPEN && shown == document.settings.status);
             let wanted = if status == OPEN { &self.template.status_open } else { &status };
-            if !shown.eq_ignore_ascii_case(wanted) && (status != OPEN || claims_more) {
+            // "superseded by ADR-7" says more than the status, and stays.
+            let says_it =
+                shown.eq_ignore_ascii_case(wanted) || (is_closed && shown.starts_with(wanted.as_str()));
+            if !says_it && (status != OPEN || claims_more) {
                 differences.push(format!("its `{key}` key says {shown}, but its log says {status}"));
                 document.set_key(key, wanted)?;
             }

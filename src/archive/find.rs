@@ -1,6 +1,7 @@
 //! Which discussion the user means.
 
 use super::Archive;
+use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::repo::is_markdown;
 use crate::rules::State;
@@ -34,7 +35,10 @@ impl Archive<'_> {
                 ([], all, _) => {
                     Err(several("no discussion is under way, so name one", all.iter().map(|(_, path)| path)))
                 }
-                _ => Err(several("several discussions are under way", meant.into_iter())),
+                _ => Err(several(
+                    "several discussions are undecided, or edited since their decision",
+                    meant.into_iter(),
+                )),
             };
         };
         let path = self.repo.relative(typed)?;
@@ -44,6 +48,12 @@ impl Archive<'_> {
         let (part, all) = (typed.to_lowercase(), self.repo.markdown_files()?);
         let named: Vec<String> =
             all.iter().filter(|path| path.to_lowercase().contains(&part)).cloned().collect();
+        // Whoever asks reads it next, and a long thread should be parsed once.
+        if let [only] = &named[..]
+            && self.repo.read(only).is_ok_and(|source| Document::is_discussion(&source))
+        {
+            return Ok(only.clone());
+        }
         let found = self.scan_among(&named, |_| true, |discussion, _| Some(discussion.path))?;
         let is_exact = |path: &&String| {
             path.to_lowercase().rsplit('/').next().is_some_and(|name| {
@@ -58,6 +68,9 @@ impl Archive<'_> {
             ([path], ..) => Ok((*path).clone()),
             (.., Some(broken)) => Err(broken.error.clone()),
             (_, [path], _) => Ok(path.clone()),
+            (_, [], _) if typed.contains(' ') => {
+                Err(no_such_file(typed, &path, &all, "If that is your text, put -m before it."))
+            }
             (_, [], _) => Err(no_such_file(typed, &path, &all, "`git discuss list` shows the discussions.")),
             (_, paths, _) => Err(several(&format!("`{typed}` names several discussions"), paths.iter())),
         }

@@ -52,7 +52,7 @@ impl Archive<'_> {
                 .map(str::to_owned);
             Logged { commit, votes, status }
         };
-        Ok(self.repo.commits_of(path, limit)?.into_iter().map(logged).collect())
+        Ok(self.repo.commits_of(path)?.into_iter().take(limit.unwrap_or(usize::MAX)).map(logged).collect())
     }
 
     pub fn since_last_word(&self, discussion: &Discussion, speaker: &Author) -> Result<Since> {

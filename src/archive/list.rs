@@ -42,7 +42,7 @@ impl Listing {
     }
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Filter {
     /// Any of these; all if empty.
     pub statuses: Vec<String>,

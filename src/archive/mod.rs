@@ -5,6 +5,7 @@ mod discussion;
 pub mod find;
 pub mod history;
 mod list;
+pub mod review;
 mod scan;
 mod search;
 pub mod status;
@@ -15,12 +16,10 @@ pub use list::{Filter, Listing};
 pub use scan::{Broken, Found};
 
 use crate::document::Author;
-use crate::document::revision_of;
 use crate::document::{Document, Event};
 use crate::error::Result;
 use crate::participants::Catalog;
 use crate::repo::Repo;
-use crate::repo::range::Range;
 
 #[derive(Clone, Copy)]
 pub struct Archive<'a> {
@@ -43,7 +42,7 @@ impl Archive<'_> {
         if self.repo.has_mailmap() {
             self.apply_mailmap(&mut document);
         }
-        let range = self.bind_to_diff(&mut document).map_err(|error| error.about(path))?;
+        let range = self.bind_to_diff(path, &mut document).map_err(|error| error.about(path))?;
         Discussion::new(path, document, range, self.catalog)
     }
 
@@ -56,20 +55,5 @@ impl Archive<'_> {
                 *target = self.repo.through_mailmap(Author::person("", target)).email.unwrap_or_default();
             }
         }
-    }
-
-    /// A code review's revision covers its diff. Once the branch is merged or gone, the diff is the last one read.
-    fn bind_to_diff(&self, document: &mut Document) -> Result<Option<Range>> {
-        if document.settings.range.is_empty() {
-            return Ok(None);
-        }
-        let range = self.repo.range(&document.settings.range)?.filter(|range| !range.changes.is_empty());
-        let last_read = || {
-            document.entries.iter().rev().find_map(|entry| Some(entry.revision.split_once('+')?.1.to_owned()))
-        };
-        if let Some(fingerprint) = range.as_ref().map(|range| range.fingerprint()).or_else(last_read) {
-            document.revision = format!("{}+{fingerprint}", revision_of(document.proposal()));
-        }
-        Ok(range)
     }
 }

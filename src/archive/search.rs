@@ -36,10 +36,17 @@ impl Archive<'_> {
             regex::RegexBuilder::new(&pattern).case_insensitive(true).build().context("the search text")?;
         let hit = |discussion: Discussion, source: &str| {
             let settings = Front::find(source).ok()?.key(source, KEY)?.lines;
+            // The outcome only repeats the log.
+            let outcome = discussion
+                .document
+                .outcome
+                .as_ref()
+                .and_then(|block| Some(source.find(&block.text)?).map(|at| at..at + block.text.len()))
+                .unwrap_or_default();
             let mut starts = pattern
                 .find_iter(source)
                 .map(|found| found.start())
-                .filter(|at| !settings.contains(at))
+                .filter(|at| !settings.contains(at) && !outcome.contains(at))
                 .peekable();
             let mut matches = Vec::new();
             for (line, text) in (1..).zip(lines(source)) {

@@ -14,15 +14,15 @@ use crate::rules::count::{Consensus, Count, Tally, count};
 use crate::rules::debate::DebateState;
 use crate::rules::next::{Step, next_step};
 use crate::rules::outcome::{Outcome, outcome};
+use crate::rules::route::Call;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Status {
     pub path: String,
     pub metadata: Metadata,
-    /// Comments and bare votes.
-    pub comments: Vec<Entry>,
-    /// Passes and events: the rest of the log.
-    pub events: Vec<Entry>,
+    /// How many entries the log has.
+    #[serde(skip)]
+    pub entries: usize,
     pub votes: Vec<CastVote>,
     pub concerns: Vec<ConcernStatus>,
     pub questions: Vec<Note>,
@@ -43,6 +43,24 @@ pub struct Status {
     pub usage: Spend,
     /// The command that moves it on.
     pub next: Option<Next>,
+}
+
+/// A status as JSON has it.
+#[derive(Debug, Clone, Serialize)]
+pub struct StatusWithLog<'a> {
+    #[serde(flatten)]
+    status: &'a Status,
+    /// Comments and bare votes.
+    comments: Vec<&'a Entry>,
+    /// Passes and events: the rest of the log.
+    events: Vec<&'a Entry>,
+}
+
+impl Status {
+    pub fn with_log<'a>(&'a self, discussion: &'a Discussion) -> StatusWithLog<'a> {
+        let (comments, events) = discussion.document.entries.iter().partition(|entry| entry.is_comment());
+        StatusWithLog { status: self, comments, events }
+    }
 }
 
 /// A step, which in JSON is its command line.
@@ -121,11 +139,12 @@ impl Archive<'_> {
     pub fn status(&self, discussion: &Discussion) -> Status {
         let (document, state) = (&discussion.document, discussion.state());
         let count = count(&state);
-        let (comments, events): (Vec<Entry>, Vec<Entry>) =
-            document.entries.iter().cloned().partition(Entry::is_comment);
+        let waiting = discussion.calls(&state, &[], self.catalog);
         let notes = |label: &'static str| {
-            let lines = comments
+            let lines = document
+                .entries
                 .iter()
+                .filter(|entry| entry.is_comment())
                 .flat_map(|entry| labelled_lines(&entry.body, label).map(move |text| (entry, text)));
             lines
                 .map(|(entry, text)| Note { author: entry.author.name.clone(), text: text.to_owned() })
@@ -155,29 +174,30 @@ impl Archive<'_> {
             diagrams: notes("DIAGRAM"),
             debate: DebateStatus::of(&state),
             outcome: outcome(&state),
-            waiting: discussion.calls(&state, &[], self.catalog).into_iter().map(|call| call.name).collect(),
+            waiting: waiting.iter().map(|call| call.name.clone()).collect(),
             typed: !document.typed.is_empty(),
             turn: state.log.turn(),
             usage: document.entries.iter().filter_map(|entry| entry.usage).sum(),
-            next: self.next_command(discussion, &state, &count),
+            next: self.next_command(discussion, &state, &count, &waiting),
             vote_summary: count.vote_summary,
             consensus: count.consensus,
             silent: count.silent,
-            comments,
-            events,
+            entries: document.entries.len(),
         }
     }
 
-    pub fn next_command(&self, discussion: &Discussion, state: &State<'_>, count: &Count) -> Option<Next> {
+    pub fn next_command(
+        &self,
+        discussion: &Discussion,
+        state: &State<'_>,
+        count: &Count,
+        waiting: &[Call],
+    ) -> Option<Next> {
         let document = &discussion.document;
         let step = if document.typed.is_empty() {
-            next_step(
-                state,
-                count,
-                &discussion.calls(state, &[], self.catalog),
-                !document.settings.range.is_empty(),
-                |author| self.repo.identity().is_ok_and(|user| user.voter() == author.voter()),
-            )
+            next_step(state, count, waiting, !document.settings.range.is_empty(), |author| {
+                self.repo.identity().is_ok_and(|user| user.voter() == author.voter())
+            })
         } else {
             Step::plain("turn")
         };

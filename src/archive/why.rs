@@ -1,16 +1,17 @@
-//! The decisions behind a file: those whose context, links or citations cover it.
+//! The decisions behind a file: those whose context, links, diff or citations cover it.
 
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::review::changed_files;
 use super::{Archive, Discussion};
 use super::{Found, Listing};
 use crate::document::Document;
 use crate::error::{Context, Result};
 use crate::participants::citations::{NO_FILE, citations, names};
 use crate::participants::context::{GLOB_SIGNS, Scope, joined, linked_scopes, named_scope};
-use crate::participants::prompt::cut;
+use crate::providers::cut;
 use crate::rules::outcome::{Outcome, outcome};
 use crate::rules::template::RECORDED;
 
@@ -18,7 +19,7 @@ use crate::rules::template::RECORDED;
 pub struct Reason {
     #[serde(flatten)]
     pub listing: Listing,
-    /// `context`, `link` or `citation`.
+    /// `context`, `link`, `diff` or `citation`.
     pub via: &'static str,
     /// None while it is undecided.
     pub outcome: Option<Outcome>,
@@ -27,6 +28,8 @@ pub struct Reason {
 impl Archive<'_> {
     /// For a file or folder from the root. Settled discussions come first, the newest on top.
     pub fn why(&self, path: &str) -> Result<Found<Reason>> {
+        // As replies cite it, with a line.
+        let path = path.split_once(':').filter(|_| !self.repo.exists(path)).map_or(path, |(path, _)| path);
         let mut found = self.covering(&[path.to_owned()], |discussion, via| {
             let state = discussion.state();
             Some(Reason { listing: Listing::of(discussion, &state), via, outcome: outcome(&state) })
@@ -86,10 +89,10 @@ impl Archive<'_> {
         read: impl Fn(&Discussion, &'static str) -> Option<T> + Sync,
     ) -> Result<Found<T>> {
         let is_folder = |path: &String| self.repo.root().join(path).is_dir();
-        // A link ends in the file's name or a folder's, and a citation in the file's.
+        // A link ends in the file's name or a folder's, and a citation or a changed file in the file's.
         let names: BTreeSet<String> =
             paths.iter().flat_map(|path| path.split('/')).map(regex::escape).collect();
-        let end = if paths.iter().any(is_folder) { "" } else { r#"/?(?:[)#?>\r\n]|:[0-9]| ["'(])"# };
+        let end = if paths.iter().any(is_folder) { "" } else { r#"/?(?:[)#?>`\r\n]|:[0-9]| ["'(])"# };
         let sign = format!(r"(?:{}){end}|\]\([^):]*%", Vec::from_iter(names).join("|"));
         let sign = regex::Regex::new(&sign).context("the path")?;
         // Most discussions have neither that nor a likely `context`, and their threads are not read.
@@ -129,6 +132,10 @@ fn how_covered(
         Some("context")
     } else if !has_sign() {
         None
+    } else if changed_files(document)
+        .any(|file| paths.iter().any(|path| path == file || lies_in(file, path) || lies_in(path, file)))
+    {
+        Some("diff")
     } else if linked_scopes(&discussion.path, document).into_iter().any(covers) {
         Some("link")
     } else {

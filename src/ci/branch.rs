@@ -1,11 +1,13 @@
 //! A pull request's commits, read as data: which documents it touches, and what they hold.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 
 use git2::Oid;
 
-use super::config::{self, Config};
+use super::config::Config;
 use super::scratch::Scratch;
+use crate::archive::review::files_section;
 use crate::document::settings::FORMAT;
 use crate::document::{Document, Settings, revision_of};
 use crate::error::{Error, Result};
@@ -26,6 +28,7 @@ pub struct Branch<'a> {
     /// The head's ref on the forge, and in the scratch repository.
     remote_ref: String,
     local_ref: String,
+    merge_bases: RefCell<HashMap<Oid, Vec<String>>>,
 }
 
 impl<'a> Branch<'a> {
@@ -38,10 +41,9 @@ impl<'a> Branch<'a> {
         };
         scratch.fetch_branches([(&base_ref, &base_ref), (&remote_ref, FETCHED_HEAD)])?;
         let (base, head) = (scratch.repo.commit_id(&base_ref)?, scratch.repo.commit_id(FETCHED_HEAD)?);
-        let config =
-            Config::parse(&scratch.repo.snapshot(Some(base))?.text(config::FILE)?.unwrap_or_default())?;
+        let config = Config::of(&scratch.repo.snapshot(Some(base))?)?;
         scratch.start_at(&local_ref, head)?;
-        Ok(Self {
+        let branch = Self {
             scratch,
             number: job.number,
             config,
@@ -50,7 +52,11 @@ impl<'a> Branch<'a> {
             head,
             remote_ref,
             local_ref,
-        })
+            merge_bases: RefCell::default(),
+        };
+        // From here on, the history that the review needs is there.
+        branch.merge_bases(head)?;
+        Ok(branch)
     }
 
     pub fn repo(&self) -> &'a Repo {
@@ -65,12 +71,28 @@ impl<'a> Branch<'a> {
         self.scratch.push(commit, &self.remote_ref)
     }
 
+    fn merge_bases(&self, commit: Oid) -> Result<Vec<String>> {
+        if let Some(known) = self.merge_bases.borrow().get(&commit) {
+            return Ok(known.clone());
+        }
+        let refs = [&*format!("refs/heads/{}", self.base_name), &self.remote_ref];
+        let bases = self.scratch.merge_bases(self.base, commit, refs)?;
+        Ok(self.merge_bases.borrow_mut().entry(commit).or_insert(bases).clone())
+    }
+
     /// Against every merge base, as a branch can have several and choose what each holds.
     pub fn changed_paths(&self, commit: Oid) -> Result<BTreeSet<String>> {
-        let (commit, mut paths) = (commit.to_string(), BTreeSet::new());
-        for start in self.repo().git(["merge-base", "--all", &self.base.to_string(), &commit])?.lines() {
-            let listing =
-                self.repo().git(["diff-tree", "-r", "-z", "--name-only", "--no-renames", start, &commit])?;
+        let mut paths = BTreeSet::new();
+        for start in self.merge_bases(commit)? {
+            let listing = self.repo().git([
+                "diff-tree",
+                "-r",
+                "-z",
+                "--name-only",
+                "--no-renames",
+                &start,
+                &commit.to_string(),
+            ])?;
             paths.extend(listing.split_terminator('\0').map(str::to_owned));
         }
         Ok(paths)
@@ -114,7 +136,8 @@ impl<'a> Branch<'a> {
                 return Err(Error::new(cause).hint("Make it one, so that the panel can read it."));
             }
             None if path == self.review_path() && self.config.review_code => {
-                format!("# Review of pull request {}\n", self.number)
+                let files = files_section(self.changed_paths(commit)?.iter().map(String::as_str));
+                format!("# Review of pull request {}\n\n{files}", self.number)
             }
             None => return Ok(None),
         };
@@ -137,7 +160,9 @@ impl<'a> Branch<'a> {
         if !is_code_review {
             return Some(revision);
         }
-        let range = self.repo().range(&format!("{}...{commit}", self.base)).ok()??;
+        self.merge_bases(commit).ok()?;
+        // libgit2 reads where the history is cut off only when it opens a repository.
+        let range = self.repo().reopener()().ok()?.range(&format!("{}...{commit}", self.base)).ok()??;
         Some(format!("{revision}+{}", range.fingerprint()))
     }
 

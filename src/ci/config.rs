@@ -1,13 +1,16 @@
 //! `.discuss/ci.yml`: what the base branch asks of a pull request.
 
-use globset::{GlobBuilder, GlobMatcher};
-use serde::Deserialize;
+use globset::{GlobBuilder, GlobSet};
+use serde::{Deserialize, Deserializer};
 
-use crate::error::Result;
+use crate::document::front::lower_case_keys;
+use crate::error::{Error, Result};
+use crate::participants::context::{GLOB_SIGNS, joined};
+use crate::repo::Snapshot;
 use crate::rules::template::DEFAULT_TEMPLATE;
 use crate::text::yaml;
 
-pub const FILE: &str = ".discuss/ci.yml";
+const FILES: [&str; 2] = [".discuss/ci.yml", ".discuss/ci.yaml"];
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -15,35 +18,54 @@ pub struct Config {
     /// Documents that get a discussion when a pull request changes them. The first match applies.
     pub documents: Vec<Documents>,
     /// The templates among which a new discussion elsewhere may choose. The first is the default.
+    #[serde(deserialize_with = "yaml::words")]
     pub templates: Vec<String>,
     /// Whether the diff gets a discussion too.
+    #[serde(deserialize_with = "yaml::switch")]
     pub review_code: bool,
+    #[serde(deserialize_with = "yaml::switch")]
     pub author_may_approve: bool,
     /// Dollars for all of one pull request's jobs together.
     pub budget: f64,
     /// Files that only look like discussions, such as test data.
-    ignore: Vec<Pattern>,
+    ignore: Patterns,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Documents {
-    paths: Pattern,
+    paths: Patterns,
     pub template: Option<String>,
     #[serde(default, deserialize_with = "yaml::words")]
     pub participants: Vec<String>,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "String")]
-struct Pattern(GlobMatcher);
+/// One pattern or a list. As in `context`, a folder covers all below it.
+#[derive(Debug, Default)]
+struct Patterns(GlobSet);
 
-impl TryFrom<String> for Pattern {
-    type Error = globset::Error;
-
-    fn try_from(pattern: String) -> Result<Self, Self::Error> {
-        let glob = GlobBuilder::new(&pattern).literal_separator(true).case_insensitive(true).build()?;
-        Ok(Self(glob.compile_matcher()))
+impl<'de> Deserialize<'de> for Patterns {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "expected a pattern such as docs/adr/*.md, or a list of them")]
+        enum Written {
+            One(String),
+            List(Vec<String>),
+        }
+        let written = match Option::<Written>::deserialize(deserializer)? {
+            Some(Written::One(pattern)) => vec![pattern],
+            Some(Written::List(patterns)) => patterns,
+            None => Vec::new(),
+        };
+        let from_root = written.iter().filter_map(|pattern| joined("", pattern));
+        let globs = from_root
+            .flat_map(|pattern| {
+                [(!pattern.contains(GLOB_SIGNS)).then(|| format!("{pattern}/**")), Some(pattern)]
+            })
+            .flatten()
+            .map(|pattern| GlobBuilder::new(&pattern).literal_separator(true).case_insensitive(true).build());
+        let set = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
+        set.map(Self).map_err(serde::de::Error::custom)
     }
 }
 
@@ -55,20 +77,28 @@ impl Default for Config {
             review_code: false,
             author_may_approve: false,
             budget: 5.0,
-            ignore: Vec::new(),
+            ignore: Patterns::default(),
         }
     }
 }
 
 impl Config {
-    pub fn parse(source: &str) -> Result<Self> {
-        let config: Option<Self> =
-            yaml::parse(source, 0).map_err(|error| error.about(format!("{FILE} on the base branch")))?;
-        Ok(config.unwrap_or_default())
+    pub fn of(base: &Snapshot<'_>) -> Result<Self> {
+        let Some(file) = FILES.into_iter().find(|file| base.blob(file).is_some()) else {
+            return Ok(Self::default());
+        };
+        let parse = || {
+            let source = base.text(file)?.ok_or_else(|| Error::new("it is not UTF-8 text"))?;
+            yaml::parse::<Option<Self>>(&lower_case_keys(source.trim_start_matches('\u{feff}')), 0)
+        };
+        let mistaken = |error: Error| {
+            error.about(format!("{file} on the base branch")).hint("Mend it there, and run the job again.")
+        };
+        Ok(parse().map_err(mistaken)?.unwrap_or_default())
     }
 
     pub fn ignores(&self, path: &str) -> bool {
-        self.ignore.iter().any(|pattern| pattern.0.is_match(path))
+        self.ignore.0.is_match(path)
     }
 
     pub fn rule_for(&self, path: &str) -> Option<&Documents> {
@@ -78,7 +108,7 @@ impl Config {
     /// The template of a discussion that the base does not have, given the one that it asks for.
     pub fn template_for<'a>(&'a self, path: &str, wanted: &str) -> &'a str {
         let pinned = self.rule_for(path).and_then(|rule| rule.template.as_ref());
-        let allowed = self.templates.iter().find(|template| *template == wanted);
+        let allowed = self.templates.iter().find(|template| template.eq_ignore_ascii_case(wanted));
         pinned.or(allowed).or(self.templates.first()).map_or(DEFAULT_TEMPLATE, String::as_str)
     }
 }

@@ -105,6 +105,6 @@ fn log_progress(progress: Progress) {
             .iter()
             .for_each(|callee| log(&format!("Asking {}: {}", callee.participant, callee.destination))),
         Progress::Answered { participant, result } => log(&format!("{participant}: {result}")),
-        Progress::Signal { .. } | Progress::Step(_) => {}
+        Progress::Waiting | Progress::Signal { .. } | Progress::Step(_) => {}
     }
 }

@@ -15,7 +15,7 @@ use super::record::{Record, Thread};
 use super::trust::{Ledger, Trusted};
 use crate::document::merge::merge;
 use crate::document::{Document, Vote};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::forge::{self, User};
 use crate::participants::Catalog;
 use crate::text::one_line;
@@ -185,7 +185,18 @@ impl Pass<'_> {
             passed.revised.insert(path.to_owned(), [before, after.clone()]);
         }
         passed.copies.insert(path.to_owned(), after);
-        Ok(Verdict::of(&panel.workspace.load(path)?, &panel.workspace.catalog, failures, self.may_call))
+        let discussion = panel.workspace.load(path)?;
+        let diff = || panel.workspace.repo.range(&self.branch.range());
+        // A settled copy in the base would have the review pass for a merged one, whatever code follows.
+        if discussion.document.settings.range == self.branch.range()
+            && discussion.range.is_none()
+            && self.branch.on_base(path)?.is_none()
+            && diff()?.is_some_and(|diff| !diff.changes.is_empty())
+        {
+            return Err(Error::new("the base has a settled review under this name")
+                .hint("Remove that file from the base, or open another pull request."));
+        }
+        Ok(Verdict::of(&discussion, &panel.workspace.catalog, failures, self.may_call))
     }
 
     /// Marks a command as dealt with. One that fits any of the discussions is not an error.

@@ -1,6 +1,7 @@
 //! A private repository for one job. The branch's files stay in git's objects, so that its hooks,
 //! attributes, links, `.mailmap` and programs have nothing to act on.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fs;
 
@@ -12,10 +13,14 @@ use crate::repo::{Repo, run};
 
 /// These outrank any `.gitattributes`: a file is committed as it was written.
 const ATTRIBUTES: &str = "* -text -filter -ident !eol !working-tree-encoding\n";
+/// The last is what `--unshallow` stands for. That flag fails where one commit is all there is.
+const DEPTHS: [i32; 3] = [100, 2000, i32::MAX];
 const SHA256_DIGITS: usize = 64;
 
 pub struct Scratch {
     pub repo: Repo,
+    /// How many of [`DEPTHS`] have been fetched.
+    deepened: Cell<usize>,
     _folder: tempfile::TempDir,
 }
 
@@ -51,23 +56,43 @@ impl Scratch {
             ("credential.helper", String::new()),
             (&format!("credential.{}.helper", job.git_url()), format!("!f() {{ {answer}; }}; f")),
         ] {
-            repo.git(["config", "--", key, &value])?;
+            repo.set_config(key, &value)?;
         }
         repo.env.push((TOKEN_VARIABLE.into(), job.token.as_ref().map(Into::into)));
         repo.env.push(("GIT_TERMINAL_PROMPT".into(), Some("0".into())));
-        Ok(Self { repo, _folder: folder })
+        Ok(Self { repo, deepened: Cell::new(0), _folder: folder })
     }
 
-    /// Fetches refs to the local ones named: their newest files, which the panel may search, and
-    /// their history without its files, which git then gets when one is asked for.
+    /// Fetches refs to the local ones named, with their newest files, which the panel may search.
     pub fn fetch_branches(&self, refs: [(&str, &str); 2]) -> Result<()> {
         let refspecs = refs.map(|(remote, local)| format!("+{remote}:{local}"));
-        if self.repo.commit_id(refs[0].1).is_ok() {
-            return self.fetch_with(&[], &refspecs);
+        let is_first = self.repo.commit_id(refs[0].1).is_err();
+        self.fetch_with(if is_first { &["--depth=1"] } else { &[] }, &refspecs)
+    }
+
+    /// All merge bases of two commits. It fetches as much of the history of `refs` as it takes to
+    /// know them, without its files, which git then gets when one is asked for.
+    pub fn merge_bases(&self, one: Oid, other: Oid, refs: [&str; 2]) -> Result<Vec<String>> {
+        let (one, other) = (one.to_string(), other.to_string());
+        loop {
+            let cut_off = self.repo.cut_off_commits();
+            // Git fails where it finds none.
+            let bases = self.repo.git(["merge-base", "--all", &one, &other]);
+            let bases = bases.map(|bases| bases.lines().map(str::to_owned).collect::<Vec<_>>());
+            // All that is missing then lies below the one base, and so cannot be a better one.
+            let is_sure = || {
+                let apart = self.repo.git(["rev-list", &format!("{one}...{other}")])?;
+                Result::<_>::Ok(!apart.lines().any(|commit| cut_off.contains(commit)))
+            };
+            let Some(depth) = DEPTHS.get(self.deepened.get()).filter(|_| !cut_off.is_empty()) else {
+                return bases;
+            };
+            if bases.as_ref().is_ok_and(|bases| bases.len() == 1) && is_sure()? {
+                return bases;
+            }
+            self.deepened.update(|times| times + 1);
+            self.fetch_with(&[&format!("--depth={depth}"), "--filter=blob:none"], &refs.map(str::to_owned))?;
         }
-        self.fetch_with(&["--depth=1"], &refspecs)?;
-        // The depth that `--unshallow` stands for. That flag fails where one commit is all there is.
-        self.fetch_with(&["--depth=2147483647", "--filter=blob:none"], &refspecs)
     }
 
     fn fetch_with(&self, options: &[&str], refspecs: &[String]) -> Result<()> {

@@ -118,7 +118,8 @@ impl Trusted {
         let Thread { approvals, withdrawn, entries, .. } = &mut self.thread;
         withdrawn.extend(approvals.extract_if(.., |_, user| is_dismissed(*user)).map(|(vote, _)| vote));
         for entry in entries.iter().map(Kept::entry) {
-            if matches!(&entry.event, Some(Event::Decided(decision)) if decision.votes.iter().any(|vote| withdrawn.contains(vote)))
+            if let Some(Event::Decided(decision)) = &entry.event
+                && decision.votes.iter().any(|vote| withdrawn.contains(vote))
             {
                 withdrawn.insert(entry.id);
             }

@@ -37,6 +37,7 @@ impl Live {
     pub fn report(&self, progress: Progress) {
         let Ok(mut seen) = self.seen.lock() else { return };
         match progress {
+            Progress::Waiting => drop(self.bars.as_ref().map(|bars| bars.println(Progress::WAITING))),
             Progress::Calling(callees) => self.begin(&mut seen, &callees),
             Progress::Signal { participant, signal } => {
                 if let Some((bar, reply)) = seen.lines.get_mut(&participant) {

@@ -118,13 +118,12 @@ pub fn result<'p>(page: &'p mut Page, report: &Report, repo: &Repo, took: Durati
             entry.author.is_caller() && entry.author == concern.author && entry.body.contains(&concern.text)
         })
     };
-    let shown: Vec<&ConcernStatus> =
-        report.open_concerns.iter().filter(|concern| accepts || raised(concern)).collect();
-    concerns(
-        page,
-        if accepts { "With READY you accept these open concerns:" } else { "Open until resolved:" },
-        &shown,
-    );
+    // A person's concern blocks, which the count says.
+    let (own, accepted): (Vec<_>, Vec<_>) = report.open_concerns.iter().partition(raised);
+    let accepted: Vec<_> =
+        accepted.into_iter().filter(|concern| accepts && !concern.author.is_person()).collect();
+    concerns(page, "With READY you accept these open concerns:", &accepted);
+    concerns(page, "Open until resolved:", &own);
     if report.voting && (report.turn > 0 || !report.entries.is_empty()) {
         page.line(PLAIN, &report.consensus.reason);
     }
@@ -165,17 +164,19 @@ pub fn listing<'p>(
     listing: &Listing,
     [status_width, path_width]: [usize; 2],
 ) -> &'p mut Page {
+    let comma = if listing.vote_summary == Default::default() { "" } else { ": " };
+    let (style, remark) = match listing.settled {
+        _ if listing.outdated => (RED, "  (edited since)".to_owned()),
+        true => (PLAIN, String::new()),
+        false => (DIM, format!("  ({}{comma}{})", listing.phase, listing.vote_summary)),
+    };
+    let taken = status_width + path_width.max(columns(&listing.path)) + remark.len() + 4;
+    let room = page.width.map_or(usize::MAX, |width| width.saturating_sub(taken).max(20));
     page.cell(if listing.settled { GREEN } else { YELLOW }, &listing.status, status_width + 2)
         .cell(BOLD, &listing.path, path_width)
         .add(PLAIN, "  ")
-        .add(PLAIN, &listing.title);
-    if listing.outdated {
-        page.add(RED, "  (edited since)");
-    } else if !listing.settled {
-        let comma = if listing.vote_summary == Default::default() { "" } else { ": " };
-        page.add(DIM, format_args!("  ({}{comma}{})", listing.phase, listing.vote_summary));
-    }
-    page.end()
+        .add(PLAIN, one_line(&listing.title, room))
+        .line(style, remark)
 }
 
 pub fn widths<'l>(listings: impl Iterator<Item = &'l Listing>) -> [usize; 2] {

@@ -1,6 +1,6 @@
 //! Merging two versions of a discussion: the union of their entries, and their text three ways.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
 use super::front::Front;
 use super::{Document, Entry, Settings, Typed};
@@ -33,8 +33,9 @@ pub fn merge(
     status_key: impl Fn(&Settings) -> Option<String>,
 ) -> Result<Option<Merged>> {
     let read = |source: &str| Document::is_discussion(source).then(|| Document::parse(source)).transpose();
+    let (ancestor, sides) = rayon::join(|| read(base), || rayon::join(|| read(ours), || read(theirs)));
     // A broken ancestor must not stop two sound sides from merging.
-    let parsed = [read(base).unwrap_or(None), read(ours)?, read(theirs)?];
+    let parsed = [ancestor.unwrap_or(None), sides.0?, sides.1?];
     let settings = match &parsed {
         [_, None, None] => return Ok(None),
         [_, Some(only), None] | [_, None, Some(only)] => only.settings.clone(),
@@ -57,11 +58,12 @@ pub fn merge(
         }
         settings.write(&mut version.head)?;
     }
+    let sides = [1, 2].map(|side| std::mem::take(&mut versions[side].entries));
     let [base, ours, theirs] = [&versions[0], &versions[1], &versions[2]];
     let (head, conflicted) = merge_text(&base.head, &ours.head, &theirs.head)?;
     let front = Front::find(&head)?;
     let document = Document {
-        entries: merge_entries(base, ours, theirs),
+        entries: merge_entries(&base.entries, sides),
         typed: merge_typed(base, ours, theirs),
         ..Document::with_head(head, front, settings)
     };
@@ -121,6 +123,7 @@ fn merge_settings(base: Option<&Settings>, ours: &Settings, theirs: &Settings) -
         participants: list(|settings| &settings.participants),
         context: list(|settings| &settings.context),
         range: word(|settings| &settings.range),
+        kept_on: word(|settings| &settings.kept_on),
         phase: word(|settings| &settings.phase),
         status: word(|settings| &settings.status),
     }
@@ -140,8 +143,8 @@ fn merge_list(base: &[String], ours: &[String], theirs: &[String]) -> Vec<String
 }
 
 /// An entry that both sides wrote, such as the same typed text, has one nonce and is kept once.
-fn merge_entries(base: &Document, ours: &Document, theirs: &Document) -> Vec<Entry> {
-    let original: HashMap<_, _> = base.entries.iter().map(|entry| (entry.id, entry)).collect();
+fn merge_entries(base: &[Entry], [mut entries, theirs]: [Vec<Entry>; 2]) -> Vec<Entry> {
+    let original: HashMap<_, _> = base.iter().map(|entry| (entry.id, entry)).collect();
     // Of two versions, one whose vote was tampered with loses; else the one that changed wins.
     let rank = |entry: &'_ Entry| {
         let old = original.get(&entry.id);
@@ -153,15 +156,16 @@ fn merge_entries(base: &Document, ours: &Document, theirs: &Document) -> Vec<Ent
         });
         (entry.id, tampered, old.is_some_and(|old| old.raw == entry.raw))
     };
-    let mut by_nonce: BTreeMap<u128, &Entry> = BTreeMap::new();
-    for entry in ours.entries.iter().chain(&theirs.entries) {
-        let kept = by_nonce.entry(entry.id.nonce()).or_insert(entry);
-        if (rank(entry), &entry.raw) < (rank(kept), &kept.raw) {
-            *kept = entry;
+    entries.extend(theirs);
+    entries.sort_by_cached_key(|entry| entry.id.nonce());
+    entries.dedup_by(|other, kept| {
+        let is_same = other.id.nonce() == kept.id.nonce();
+        if is_same && other.raw != kept.raw && (rank(other), &other.raw) < (rank(kept), &kept.raw) {
+            std::mem::swap(other, kept);
         }
-    }
-    let mut entries: Vec<Entry> = by_nonce.into_values().cloned().collect();
-    entries.sort_by_key(|entry| entry.id);
+        is_same
+    });
+    entries.sort_by_cached_key(|entry| entry.id);
     entries
 }
 

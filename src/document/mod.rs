@@ -133,6 +133,21 @@ impl Document {
         }
     }
 
+    /// A copy of all but the log.
+    pub fn without_log(&self) -> Self {
+        let Self { head, front, settings, revision, outcome, typed, .. } = self;
+        Self {
+            head: head.clone(),
+            front: front.clone(),
+            settings: settings.clone(),
+            revision: revision.clone(),
+            outcome: outcome.clone(),
+            entries: Vec::new(),
+            set_aside: Vec::new(),
+            typed: typed.clone(),
+        }
+    }
+
     /// The author's text, between the front matter and the thread.
     pub fn proposal(&self) -> &str {
         &self.head[self.front.end..]
@@ -247,7 +262,11 @@ impl Document {
             .chain(self.typed.iter().map(|typed| typed.text.as_str()));
         for (place, part) in parts.enumerate() {
             out.extend((place > 0).then_some(eol));
-            out.extend(lines(part).flat_map(|line| [line.text, eol]));
+            if eol == "\n" && !part.contains('\r') {
+                out.extend([part, eol]);
+            } else {
+                out.extend(lines(part).flat_map(|line| [line.text, eol]));
+            }
         }
         check_size(out.len())?;
         Ok(out)

@@ -24,6 +24,8 @@ pub struct Settings {
     pub context: Vec<String>,
     /// The commits under review, as `base...head`; empty for a proposal.
     pub range: String,
+    /// The branch that a code review is committed on, if not the reviewed one.
+    pub kept_on: String,
     pub phase: String,
     pub status: String,
 }
@@ -113,7 +115,7 @@ impl Settings {
     }
 
     /// Each key with its value as YAML; an empty value is not written.
-    fn values(&self) -> [(&'static str, String); 8] {
+    fn values(&self) -> [(&'static str, String); 9] {
         let optional = |empty: bool, value: String| if empty { String::new() } else { value };
         let word = |text: &str| optional(text.is_empty(), yaml::scalar(text));
         [
@@ -123,6 +125,7 @@ impl Settings {
             ("participants", yaml::list(&self.participants)),
             ("context", optional(self.context.is_empty(), yaml::list(&self.context))),
             ("range", word(&self.range)),
+            ("kept_on", word(&self.kept_on)),
             ("phase", word(&self.phase)),
             ("status", word(&self.status)),
         ]

@@ -39,8 +39,13 @@ impl FromStr for Vote {
 
     fn from_str(word: &str) -> Result<Self, Error> {
         Self::ALL.into_iter().find(|vote| vote.word().eq_ignore_ascii_case(word.trim())).ok_or_else(|| {
-            Error::new(format!("`{}` is not a vote", text::one_line(word, 40)))
-                .hint("The votes are READY, CHANGES and REJECT.")
+            Error::new(format!("`{}` is not a vote", text::one_line(word, 40))).hint(
+                if word.trim().contains(' ') {
+                    "Put -m before a text."
+                } else {
+                    "The votes are READY, CHANGES and REJECT."
+                },
+            )
         })
     }
 }

@@ -72,7 +72,9 @@ impl Guard {
             return Some(format!("the entry `{}` was removed", gone.headline()));
         }
         let (old, new) = (&committed?.settings, &document.settings);
-        (old.template != new.template || old.participants != new.participants || old.range != new.range)
+        (old.template != new.template
+            || old.participants != new.participants
+            || (&old.range, &old.kept_on) != (&new.range, &new.kept_on))
             .then(|| "its template, roster or range was changed, which is for a person to commit".to_owned())
     }
 }

@@ -21,7 +21,7 @@ use tokio_util::sync::CancellationToken;
 use crate::document::Author;
 use crate::error::{Context, Error, Result};
 use crate::participants::Catalog;
-use crate::participants::prompt::cut;
+use crate::providers::cut;
 use crate::providers::mask_keys;
 use crate::repo::Repo;
 use crate::turn::Workspace;

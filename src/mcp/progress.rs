@@ -31,6 +31,7 @@ pub fn listener(steps: UnboundedSender<String>) -> Arc<dyn Fn(Progress) + Send +
 
 fn describe(progress: Progress) -> Vec<String> {
     let (participant, step) = match progress {
+        Progress::Waiting => return vec![Progress::WAITING.to_owned()],
         Progress::Calling(callees) => {
             return callees
                 .iter()

@@ -15,7 +15,7 @@ use crate::archive::Discussion;
 use crate::archive::Filter;
 use crate::error::{Error, Result};
 use crate::turn::decide::Action;
-use crate::turn::start::{Setup, Subject};
+use crate::turn::{Setup, Subject};
 use crate::turn::{TurnOptions, Workspace};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

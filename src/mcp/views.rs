@@ -8,7 +8,7 @@ use crate::archive::status::{ConcernStatus, Next, Status};
 use crate::archive::why::Reason;
 use crate::archive::{Found, Listing};
 use crate::error::{Error, Result};
-use crate::participants::prompt::cut;
+use crate::providers::cut;
 use crate::rules::outcome::Outcome;
 use crate::text::one_line;
 use crate::turn::Report;
@@ -70,7 +70,7 @@ pub fn status(status: Status) -> Value {
         "status": status.metadata.status,
         "phase": status.metadata.phase,
         "participants": status.metadata.participants,
-        "entries": status.comments.len() + status.events.len(),
+        "entries": status.entries,
         "votes": votes.collect::<Vec<_>>(),
         "vote_summary": status.vote_summary,
         "consensus": {"reached": status.consensus.reached, "reason": one_line(&status.consensus.reason, 1000)},

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::context::{joined, numbered, readable};
-use super::prompt::tagged;
+use super::tags::tagged;
 use crate::repo::Snapshot;
 use crate::text::{lines, one_line};
 

@@ -11,6 +11,7 @@ pub mod persona;
 pub mod program;
 pub mod prompt;
 pub mod reply;
+mod tags;
 pub mod task;
 
 use std::path::PathBuf;

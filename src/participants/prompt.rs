@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 use super::aliases::{alias, hide_vendors};
 use super::context::{numbered, patch, readable};
 use super::mask::mask;
+use super::tags::tagged;
 use crate::document::{Document, Entry, Event, Voter, short_revision};
 use crate::error::{Error, Result};
-use crate::providers::{Block, Request, estimate_tokens};
+use crate::providers::{Block, Request, cut, estimate_tokens};
 use crate::repo::Snapshot;
 use crate::repo::range::Range;
 use crate::rules::State;
@@ -20,8 +21,6 @@ const RULES: &str = include_str!("../../templates/prompts/rules.md");
 const LOOKUPS: &str = include_str!("../../templates/prompts/lookups.md");
 /// Named and linked files take this many tokens at most. A persona can look up the rest.
 const CONTEXT_TOKENS: u64 = 60_000;
-const TAGS: [&str; 9] =
-    ["proposal", "file", "diff", "decision", "entry", "omitted", "lookup", "task", "changes"];
 
 /// All that a participant may be shown.
 pub struct Material<'a> {
@@ -82,7 +81,7 @@ impl Shared {
         };
         let thread: Vec<(&Entry, Block)> =
             state.log.entries.iter().filter_map(|entry| Some((entry, entry_block(entry, view)?))).collect();
-        let thread_size: u64 = thread.iter().map(|(_, block)| estimate_tokens(&block.text)).sum();
+        let thread_size: u64 = thread.iter().map(|(_, block)| block.tokens()).sum();
         let spent = shared.add_files(material, room - thread_size.min(room / 2))?;
         shared.mark();
         shared.add_thread(state, thread, room.saturating_sub(spent));
@@ -155,7 +154,7 @@ impl Shared {
     }
 
     fn add_thread(&mut self, state: &State<'_>, mut thread: Vec<(&Entry, Block)>, room: u64) {
-        if thread.iter().map(|(_, block)| estimate_tokens(&block.text)).sum::<u64>() > room {
+        if thread.iter().map(|(_, block)| block.tokens()).sum::<u64>() > room {
             self.fold(state, &mut thread, room);
         }
         // OpenAI finds a cached prefix only at a mark, so the last turn's mark is set again.
@@ -184,18 +183,20 @@ impl Shared {
             comments.map(|entry| ((entry.author.voter(), entry.vote.is_some()), entry.id)).collect();
         let kept: HashSet<_> = latest.into_values().collect();
         let room = room.saturating_sub(estimate_tokens(&concerns) + 60);
-        let mut size: u64 = thread.iter().map(|(_, block)| estimate_tokens(&block.text)).sum();
+        let mut size: u64 = thread.iter().map(|(_, block)| block.tokens()).sum();
         let before = thread.len();
         thread.retain(|(entry, block)| {
             let keep = size <= room || kept.contains(&entry.id);
-            size -= if keep { 0 } else { estimate_tokens(&block.text) };
+            size -= if keep { 0 } else { block.tokens() };
             keep
         });
         let mut note =
             format!("The {} oldest of {before} entries did not fit and are left out.", before - thread.len());
         if size > room {
             let share = room / thread.len() as u64;
-            thread.iter_mut().for_each(|(_, block)| block.text = cut(&block.text, share).into());
+            thread
+                .iter_mut()
+                .for_each(|(_, block)| *block = Block::new(block.role, cut(&block.text, share).into()));
             note.push_str(" Long ones among the rest are shortened.");
         }
         let still_open = if concerns.is_empty() {
@@ -208,20 +209,9 @@ impl Shared {
     }
 }
 
-/// The start of a text, in about this many tokens, with a mark where it is cut.
-pub fn cut(text: &str, tokens: u64) -> String {
-    let size = estimate_tokens(text);
-    if size <= tokens {
-        return text.to_owned();
-    }
-    let keep = text.len() as u64 * tokens.saturating_sub(8) / size;
-    format!("{} (the rest is left out)", &text[..text.floor_char_boundary(keep as usize)])
-}
-
 fn entry_block(entry: &Entry, view: View<'_>) -> Option<Block> {
-    let body = hide_vendors(&mask(&entry.body));
     let is_shown = match &entry.event {
-        None => !body.is_empty() || view.with_votes,
+        None => !entry.body.is_empty() || view.with_votes,
         Some(Event::Pass | Event::Decided(_) | Event::Lapsed | Event::Round { .. } | Event::Stopped) => false,
         // A summary would tell who holds the majority.
         Some(Event::Summary) => view.with_votes,
@@ -230,6 +220,7 @@ fn entry_block(entry: &Entry, view: View<'_>) -> Option<Block> {
     if !is_shown {
         return None;
     }
+    let body = hide_vendors(&mask(&entry.body));
     if entry.is_comment()
         && view.speaker.is_some_and(|speaker| entry.author.voter() == Voter::Participant(speaker))
     {
@@ -249,27 +240,4 @@ fn entry_block(entry: &Entry, view: View<'_>) -> Option<Block> {
     let mut facts = vec![("by", author), ("role", role), ("read-revision", &revision)];
     facts.extend(label.as_deref().map(|label| (if entry.is_comment() { "vote" } else { "event" }, label)));
     Some(Block::user(tagged("entry", &facts, &body)))
-}
-
-/// Content between tags that nothing in it can close or imitate.
-pub fn tagged(tag: &str, facts: &[(&str, &str)], content: &str) -> String {
-    let mut out = format!("<{tag}");
-    for (name, value) in facts {
-        out += &format!(" {name}=\"{}\"", one_line(value, 300).replace(['"', '<', '>'], "'"));
-    }
-    out += ">\n";
-    let mut pieces = content.trim_end().split('<');
-    out.extend(pieces.next());
-    for piece in pieces {
-        let name = piece.trim_start_matches('/');
-        let is = |tag: &str| name.strip_prefix(tag).is_some_and(|rest| rest.starts_with(['>', ' ', '\n']));
-        // Our tags start their line. Elsewhere, as in an XML file under review, the text stays exact.
-        let is_ours = if out.trim_end_matches(' ').ends_with('\n') {
-            TAGS.into_iter().any(is)
-        } else {
-            piece.starts_with('/') && is(tag)
-        };
-        out.extend([if is_ours { "&lt;" } else { "<" }, piece]);
-    }
-    out + &format!("\n</{tag}>")
 }

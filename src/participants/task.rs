@@ -3,8 +3,9 @@
 use super::Persona;
 use super::aliases::{alias, hide_vendors};
 use super::mask::mask;
-use super::prompt::{cut, tagged};
+use super::tags::tagged;
 use crate::document::Vote;
+use crate::providers::cut;
 use crate::rules::State;
 
 const CHANGES_TOKENS: u64 = 2000;

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use foldhash::quality::FixedState;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
@@ -40,10 +41,8 @@ impl Gates {
         if tokens < shortest_cached_prefix(model.provider)? {
             return None;
         }
-        let mut hasher = DefaultHasher::new();
-        (model, &request.system, &request.schema, shared).hash(&mut hasher);
-        let gate = match self.by_prefix.lock().unwrap_or_else(PoisonError::into_inner).entry(hasher.finish())
-        {
+        let prefix = FixedState::default().hash_one((model, &request.system, &request.schema, shared));
+        let gate = match self.by_prefix.lock().unwrap_or_else(PoisonError::into_inner).entry(prefix) {
             Entry::Occupied(gate) => gate.get().clone(),
             Entry::Vacant(place) => {
                 let deadline = Instant::now() + patience(tokens, is_billed);

@@ -21,7 +21,7 @@ pub use model::{ModelId, Provider};
 pub use models::{Models, Settings};
 pub use prices::Prices;
 pub use request::{Block, Completion, Listener, Request, Role, Signal, Stop, Usage};
-pub use tokens::estimate_tokens;
+pub use tokens::{cut, estimate_tokens};
 pub use vendor::{endpoint, vendor_from_environment, with_default_name};
 
 /// The most text that one reply may hold.

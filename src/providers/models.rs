@@ -1,5 +1,6 @@
 //! The one way to call any model: limits, the cache's gate, fallbacks and the bill.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
@@ -11,7 +12,7 @@ use super::local;
 use super::vendor::Endpoint;
 use super::wire::Limits;
 use super::{
-    Completion, Environment, Listener, ModelId, Prices, Provider, Request, Signal, Stop, agents,
+    Completion, Environment, Listener, ModelId, Prices, Provider, Request, Signal, Stop, Usage, agents,
     estimate_tokens, with_default_name,
 };
 use crate::error::{Context, Error, Result};
@@ -48,6 +49,7 @@ pub struct Models {
     in_flight: Semaphore,
     gates: Gates,
     caller: Caller,
+    lost: Mutex<Vec<Usage>>,
     #[cfg(feature = "local")]
     engine: local::Engine,
 }
@@ -65,6 +67,7 @@ impl Models {
             environment,
             gates: Gates::default(),
             caller: Caller::default(),
+            lost: Mutex::default(),
             #[cfg(feature = "local")]
             engine: local::Engine::default(),
         }
@@ -153,7 +156,20 @@ impl Models {
             in_flight: &self.in_flight,
             listener,
         };
-        self.caller.complete(&job, lead).await
+        let mut usage = Usage::default();
+        self.caller.complete(&job, lead, &mut usage).await.inspect_err(|_| {
+            let cost = self.settings.prices.cost(model, &usage).filter(|_| usage != Usage::default());
+            self.lost().push(Usage { cost: usage.cost.or(cost), ..usage });
+        })
+    }
+
+    /// What each call that failed has used, since this was last asked.
+    pub fn take_lost(&self) -> Vec<Usage> {
+        std::mem::take(&mut self.lost())
+    }
+
+    fn lost(&self) -> MutexGuard<'_, Vec<Usage>> {
+        self.lost.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn limits(&self, model: &ModelId) -> Limits {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use indicatif::DecimalBytes;
 use serde::{Deserialize, Serialize};
 
-use super::ModelId;
+use super::{ModelId, estimate_tokens};
 use crate::document::Spend;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,15 +22,24 @@ pub enum Role {
 pub struct Block {
     pub role: Role,
     pub text: Arc<str>,
+    tokens: u64,
 }
 
 impl Block {
+    pub fn new(role: Role, text: Arc<str>) -> Self {
+        Self { role, tokens: estimate_tokens(&text), text }
+    }
+
     pub fn user(text: impl Into<Arc<str>>) -> Self {
-        Self { role: Role::User, text: text.into() }
+        Self::new(Role::User, text.into())
     }
 
     pub fn assistant(text: impl Into<Arc<str>>) -> Self {
-        Self { role: Role::Assistant, text: text.into() }
+        Self::new(Role::Assistant, text.into())
+    }
+
+    pub fn tokens(&self) -> u64 {
+        self.tokens
     }
 }
 

@@ -1,18 +1,14 @@
 //! Counting tokens without a tokenizer.
 
-use std::sync::LazyLock;
-
-use super::Request;
+use super::{Block, Request};
 
 /// Errs on the high side, since it decides what fits and what a budget allows.
 pub fn estimate_tokens(text: &str) -> u64 {
-    static COSTS: LazyLock<[u16; 256]> = LazyLock::new(|| std::array::from_fn(|byte| hundredths(byte as u8)));
-    let costs = &*COSTS;
-    text.bytes().map(|byte| u64::from(costs[usize::from(byte)])).sum::<u64>().div_ceil(100)
+    text.bytes().map(hundredths).sum::<u64>().div_ceil(100)
 }
 
 /// A character's share of a token, charged to its first byte.
-fn hundredths(byte: u8) -> u16 {
+fn hundredths(byte: u8) -> u64 {
     match byte {
         b'a'..=b'z' => 26,
         b' ' => 15,
@@ -37,6 +33,16 @@ impl Request {
     /// Of the system prompt and this many blocks.
     pub(super) fn tokens_up_to(&self, blocks: usize) -> u64 {
         let blocks = self.blocks.iter().take(blocks);
-        estimate_tokens(&self.system) + blocks.map(|block| estimate_tokens(&block.text)).sum::<u64>()
+        estimate_tokens(&self.system) + blocks.map(Block::tokens).sum::<u64>()
     }
+}
+
+/// The start of a text, in about this many tokens, with a mark where it is cut.
+pub fn cut(text: &str, tokens: u64) -> String {
+    let size = estimate_tokens(text);
+    if size <= tokens {
+        return text.to_owned();
+    }
+    let keep = text.len() as u64 * tokens.saturating_sub(8) / size;
+    format!("{} (the rest is left out)", &text[..text.floor_char_boundary(keep as usize)])
 }

@@ -1,7 +1,5 @@
 //! Who committed some lines of a file.
 
-use std::collections::HashSet;
-
 use git2::Oid;
 
 use super::Repo;
@@ -33,8 +31,7 @@ impl Repo {
             "--",
             path,
         ])?;
-        let cut_off = std::fs::read_to_string(self.git.commondir().join("shallow")).unwrap_or_default();
-        let cut_off: HashSet<&str> = cut_off.lines().collect();
+        let cut_off = self.cut_off_commits();
         let mut origins = Vec::new();
         let mut record: Vec<&str> = Vec::new();
         for line in report.split('\n') {

@@ -21,21 +21,35 @@ impl Repo {
     /// Refuses where a commit of one file would fail, or land in the middle of something else.
     pub fn check_idle(&self) -> Result<()> {
         let Some(operation) = self.operation() else { return Ok(()) };
+        let go_on = format!("`git {operation} --continue` or `--abort`");
         Err(Error::new(format!("a git {operation} is under way"))
-            .hint(format!("Mend any conflicted discussion with `git discuss merge`, then run `git {operation} --continue` or `--abort`.")))
+            .hint(format!("Mend any conflicted discussion with `git discuss merge`, then run {go_on}.")))
     }
 
-    /// Commits this file alone, and returns the commit's id. `is_new`: HEAD does not have it.
-    pub fn commit_file(&self, lock: &Lock, path: &str, is_new: bool, message: &str) -> Result<String> {
-        let pathspec = literal(path);
-        if is_new {
+    /// Commits this file alone, and returns the commit's id. `in_head` is the path that HEAD has it at.
+    pub fn commit_file(
+        &self,
+        lock: &Lock,
+        path: &str,
+        in_head: Option<&str>,
+        message: &str,
+    ) -> Result<String> {
+        let (pathspec, former) = (literal(path), in_head.filter(|former| *former != path).map(literal));
+        if in_head != Some(path) {
             self.git_locked(lock, &["add", "--sparse", "--", &pathspec])?;
         }
-        self.git_committing(
-            lock,
-            path,
-            &["commit", "--quiet", "--only", "--cleanup=whitespace", "--message", message, "--", &pathspec],
-        )?;
+        let mut commit = vec![
+            "commit",
+            "--quiet",
+            "--only",
+            "--cleanup=whitespace",
+            "--message",
+            message,
+            "--",
+            &pathspec,
+        ];
+        commit.extend(former.as_deref());
+        self.git_committing(lock, path, &commit)?;
         Ok(self.commit_id("HEAD")?.to_string())
     }
 

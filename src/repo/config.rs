@@ -11,6 +11,13 @@ pub struct Config {
     entries: Vec<(String, String)>,
 }
 
+impl Repo {
+    /// Sets a key in the repository's own file.
+    pub fn set_config(&self, key: &str, value: &str) -> Result<()> {
+        Ok(self.git.config()?.open_level(git2::ConfigLevel::Local)?.set_str(key, value)?)
+    }
+}
+
 impl Config {
     pub(super) fn of(repo: &Repo) -> Result<Self> {
         let mut entries = Vec::new();

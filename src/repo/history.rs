@@ -1,12 +1,12 @@
 //! A file's earlier commits and versions.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::ControlFlow;
 
 use git2::Oid;
 use serde::Serialize;
 
-use super::{Repo, literal};
+use super::{Repo, Snapshot, is_markdown, literal};
 use crate::document::{Document, Entry, revision_of};
 use crate::error::Result;
 use crate::text::clean;
@@ -25,26 +25,57 @@ pub struct Commit {
 }
 
 impl Repo {
+    /// The commits whose parents a shallow clone lacks.
+    pub fn cut_off_commits(&self) -> HashSet<String> {
+        let listed = std::fs::read_to_string(self.git.commondir().join("shallow")).unwrap_or_default();
+        listed.lines().map(str::to_owned).collect()
+    }
+
+    /// The path in HEAD of the discussion with this thread, if the work tree no longer has it there.
+    pub fn former_path(&self, thread: &str) -> Result<Option<String>> {
+        let head = self.head()?;
+        if head.is_unborn() {
+            return Ok(None);
+        }
+        let gone = self.git(["diff-index", "--name-only", "-z", "--diff-filter=D", "HEAD", "--"])?;
+        let is_it = |path: &&str| {
+            is_markdown(path) && !self.exists(path) && thread_of(&head, path).as_deref() == Some(thread)
+        };
+        Ok(gone.split_terminator('\0').find(is_it).map(str::to_owned))
+    }
+
     /// The commits that changed a file, newest first, across renames.
-    pub fn commits_of(&self, path: &str, limit: Option<usize>) -> Result<Vec<Commit>> {
+    pub fn commits_of(&self, path: &str) -> Result<Vec<Commit>> {
         if self.commit_id("HEAD").is_err() {
             return Ok(Vec::new());
         }
-        let limit =
-            format!("--max-count={}", limit.map_or(-1, |limit| i32::try_from(limit).unwrap_or(i32::MAX)));
+        let followed = self.log(&["--follow", "--", &literal(path)], path)?;
+        let names: BTreeSet<String> = followed.iter().map(|commit| literal(&commit.path)).collect();
+        if names.len() < 2 {
+            return Ok(followed);
+        }
+        // Git follows one name at a time, and so misses what another branch did under the other.
+        let (known, thread) = (
+            followed.iter().map(|commit| &commit.commit).collect::<HashSet<_>>(),
+            thread_of(&self.head()?, path),
+        );
+        let is_its = |commit: &Commit| {
+            let thread_then =
+                || thread_of(&self.snapshot(self.commit_id(&commit.commit).ok()).ok()?, &commit.path);
+            known.contains(&commit.commit) || (thread.is_some() && thread_then() == thread)
+        };
+        let arguments: Vec<&str> = ["--date-order", "--find-renames", "--"]
+            .into_iter()
+            .chain(names.iter().map(String::as_str))
+            .collect();
+        Ok(self.log(&arguments, path)?.into_iter().filter(is_its).collect())
+    }
+
+    fn log(&self, arguments: &[&str], path: &str) -> Result<Vec<Commit>> {
         let format = "--format=%x00%x00%H%x00%aN%x00%aI%x00%s%n%b";
-        let log = self.git([
-            "log",
-            "--follow",
-            "--name-status",
-            "-z",
-            "--no-show-signature",
-            "--no-color",
-            &limit,
-            format,
-            "--",
-            &literal(path),
-        ])?;
+        let options =
+            ["log", "--name-status", "-z", "--no-show-signature", "--no-color", "--no-merges", format];
+        let log = self.git([&options, arguments].concat())?;
         let mut commits = Vec::new();
         for record in
             log.split("\0\0").map(|record| record.trim_matches('\0')).filter(|record| !record.is_empty())
@@ -85,7 +116,7 @@ impl Repo {
         // Git walks a long history in half the time, and follows renames.
         let blob =
             |commit: Commit| self.snapshot(self.commit_id(&commit.commit).ok()).ok()?.blob(&commit.path);
-        Ok(search_back(self.commits_of(path, None)?.into_iter().filter_map(blob), probe).break_value())
+        Ok(search_back(self.commits_of(path)?.into_iter().filter_map(blob), probe).break_value())
     }
 
     /// A file's versions in the latest commits, which most often is far enough and takes no process.
@@ -99,6 +130,11 @@ impl Repo {
             .filter_map(move |id| self.snapshot(Some(id)).ok()?.blob(path));
         Ok(blobs.filter(move |blob| seen.insert(*blob)))
     }
+}
+
+fn thread_of(snapshot: &Snapshot<'_>, path: &str) -> Option<String> {
+    let settings = Document::preset(&snapshot.text(path).ok()??).ok()?;
+    Some(settings.thread).filter(|thread| !thread.is_empty())
 }
 
 /// Probes versions, newest first, until one is the wanted one. That is nearly always the oldest that

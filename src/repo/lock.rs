@@ -1,12 +1,14 @@
 //! The write lock, and clearing up after a git that was killed while we held it.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{Read, Seek, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::{Repo, judge, spawn};
+use super::Repo;
+use super::program::{judge, spawn};
 use crate::error::{Context, Error, Result};
+use crate::text::{digest, hex};
 
 /// Set for hooks, so that one that runs a writing command gets an error and not a deadlock.
 const LOCK_HOLDER: &str = "GIT_DISCUSS_LOCKED";
@@ -40,20 +42,37 @@ impl Lock {
 }
 
 impl Repo {
-    pub fn lock(&self) -> Result<Lock> {
-        let path = self.state_dir().join("lock");
-        if std::env::var_os(LOCK_HOLDER).is_some_and(|held| held == path) {
+    fn lock_path(&self) -> PathBuf {
+        self.state_dir().join("lock")
+    }
+
+    fn refuse_own_hook(&self) -> Result<()> {
+        if std::env::var_os(LOCK_HOLDER).is_some_and(|held| held == self.lock_path()) {
             return Err(Error::new("a hook cannot write to a discussion during git-discuss's own commit")
                 .hint(format!("Make the hook skip that when {LOCK_HOLDER} is set.")));
         }
-        let take = || {
-            fs::create_dir_all(self.state_dir())?;
-            let file = File::options().create(true).truncate(false).read(true).write(true).open(&path)?;
-            file.lock().map(|()| Lock { file })
-        };
-        let lock = take().context(path.display())?;
+        Ok(())
+    }
+
+    pub fn lock(&self) -> Result<Lock> {
+        self.refuse_own_hook()?;
+        let path = self.lock_path();
+        let take = |file: File| file.lock().map(|()| Lock { file });
+        let lock = lock_file(&path).and_then(take).context(path.display())?;
         self.recover(&lock)?;
         Ok(lock)
+    }
+
+    /// The floor of one discussion, which a command holds while it calls whoever is due. None while
+    /// another has it.
+    pub fn try_floor(&self, path: &str) -> Result<Option<File>> {
+        self.refuse_own_hook()?;
+        let place = self.state_dir().join(format!("floor-{}", hex(&digest(&[path])[..12])));
+        let file = lock_file(&place).context(place.display())?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => Ok(None),
+            locked => locked.map(|()| Some(file)).context(place.display()),
+        }
     }
 
     fn recover(&self, lock: &Lock) -> Result<()> {
@@ -143,7 +162,7 @@ impl Repo {
             // As its input, git shares our lock, and keeps it should we be killed before it.
             command
                 .args(args)
-                .env(LOCK_HOLDER, self.state_dir().join("lock"))
+                .env(LOCK_HOLDER, self.lock_path())
                 .stdin(lock.file.try_clone().context("the write lock")?);
             lock.note(&format!("{path}\n"))?;
             let output = spawn(&mut command)?;
@@ -162,4 +181,9 @@ impl Repo {
             }
         }
     }
+}
+
+fn lock_file(path: &Path) -> std::io::Result<File> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    File::options().create(true).truncate(false).read(true).write(true).open(path)
 }

@@ -7,28 +7,37 @@ mod files;
 pub mod history;
 pub mod journal;
 mod lock;
+mod people;
+mod program;
 pub mod range;
 pub mod remote;
 pub mod snapshot;
 
-use std::cell::OnceCell;
-use std::ffi::{OsStr, OsString};
+use std::cell::{OnceCell, RefCell};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
 
 use git2::{ErrorCode, Repository};
 
 pub use config::Config;
 pub use files::{is_markdown, read_text};
 pub use lock::Lock;
+pub use program::{literal, run};
 pub use snapshot::Snapshot;
 
-use crate::document::Author;
 use crate::error::{Context, Error, Result};
-use crate::text;
 
 /// The folder of new discussions.
 pub const DISCUSSIONS: &str = "discussions/";
+
+/// Has libgit2 read an object without hashing it again, as git does. That halves the time.
+///
+/// # Safety
+/// No other thread may be using libgit2.
+pub unsafe fn trust_object_ids() {
+    // SAFETY: the caller's promise is the one that libgit2 asks for.
+    unsafe { git2::opts::strict_hash_verification(false) }
+}
 
 pub struct Repo {
     git: Repository,
@@ -39,6 +48,8 @@ pub struct Repo {
     pub env: Vec<(OsString, Option<OsString>)>,
     config: OnceCell<Config>,
     mailmap: OnceCell<Option<git2::Mailmap>>,
+    /// A command reads its discussion's blob several times.
+    last_text: RefCell<Option<(git2::Oid, Option<String>)>>,
 }
 
 impl Repo {
@@ -88,6 +99,7 @@ impl Repo {
             env: Vec::new(),
             config: OnceCell::new(),
             mailmap: OnceCell::new(),
+            last_text: RefCell::default(),
         })
     }
 
@@ -133,141 +145,6 @@ impl Repo {
                 .hint("Check the name, or fetch it first.")
         })
     }
-
-    /// Who git would record as a commit's author.
-    pub fn identity(&self) -> Result<Author> {
-        let config = self.config()?;
-        let find = |role: &str, field: &str| {
-            let variable = std::env::var(format!("GIT_{role}_{field}").to_uppercase()).ok();
-            let configured = || {
-                config
-                    .get(&format!("{role}.{field}"))
-                    .or(config.get(&format!("user.{field}")))
-                    .map(str::to_owned)
-            };
-            variable.or_else(configured).filter(|value| !value.trim().is_empty())
-        };
-        let identity = |role: &str| match (find(role, "name"), find(role, "email")) {
-            (Some(name), Some(email)) => Ok(Author::person(&name, &email)),
-            // Git may still work one out from the system, and knows whether it may.
-            _ => {
-                let ident =
-                    self.git(["var", &format!("GIT_{}_IDENT", role.to_uppercase())]).unwrap_or_default();
-                let person = ident
-                    .split_once(" <")
-                    .and_then(|(name, rest)| Some(Author::person(name, rest.split_once('>')?.0)));
-                person.ok_or_else(|| {
-                    Error::new("git does not know who you are, so it could not commit")
-                        .hint("Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`.")
-                })
-            }
-        };
-        identity("committer")?;
-        Ok(self.through_mailmap(identity("author")?))
-    }
-
-    pub fn has_mailmap(&self) -> bool {
-        self.mailmap().is_some()
-    }
-
-    fn mailmap(&self) -> Option<&git2::Mailmap> {
-        let load = || {
-            let configured = self
-                .config()
-                .is_ok_and(|config| config.get("mailmap.file").or(config.get("mailmap.blob")).is_some());
-            let ordinary = self.root.join(".mailmap").symlink_metadata().is_ok_and(|file| file.is_file());
-            if configured {
-                return self.git.mailmap().ok();
-            }
-            // Addresses are stored in lower case, and git compares them blind to case.
-            let text = ordinary.then(|| read_text(&self.root.join(".mailmap")).ok()).flatten()?;
-            let lowered = text
-                .split_inclusive(['<', '>'])
-                .map(|part| if part.ends_with('>') { part.to_lowercase() } else { part.to_owned() });
-            git2::Mailmap::from_buffer(&lowered.collect::<String>()).ok()
-        };
-        self.mailmap.get_or_init(load).as_ref()
-    }
-
-    pub fn through_mailmap(&self, author: Author) -> Author {
-        let mapped = || {
-            let signature =
-                git2::Signature::new(&author.name, author.email.as_ref()?, &git2::Time::new(0, 0)).ok()?;
-            let resolved = self.mailmap()?.resolve_signature(&signature).ok()?;
-            Some(Author::person(resolved.name().ok()?, resolved.email().ok()?))
-        };
-        mapped().unwrap_or(author)
-    }
-
-    /// The `git` program at the root of the work tree, with no input.
-    pub fn command(&self) -> Command {
-        let mut command = Command::new("git");
-        command.current_dir(&self.root).stdin(Stdio::null());
-        for (name, value) in &self.env {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
-        command
-    }
-
-    /// Runs git, and returns what it printed.
-    pub fn git_bytes<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
-        run(self.command().args(args))
-    }
-
-    pub fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.git_bytes(args)?).into_owned())
-    }
 }
 
 const LOCATION_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
-
-/// A pathspec for exactly this path. The variable that does the same would also reach hooks.
-pub fn literal(path: &str) -> String {
-    format!(":(top,literal){path}")
-}
-
-/// Runs a git command. Its failure is an error in git's own words.
-pub fn run(command: &mut Command) -> Result<Vec<u8>> {
-    let output = spawn(command)?;
-    judge(command, output)
-}
-
-fn spawn(command: &mut Command) -> Result<Output> {
-    command.output().map_err(|error| {
-        Error::new(format!("cannot run git: {error}")).hint("Install git, and put it on PATH.")
-    })
-}
-
-fn judge(command: &Command, output: Output) -> Result<Vec<u8>> {
-    if output.status.success() {
-        return Ok(output.stdout);
-    }
-    if was_interrupted(&output) {
-        return Err(Error::interrupted());
-    }
-    let step = command
-        .get_args()
-        .filter_map(OsStr::to_str)
-        .find(|arg| !arg.starts_with('-') && !arg.contains('='))
-        .unwrap_or_default();
-    let said = text::clean(&String::from_utf8_lossy(&[output.stderr, output.stdout].concat()));
-    Err(Error::new(format!(
-        "git {step} failed: {}",
-        if said.is_empty() { output.status.to_string() } else { said }
-    )))
-}
-
-#[cfg(unix)]
-fn was_interrupted(output: &Output) -> bool {
-    const SIGINT: i32 = 2;
-    std::os::unix::process::ExitStatusExt::signal(&output.status) == Some(SIGINT)
-}
-
-#[cfg(windows)]
-fn was_interrupted(output: &Output) -> bool {
-    const STATUS_CONTROL_C_EXIT: i32 = 0xC000_013A_u32.cast_signed();
-    output.status.code() == Some(STATUS_CONTROL_C_EXIT)
-}

@@ -38,7 +38,10 @@ impl Repo {
     /// Turns a typed range into `base...head`, in names that mean the same after more commits.
     pub fn lasting_range(&self, typed: Option<&str>) -> Result<String> {
         let typed = typed.unwrap_or_default();
-        let (base, head) = typed.split_once("...").or(typed.split_once("..")).unwrap_or((typed, ""));
+        let (base, head) = typed
+            .split_once("...")
+            .or(typed.split_once(".."))
+            .unwrap_or_else(|| if self.is_topic_seen_from_main(typed) { ("", typed) } else { (typed, "") });
         let lasting = |name: &str| {
             let is_ref = !name.ends_with("HEAD")
                 && !name.contains('@')
@@ -52,6 +55,19 @@ impl Repo {
             lasting(head)?
         };
         Ok(format!("{base}...{head}"))
+    }
+
+    /// On the main branch, a lone name with commits of its own is what to review, and not the base.
+    fn is_topic_seen_from_main(&self, name: &str) -> bool {
+        let is_named = |name: &str, branch: &str| name == branch || name.ends_with(&format!("/{branch}"));
+        self.branch().is_some_and(|here| {
+            self.default_branch().is_ok_and(|main| is_named(&main, &here))
+                && !is_named(name, &here)
+                && self
+                    .commit_id(name)
+                    .and_then(|tip| self.has_merged(tip))
+                    .is_ok_and(|has_merged| !has_merged)
+        })
     }
 
     fn default_branch(&self) -> Result<String> {

@@ -46,10 +46,15 @@ impl Repo {
 
     /// None if it is binary or past the size limit.
     pub fn blob_text(&self, id: Oid) -> Result<Option<String>> {
-        Ok(self
+        if let Some((_, text)) = self.last_text.borrow().as_ref().filter(|(last, _)| *last == id) {
+            return Ok(text.clone());
+        }
+        let text = self
             .blob_bytes(id)?
             .and_then(|bytes| String::from_utf8(bytes).ok())
-            .filter(|text| !text.contains('\0')))
+            .filter(|text| !text.contains('\0'));
+        self.last_text.replace(Some((id, text.clone())));
+        Ok(text)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::HashMap;
 
 use crate::document::Entry;
-use crate::text::lines::{labelled, spoken_lines};
+use crate::text::lines::{labelled, may_have_label, spoken_lines};
 use crate::text::{digest, short_id};
 
 pub const CONCERN: &str = "CONCERN";
@@ -70,7 +70,7 @@ impl<'a> Concerns<'a> {
 
 /// The text of each line that starts with `LABEL:`, also in a list, but not in a quote or code.
 pub fn labelled_lines<'a>(body: &'a str, label: &'a str) -> impl Iterator<Item = &'a str> {
-    spoken_lines(body).filter_map(move |line| {
+    spoken_lines(if may_have_label(body, label) { body } else { "" }).filter_map(move |line| {
         let line = line.text.trim_start();
         let item = ["- ", "* ", "+ "].iter().find_map(|bullet| line.strip_prefix(bullet));
         labelled(item.unwrap_or(line), label).filter(|text| !text.is_empty())

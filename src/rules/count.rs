@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Standing, State};
-use crate::document::{Decision, Vote, Voter, short_revision};
-use crate::text::plural;
+use crate::document::{Author, Decision, Event, Vote, Voter, short_revision};
 
 /// The status on consensus where the last phase names none.
 const ACCEPTED: &str = "accepted";
@@ -109,15 +108,32 @@ pub fn count(state: &State<'_>) -> Count {
         phase.human_required && !counted.iter().any(|vote| vote.vote == Vote::Ready && is_reviewer(vote));
     let reached = tally.ready >= phase.threshold.needed(voters) && vetoes.is_empty() && !lacks_person;
 
+    let waits_for_a_person =
+        !reached && vetoes.is_empty() && tally.ready + 1 >= phase.threshold.needed(voters + 1);
+
     let mut reason = vec![format!("{} of {voters} READY ({} needed).", tally.ready, phase.threshold)];
     reason.extend(vetoes.iter().cloned());
-    let stale = standings.iter().filter(|standing| standing.stale && !standing.overruled).count();
-    reason.extend((stale > 0 && !reached).then(|| {
-        format!("{} stale.", plural(stale, "earlier READY vote") + if stale == 1 { " is" } else { " are" })
+    reason.extend(
+        (!vetoes.is_empty() && was_decided(state)).then(|| "That has undone the decision.".to_owned()),
+    );
+    if !reached {
+        let stale: Vec<&Author> = standings
+            .iter()
+            .filter(|vote| vote.stale && !vote.overruled)
+            .map(|vote| &vote.entry.author)
+            .collect();
+        let unheard = silent.iter().filter(|name| !stale.iter().any(|author| author.is_participant(name)));
+        let naming = |names: Vec<&str>, before: &str, after: &str| {
+            (!names.is_empty()).then(|| format!("{before} {}{after}.", names.join(", ")))
+        };
+        reason.extend(naming(stale.iter().map(|author| &*author.name).collect(), "READY from", " is stale"));
+        reason.extend(naming(unheard.map(String::as_str).collect(), "No vote from", ""));
+    }
+    let person = if state.log.proposer.is_some() { "a person other than the author" } else { "a person" };
+    reason.extend(lacks_person.then(|| match waits_for_a_person {
+        true => format!("Waiting for READY from {person}."),
+        false => format!("It also needs READY from {person}."),
     }));
-    reason.extend((!silent.is_empty() && !reached).then(|| format!("No vote from {}.", silent.join(", "))));
-    let besides = if state.log.proposer.is_some() { " other than the author" } else { "" };
-    reason.extend(lacks_person.then(|| format!("Waiting for READY from a person{besides}.")));
 
     let next = state.next_phase().map(|next| next.name.clone());
     let unchanged = if next.is_some() || state.status() != super::OPEN { state.status() } else { ACCEPTED };
@@ -132,11 +148,19 @@ pub fn count(state: &State<'_>) -> Count {
             human_required: phase.human_required,
             votes: counted.iter().map(|vote| vote.entry.id).collect(),
         }),
-        waits_for_a_person: !reached
-            && vetoes.is_empty()
-            && tally.ready + 1 >= phase.threshold.needed(voters + 1),
+        waits_for_a_person,
         silent,
     }
+}
+
+/// Whether the log shows this phase as decided, and not as reopened since.
+fn was_decided(state: &State<'_>) -> bool {
+    let mut latest_first = state.log.entries.iter().rev();
+    latest_first.find_map(|entry| match entry.event {
+        Some(Event::Decided(_)) => Some(entry.phase == state.phase_name()),
+        Some(Event::Lapsed | Event::Reopened) => Some(false),
+        _ => None,
+    }) == Some(true)
 }
 
 /// What no majority can outvote, a sentence each.

@@ -113,11 +113,13 @@ impl<'s, 'a> Inboxes<'s, 'a> {
 
     fn deliver(&mut self, entry: &'a Entry) {
         let from_caller = entry.author.is_caller();
-        // A person's comment must be read in any case, to tell whether it mentions nobody.
+        // Until the roster has answered a person's comment, it matters whether that mentions nobody.
+        let may_ask_roster =
+            from_caller && self.state.log.roster.iter().any(|member| !self.has_answered(&member.name, entry));
         let found = mentions(&entry.body, |name| {
-            self.can_summon(entry, name) && (from_caller || !self.has_answered(name, entry))
+            self.can_summon(entry, name) && (may_ask_roster || !self.has_answered(name, entry))
         });
-        if found.is_empty() && from_caller {
+        if found.is_empty() && may_ask_roster {
             self.ask_roster(entry);
         }
         for mention in found {

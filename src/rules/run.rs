@@ -43,7 +43,10 @@ pub fn next_move(state: &State<'_>, guests: Guests<'_>, may_revise: bool) -> Mov
     let since_a_person = || state.log.entries.iter().rev().take_while(|entry| !entry.author.is_person());
     let revisions =
         since_a_person().filter(|entry| matches!(entry.event, Some(Event::Revised { .. }))).count();
-    let is_idle_revision = |entry: &Entry| matches!(&entry.event, Some(Event::Revised { to }) if *to == entry.revision && state.is_current(to));
+    let is_idle_revision = |entry: &Entry| {
+        entry.event == Some(Event::Revised { to: entry.revision.clone() })
+            && state.is_current(&entry.revision)
+    };
     if may_revise && objects && revisions < MAX_REVISIONS && !since_a_person().any(is_idle_revision) {
         return Move::Revise;
     }

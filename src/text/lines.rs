@@ -117,6 +117,14 @@ pub fn labelled<'a>(line: &'a str, label: &str) -> Option<&'a str> {
     })
 }
 
+/// False where [`labelled`] would find no line, which most texts show without being split.
+pub fn may_have_label(text: &str, label: &str) -> bool {
+    memchr::memchr2_iter(b':', "：".as_bytes()[0], text.as_bytes()).any(|colon| {
+        let before = text[..colon].trim_end_matches('*').as_bytes();
+        before[before.len().saturating_sub(label.len())..].eq_ignore_ascii_case(label.as_bytes())
+    })
+}
+
 /// Each heading's text, with the offset at which its line starts.
 pub fn headings(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut previous: Option<Line<'_>> = None;

@@ -101,3 +101,7 @@ impl<'de> Deserialize<'de> for Switch {
         deserializer.deserialize_str(Word)
     }
 }
+
+pub fn switch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    Switch::deserialize(deserializer).map(|switch| switch.0)
+}

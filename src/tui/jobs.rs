@@ -12,8 +12,8 @@ use super::request::Work;
 use super::{Message, Opener};
 use crate::error::{Error, Result};
 use crate::turn::slash::Command;
-use crate::turn::start::{Setup, Subject};
 use crate::turn::{Report, Workspace};
+use crate::turn::{Setup, Subject};
 
 pub type JobId = u64;
 

@@ -72,7 +72,7 @@ impl Live {
                     (voice.doing, voice.is_answered) = (result, true);
                 }
             }
-            Progress::Step(_) => {}
+            Progress::Waiting | Progress::Step(_) => {}
         }
     }
 

@@ -33,7 +33,6 @@ pub struct Words {
 /// One discussion, with all worked out that does not depend on the screen's size.
 pub struct Shown {
     pub item: Item,
-    /// Without its copy of the log.
     pub status: Status,
     pub proposal: Vec<Block>,
     pub entries: Vec<Entry>,
@@ -114,8 +113,7 @@ fn watch_list(open: &Opener, alive: &Receiver<()>, post: &Sender<Message>) {
 
 fn load(workspace: &Workspace, path: &str) -> Result<Box<Shown>> {
     let discussion = workspace.load(path)?;
-    let status =
-        Status { comments: Vec::new(), events: Vec::new(), ..workspace.archive().status(&discussion) };
+    let status = workspace.archive().status(&discussion);
     Ok(Box::new(Shown {
         item: Item::of(&Listing::of(&discussion, &discussion.state())),
         proposal: markdown::proposal(discussion.document.proposal()),

@@ -2,8 +2,8 @@
 
 use super::brief::Briefing;
 use super::call::{Said, Sitting};
-use super::start::{Setup, Subject};
 use super::{Report, TurnOptions, Workspace};
+use super::{Setup, Subject};
 use crate::archive::Discussion;
 use crate::document::{Author, Entry, Event, Voter};
 use crate::error::{Error, Result};
@@ -46,8 +46,9 @@ impl Workspace {
         if !plan.exists
             && self.archive().list(&Default::default())?.items.iter().any(|listing| !listing.settled)
         {
+            let another = "`git discuss open QUESTION --template question`";
             let is_new = |error: Error| {
-                error.hint("Name the one to debate, or start another with `git discuss open QUESTION --template question`.")
+                error.hint(format!("Name the one to debate, or start another with {another}."))
             };
             return self.debate(&self.archive().find(None).map_err(is_new)?, options);
         }
@@ -118,6 +119,7 @@ impl Workspace {
         question: Option<&str>,
         begin: impl Fn(&Discussion, &State<'_>) -> Result<Option<Round>>,
     ) -> Result<Report> {
+        let _floor = self.take_floor(path)?;
         // A saved reply means that this command was cut short, and only has to finish.
         let plan = |discussion: &Discussion| {
             let (state, is_resumed) = (
@@ -149,10 +151,7 @@ impl Workspace {
         };
         let mut discussion = self.open_turn(path, question, |discussion| plan(discussion).map(drop))?;
         let round = plan(&discussion)?;
-        let record = |replies: &[Said]| {
-            self.write_ahead(path, |draft| draft.append_replies(replies))?;
-            self.load(path)
-        };
+        let record = |replies: &[Said]| self.write_ahead(path, |draft| draft.append_replies(replies));
         if let replies @ [_, ..] = &self.saved_replies(&discussion)[..] {
             discussion = record(replies)?;
         }
@@ -188,7 +187,7 @@ impl Workspace {
                 (discussion, opens) = (record(&replies)?, None);
             }
         }
-        let report = Report { failures, notes, ..self.write(path, |_| Ok(()))? };
+        let report = self.write(path, |_| Ok(()))?.after_calls(failures, notes);
         Ok(if report.all_failed() { report } else { with_progress(report) })
     }
 }

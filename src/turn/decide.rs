@@ -59,7 +59,7 @@ pub fn entry_for(action: &Action, state: &State<'_>, caller: Author, text: &str)
     if !caller.is_person() && !matches!(action, Action::Resolve(_)) {
         return Err(Error::new("only a person can decide that").hint("Ask one to run the command."));
     }
-    let entry = state.entry_by(caller).with_body(text);
+    let entry = state.entry_by(caller).with_body(&mask_keys(text));
     let with_reason = |entry: Entry, what: &str| {
         if entry.body.is_empty() {
             Err(Error::new(format!("{what} needs a reason")).hint("Give it with -m REASON."))

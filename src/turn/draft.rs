@@ -4,14 +4,11 @@ use std::collections::HashSet;
 
 use super::Workspace;
 use super::call::Said;
-use super::report::{Report, Response};
 use crate::archive::Discussion;
-use crate::archive::status::{ConcernStatus, DebateStatus};
 use crate::document::{Author, Document, Entry, Event};
 use crate::error::{Error, Result};
 use crate::rules::State;
 use crate::rules::count::count;
-use crate::rules::outcome::outcome;
 use crate::rules::promote::{self, promote};
 
 pub struct Draft<'w> {
@@ -19,9 +16,11 @@ pub struct Draft<'w> {
     pub discussion: Discussion,
     /// The file as it was read.
     pub source: String,
-    /// The file in HEAD.
-    pub committed_source: Option<String>,
+    /// The file in HEAD, without its log. None if it is no discussion there.
     pub committed: Option<Document>,
+    pub committed_source: Option<String>,
+    /// Its path in HEAD, where it has been moved since.
+    pub moved_from: Option<String>,
     /// The nonces of the entries in HEAD or, without commits, of those reported already.
     old: HashSet<u128>,
     /// How many entries this draft has appended.
@@ -38,13 +37,19 @@ impl<'w> Draft<'w> {
 
     pub fn of_source(workspace: &'w Workspace, path: &str, source: String) -> Result<Self> {
         let document = Document::parse(&source).map_err(|error| error.about(path))?;
-        let committed_source = workspace.repo.head()?.text(path)?;
-        let committed = committed_source.as_ref().and_then(|text| {
-            if *text == source { Some(document.clone()) } else { Document::parse(text).ok() }
-        });
+        let head = workspace.repo.head()?;
+        let moved_from = if head.blob(path).is_none() {
+            workspace.repo.former_path(&document.settings.thread)?
+        } else {
+            None
+        };
+        let committed_source = head.text(moved_from.as_deref().unwrap_or(path))?;
+        let other =
+            committed_source.as_ref().filter(|text| **text != source).map(|text| Document::parse(text).ok());
+        let committed = committed_source.as_ref().and(other.as_ref().map_or(Some(&document), Option::as_ref));
         let nonces = |document: &Document| document.entries.iter().map(|entry| entry.id.nonce()).collect();
         let old = if workspace.commits {
-            committed.as_ref().map(nonces).unwrap_or_default()
+            committed.map(nonces).unwrap_or_default()
         } else {
             workspace
                 .reported
@@ -53,12 +58,14 @@ impl<'w> Draft<'w> {
                 .or_insert_with(|| nonces(&document))
                 .clone()
         };
+        let committed = committed.map(Document::without_log);
         let mut draft = Self {
             workspace,
             discussion: workspace.resolve(path, document)?,
             source,
             committed_source,
             committed,
+            moved_from,
             old,
             appended: 0,
             is_edited: false,
@@ -124,6 +131,11 @@ impl<'w> Draft<'w> {
         Ok(())
     }
 
+    /// Where HEAD has the file, if it has.
+    pub fn path_in_head(&self) -> Option<&str> {
+        self.committed_source.as_ref().map(|_| self.moved_from.as_deref().unwrap_or(&self.discussion.path))
+    }
+
     pub fn is_new(&self, entry: &Entry) -> bool {
         !self.old.contains(&entry.id.nonce())
     }
@@ -131,6 +143,12 @@ impl<'w> Draft<'w> {
     /// The entries that HEAD lacks: this command's, and any that a failed commit has left.
     pub fn new_entries(&self) -> Vec<&Entry> {
         self.discussion.document.entries.iter().filter(|entry| self.is_new(entry)).collect()
+    }
+
+    /// The log up to the first entry that HEAD lacks.
+    pub fn old_entries(&self) -> &[Entry] {
+        let entries = &self.discussion.document.entries;
+        &entries[..entries.iter().position(|entry| self.is_new(entry)).unwrap_or(entries.len())]
     }
 
     /// The state in which the votes were counted, before a promotion moved it on to an empty phase.
@@ -143,43 +161,5 @@ impl<'w> Draft<'w> {
         let until =
             promoted.filter(|place| place + 1 == document.entries.len()).unwrap_or(document.entries.len());
         self.discussion.state_of(&document.entries[..until], &document.revision)
-    }
-
-    pub fn report(&self, commit: Option<String>) -> Report {
-        let (state, entries) = (self.discussion.state(), self.new_entries());
-        let before_promotion = self.counted_state();
-        let (now, counted) = (count(&state), count(&before_promotion));
-        let promotion = state.promotions().filter(|(entry, _)| self.is_new(entry)).last();
-        let replies = || entries.iter().filter(|entry| entry.is_reply());
-        let fresh: Vec<_> =
-            state.concerns.all().iter().filter(|concern| self.is_new(concern.entry)).cloned().collect();
-        Report {
-            path: self.discussion.path.clone(),
-            phase: state.phase_name().to_owned(),
-            status: state.status().to_owned(),
-            turn: state.log.turn(),
-            responses: replies()
-                .filter(|entry| entry.is_comment())
-                .map(|entry| Response::of(entry, &fresh))
-                .collect(),
-            passes: replies()
-                .filter(|entry| !entry.is_comment())
-                .map(|entry| entry.author.name.clone())
-                .collect(),
-            failures: Vec::new(),
-            voting: before_promotion.is_voting(),
-            vote_summary: counted.vote_summary,
-            consensus: counted.consensus,
-            should_promote: promotion.is_some(),
-            new_status: promotion.map(|(_, decision)| decision.status.clone()),
-            commit,
-            usage: self.workspace.take_usage(),
-            open_concerns: ConcernStatus::all(&state).filter(|concern| concern.open).collect(),
-            debate: DebateStatus::of(&state),
-            outcome: outcome(&state),
-            notes: Vec::new(),
-            next: self.workspace.archive().next_command(&self.discussion, &state, &now),
-            entries: entries.into_iter().cloned().collect(),
-        }
     }
 }

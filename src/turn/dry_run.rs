@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::brief::Briefing;
 use super::call::Prepared;
 use super::seat::Input;
-use super::start::{Setup, Subject};
+use super::{Setup, Subject};
 use super::{TurnOptions, Workspace};
 use crate::archive::Discussion;
 use crate::error::Result;

@@ -1,14 +1,14 @@
 //! Adopting a folder of documents that were written, and mostly decided, before this tool came.
 
-use super::start::{Setup, Subject};
 use super::{Report, Workspace};
+use super::{Setup, Subject};
 use crate::document::{Document, Entry, Event};
 use crate::error::{Error, Result};
 use crate::rules::State;
 use crate::rules::concerns::labelled_lines;
-use crate::rules::template::RECORDED;
+use crate::rules::template::{CLOSED_STATUSES, RECORDED};
 use crate::text::lines::headings;
-use crate::text::one_line;
+use crate::text::{one_line, plural};
 
 /// A folder's own pages, which are no proposals.
 const NOT_PROPOSALS: [&str; 2] = ["readme", "index"];
@@ -54,13 +54,14 @@ impl Workspace {
             Error::new(format!("{folder}/ has no tracked markdown document left to adopt"))
                 .hint("Add new ones with `git add` first.")
         };
-        plans
-            .iter()
-            .map(create)
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .reduce(Report::then)
-            .ok_or_else(none)
+        let reports = plans.iter().map(create).collect::<Result<Vec<_>>>()?;
+        let is_any_recorded = reports.iter().any(|report| report.status == RECORDED);
+        let mut report = reports.into_iter().reduce(Report::then).ok_or_else(none)?;
+        let each = if self.commits { ", each in a commit" } else { "" };
+        let meaning =
+            if is_any_recorded { " A recorded one was decided before, with no vote here." } else { "" };
+        report.notes.push(format!("Adopted {}{each}.{meaning}", plural(plans.len(), "document")));
+        Ok(report)
     }
 
     /// The event that files a document as settled without a vote, unless it calls itself undecided.
@@ -69,20 +70,20 @@ impl Workspace {
             own_status(document).map(|status| one_line(&status, 120)).filter(|status| !status.is_empty());
         let first_word = own
             .as_deref()
-            .and_then(|status| status.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()));
-        if first_word.is_some_and(|word| UNDECIDED.contains(&word.to_lowercase().as_str())) {
+            .and_then(|status| status.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()))
+            .unwrap_or_default()
+            .to_lowercase();
+        if UNDECIDED.contains(&first_word.as_str()) {
             return Ok(None);
         }
+        // One that no longer holds must not be shown to later reviews as a precedent.
+        let status =
+            if CLOSED_STATUSES.contains(&first_word.as_str()) { first_word } else { RECORDED.to_owned() };
         let reason = format!(
-            "It was written before it was adopted, and no vote is on record.{}",
+            "Adopted as history, with no vote on record.{}",
             own.map(|status| format!(" Its own status: {status}")).unwrap_or_default()
         );
-        Ok(Some(
-            state
-                .entry_by(self.caller()?)
-                .with_body(&reason)
-                .with_event(Event::Closed { status: RECORDED.to_owned() }),
-        ))
+        Ok(Some(state.entry_by(self.caller()?).with_body(&reason).with_event(Event::Closed { status })))
     }
 }
 

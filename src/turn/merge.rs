@@ -28,13 +28,8 @@ pub struct Mended {
 impl Workspace {
     /// Registers the merge driver in this clone, and tells whether `.gitattributes` has changed.
     pub fn register_driver(&self) -> Result<bool> {
-        self.repo.git([
-            "config",
-            "--local",
-            "merge.discuss.name",
-            "git-discuss: the union of two threads",
-        ])?;
-        self.repo.git(["config", "--local", "merge.discuss.driver", DRIVER])?;
+        self.repo.set_config("merge.discuss.name", "git-discuss: the union of two threads")?;
+        self.repo.set_config("merge.discuss.driver", DRIVER)?;
         let old = self.repo.read_if_there(ATTRIBUTES)?;
         let text = old.as_deref().unwrap_or_default();
         if text.contains("merge=discuss") {
@@ -49,16 +44,16 @@ impl Workspace {
     pub fn merge_texts(&self, path: &str, [base, ours, theirs]: [&str; 3]) -> Result<Option<(String, bool)>> {
         let status_key =
             |settings: &Settings| self.catalog.template(&settings.template).ok()?.status_key.clone();
-        let Some(mut merged) = merge(base, ours, theirs, status_key).map_err(|error| error.about(path))?
-        else {
-            return Ok(None);
+        let union = || merge(base, ours, theirs, status_key).map_err(|error| error.about(path));
+        let Some(Merged { document, conflicted }) = union()? else { return Ok(None) };
+        let merged = match self.archive().resolve(path, document) {
+            Ok(mut discussion) => discussion
+                .derive_header()
+                .map(|_| Some(Merged { document: discussion.document, conflicted }))?,
+            // The template may itself be part of this merge. Without it the header waits for the next write.
+            Err(_) => union()?,
         };
-        // The template may itself be part of this merge. Without it the header waits for the next write.
-        if let Ok(mut discussion) = self.archive().resolve(path, merged.document.clone()) {
-            discussion.derive_header()?;
-            merged = Merged { document: discussion.document, ..merged };
-        }
-        Ok(Some((merged.render()?, merged.conflicted)))
+        merged.map(|merged| Ok((merged.render()?, conflicted))).transpose()
     }
 
     /// Mends these discussions, or all that git has left in conflict.
@@ -79,11 +74,8 @@ impl Workspace {
                     .map_or(Ok(None), |blob| self.repo.blob_text(blob))
             };
             let stages = [stage(0)?, stage(1)?, stage(2)?];
-            let is_discussion = stages
-                .iter()
-                .flatten()
-                .chain(&conflict::sides(&source))
-                .any(|text| Document::is_discussion(text));
+            let is_discussion = stages.iter().flatten().any(|text| Document::is_discussion(text))
+                || conflict::sides(&source).iter().any(|text| Document::is_discussion(text));
             if !is_discussion || (!conflicts.contains_key(path) && conflict::find(&source).is_none()) {
                 continue;
             }
@@ -118,8 +110,9 @@ impl Workspace {
             document.render()
         };
         let [our_side, their_side] = conflict::sides(source);
-        let (our_side, their_side) = (with_entries_of(our_side, ours)?, with_entries_of(their_side, theirs)?);
-        let merged = self.merge_texts(path, [base.as_deref().unwrap_or_default(), &our_side, &their_side])?;
+        let (ours, theirs) =
+            rayon::join(|| with_entries_of(our_side, ours), || with_entries_of(their_side, theirs));
+        let merged = self.merge_texts(path, [base.as_deref().unwrap_or_default(), &ours?, &theirs?])?;
         merged.ok_or_else(|| {
             Error::new(format!("{path} is no longer a discussion"))
                 .hint("Restore the conflict with `git checkout --merge`.")

@@ -22,16 +22,17 @@ pub fn commit_message(draft: &Draft<'_>) -> Result<String> {
         draft.new_entries().into_iter().filter(|entry| matches!(entry.event, Some(Event::Revised { .. })));
     let edits = edits.flat_map(|entry| entry.body.lines()).filter_map(|line| line.strip_prefix("- "));
     let consensus = count(&counted).consensus;
+    let verdict = match consensus.reached {
+        _ if counted.closed.is_some() => "",
+        true => "Consensus reached. ",
+        false => "Consensus not reached. ",
+    };
     let paragraphs = [
         subject(draft, &counted, &status),
         list(VOTES_HEADING, vote_lines(draft, &counted)),
         list("Edits:", edits.map(|edit| inert(edit, 90)).collect()),
         list("Proposal:", section_lines(draft)?),
-        wrapped(&format!(
-            "Consensus {}. {}",
-            if consensus.reached { "reached" } else { "not reached" },
-            inert_reason(&consensus.reason)
-        )),
+        wrapped(&format!("{verdict}{}", inert_reason(&consensus.reason))),
         format!("Discussion: {}\n{STATUS_TRAILER}{status}", trailer_path(&discussion.path)),
     ];
     Ok(paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n\n"))
@@ -43,7 +44,10 @@ fn subject(draft: &Draft<'_>, counted: &State<'_>, status: &str) -> String {
     let replies: Vec<&&Entry> = entries.iter().filter(|entry| entry.is_reply()).collect();
     let last_word =
         entries.iter().rfind(|entry| !entry.author.is_participant(Author::TOOL)).or(entries.last());
-    let what = match (replies.last(), last_word) {
+    // A comment in the middle of a debate's round takes the replies so far with it.
+    let is_mid_round = counted.debate.as_ref().is_some_and(|debate| !debate.waiting.is_empty())
+        && last_word.is_some_and(|entry| entry.author.is_caller());
+    let what = match (replies.last().filter(|_| !is_mid_round), last_word) {
         (Some(reply), _) => {
             let step = reply
                 .round
@@ -81,10 +85,8 @@ fn subject(draft: &Draft<'_>, counted: &State<'_>, status: &str) -> String {
 /// Each vote, with how it has changed since the last commit.
 fn vote_lines(draft: &Draft<'_>, counted: &State<'_>) -> Vec<String> {
     // The last commit is judged on the text that its last entry read, so an edit since shows here.
-    let old = draft
-        .committed
-        .as_ref()
-        .and_then(|old| Some(draft.discussion.state_of(&old.entries, old.entries.last()?.revision_after())));
+    let old = draft.old_entries();
+    let old = old.last().map(|last| draft.discussion.state_of(old, last.revision_after()));
     let before = old
         .filter(|old| old.phase_name() == counted.phase_name())
         .map(|old| old.standings())
@@ -117,11 +119,10 @@ fn section_lines(draft: &Draft<'_>) -> Result<Vec<String>> {
     // The editor's commit shows its own edits alone.
     let is_revision =
         draft.new_entries().iter().any(|entry| matches!(entry.event, Some(Event::Revised { .. })));
-    let read = committed
-        .entries
-        .last()
-        .filter(|last| !is_summed_up(last) && !is_revision)
-        .map(|last| draft.workspace.repo.proposal_read_by(&draft.discussion.path, last));
+    let read =
+        draft.old_entries().last().filter(|last| !is_summed_up(last) && !is_revision).map(|last| {
+            draft.workspace.repo.proposal_read_by(draft.path_in_head().unwrap_or_default(), last)
+        });
     let read = read.transpose()?.flatten();
     let (old, new) = (read.as_deref().unwrap_or(committed.proposal()), draft.discussion.document.proposal());
     let changes = if old == new { Vec::new() } else { by_section(old, new) };

@@ -8,6 +8,7 @@ pub mod doctor;
 mod download;
 pub mod draft;
 pub mod dry_run;
+mod floor;
 mod import;
 mod job;
 pub mod merge;
@@ -21,6 +22,7 @@ mod session;
 pub mod slash;
 pub mod stage;
 pub mod start;
+mod subject;
 pub mod summary;
 mod sync;
 mod typed;
@@ -30,6 +32,8 @@ mod write;
 pub use debate::DebateOptions;
 pub use progress::{Arriving, Callee, Progress};
 pub use report::{Failure, RaisedConcern, Report, Response};
+pub use start::Setup;
+pub use subject::Subject;
 pub use workspace::{Overseer, Workspace};
 
 use brief::Briefing;
@@ -66,9 +70,12 @@ impl TurnOptions {
 impl Workspace {
     pub fn turn(&self, path: &str, options: &TurnOptions) -> Result<Report> {
         // 1. Parse, and refuse all that can be refused before a call is paid for.
-        let discussion = self.open_turn(path, options.message.as_deref(), |discussion| {
-            self.check_calls(discussion, options)
-        })?;
+        let check = |discussion: &Discussion| self.check_calls(discussion, options);
+        let mut discussion = self.open_turn(path, options.message.as_deref(), check)?;
+        let floor = options.names.is_empty().then(|| self.take_floor(path)).transpose()?;
+        if floor.as_ref().is_some_and(|floor| floor.was_taken) {
+            discussion = self.open_turn(path, None, check)?;
+        }
         let mut replies = self.saved_replies(&discussion);
 
         // 2. Route. Whoever has a saved reply from an unfinished turn is not called again.
@@ -98,7 +105,7 @@ impl Workspace {
         replies.sort_by_key(|said| order.iter().position(|name| *name == said.reply.author.name));
         let report = self.write(path, |draft| draft.append_replies(&replies))?;
         notes.extend(is_idle.then(|| why_idle(&report)));
-        Ok(Report { failures, notes, ..report })
+        Ok(report.after_calls(failures, notes))
     }
 
     /// The discussion as participants will read it: with typed text and the caller's comment
@@ -118,8 +125,7 @@ impl Workspace {
             return Ok(draft.discussion);
         }
         check(&draft.discussion)?;
-        self.write_ahead(path, |draft| draft.open_turn(message))?;
-        self.load(path)
+        self.write_ahead(path, |draft| draft.open_turn(message))
     }
 
     fn preview_turn(&self, path: &str, message: Option<&str>) -> Result<Draft<'_>> {
@@ -180,8 +186,11 @@ impl Draft<'_> {
 }
 
 fn why_idle(report: &Report) -> String {
-    match &report.outcome {
-        Some(outcome) if !report.should_promote => format!("Nobody was called: the discussion is {}. `git discuss reopen` takes it up again.", outcome.status),
-        _ => "Nobody was called: everyone has answered this text. Edit it, comment, or name someone to ask again.".to_owned(),
-    }
+    let reason = match report.outcome.as_ref().filter(|_| !report.should_promote) {
+        Some(outcome) => {
+            format!("the discussion is {}. `git discuss reopen` takes it up again.", outcome.status)
+        }
+        None => "everyone has answered this text. Edit it, comment, or name someone to ask again.".to_owned(),
+    };
+    format!("Nobody was called: {reason}")
 }

@@ -6,6 +6,8 @@ use crate::providers::{Signal, mask_keys};
 
 #[derive(Debug, Clone)]
 pub enum Progress {
+    /// Another command is calling participants on this file, and this one goes on after it.
+    Waiting,
     /// Before any text is sent: who is called, and where the text goes.
     Calling(Vec<Callee>),
     Signal {
@@ -19,6 +21,10 @@ pub enum Progress {
     },
     /// One commit of a command that makes several.
     Step(Box<Report>),
+}
+
+impl Progress {
+    pub const WAITING: &str = "Waiting for another turn on this discussion to end";
 }
 
 #[derive(Debug, Clone)]

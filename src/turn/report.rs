@@ -4,14 +4,18 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::draft::Draft;
 use crate::archive::status::{ConcernStatus, DebateStatus, Next};
 use crate::document::{Entry, Spend, Vote};
 use crate::error::Error;
 use crate::providers::Usage;
 use crate::rules::concerns::Concern;
+use crate::rules::count::count;
 use crate::rules::count::{Consensus, Tally};
-use crate::rules::outcome::Outcome;
+use crate::rules::mentions::{Mention, mentions};
+use crate::rules::outcome::{Outcome, outcome};
 use crate::text::clean;
+use crate::text::closest;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -101,6 +105,12 @@ impl Report {
             .then(|| format!("{:.1} s, {}", took.as_secs_f64(), Spend::from(self.usage)))
     }
 
+    /// With what the calls have come to.
+    pub(super) fn after_calls(mut self, failures: Vec<Failure>, notes: Vec<String>) -> Self {
+        self.notes.extend(notes);
+        Self { failures, ..self }
+    }
+
     /// This report followed by a later one of the same command.
     pub fn then(self, later: Self) -> Self {
         let mut usage = self.usage;
@@ -117,5 +127,60 @@ impl Report {
             usage,
             ..later
         }
+    }
+}
+
+impl Draft<'_> {
+    pub fn report(&self, commit: Option<String>) -> Report {
+        let (state, entries) = (self.discussion.state(), self.new_entries());
+        let before_promotion = self.counted_state();
+        let (now, counted) = (count(&state), count(&before_promotion));
+        let promotion = state.promotions().filter(|(entry, _)| self.is_new(entry)).last();
+        let waiting = self.discussion.calls(&state, &[], &self.workspace.catalog);
+        let replies = || entries.iter().filter(|entry| entry.is_reply());
+        let fresh: Vec<_> =
+            state.concerns.all().iter().filter(|concern| self.is_new(concern.entry)).cloned().collect();
+        Report {
+            path: self.discussion.path.clone(),
+            phase: state.phase_name().to_owned(),
+            status: state.status().to_owned(),
+            turn: state.log.turn(),
+            responses: replies()
+                .filter(|entry| entry.is_comment())
+                .map(|entry| Response::of(entry, &fresh))
+                .collect(),
+            passes: replies()
+                .filter(|entry| !entry.is_comment())
+                .map(|entry| entry.author.name.clone())
+                .collect(),
+            failures: Vec::new(),
+            voting: before_promotion.is_voting(),
+            vote_summary: counted.vote_summary,
+            consensus: counted.consensus,
+            should_promote: promotion.is_some(),
+            new_status: promotion.map(|(_, decision)| decision.status.clone()),
+            commit,
+            usage: self.workspace.take_usage(),
+            open_concerns: ConcernStatus::all(&state).filter(|concern| concern.open).collect(),
+            debate: DebateStatus::of(&state),
+            outcome: outcome(&state),
+            notes: self.mistyped_names(&entries),
+            next: self.workspace.archive().next_command(&self.discussion, &state, &now, &waiting),
+            entries: entries.into_iter().cloned().collect(),
+        }
+    }
+
+    /// A note for each of the caller's mentions that is nobody's, and near someone's name.
+    fn mistyped_names(&self, entries: &[&Entry]) -> Vec<String> {
+        let catalog = &self.workspace.catalog;
+        // A short name is near too many others.
+        let is_unknown = |name: &str| name.len() > 4 && catalog.votes(name).is_none();
+        let own = entries.iter().filter(|entry| entry.author.is_caller() && entry.is_comment());
+        let note = |Mention { name, .. }| {
+            let known = catalog.participant_names();
+            let near = closest(&name, known.iter().map(String::as_str))?;
+            Some(format!("@{name} is no participant, so it asks nobody. Did you mean @{near}?"))
+        };
+        own.flat_map(|entry| mentions(&entry.body, is_unknown)).take(5).filter_map(note).collect()
     }
 }

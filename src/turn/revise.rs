@@ -86,9 +86,6 @@ impl Workspace {
             draft.append(entry.with_event(event))
         })?;
         report.notes = done.notes;
-        report.notes.extend(done.result.edits.is_empty().then(|| {
-            format!("The editor changed nothing. {}", one_line(&done.result.account(&objections), 600))
-        }));
         Ok(report)
     }
 }

@@ -10,6 +10,7 @@ use crate::rules::run::{Move, next_move};
 impl Workspace {
     /// Reports each commit as [`Progress::Step`]. The last note says why it stopped.
     pub fn run(&self, path: &str, may_revise: bool) -> Result<Report> {
+        let _floor = self.take_floor(path)?;
         let mut steps: Vec<Report> = Vec::new();
         let reason = loop {
             let discussion = Draft::load(self, path)?.discussion;

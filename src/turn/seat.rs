@@ -157,7 +157,7 @@ impl Workspace {
             let expected = session.estimate(model, &request);
             session.reserve(expected)?;
             let result = session.models.complete(model, &request, listener.clone()).await;
-            session.settle(expected, result.as_ref().map(|completion| completion.usage).unwrap_or_default());
+            session.settle(expected, result.as_ref().ok().map(|completion| completion.usage));
             let completion = result?;
             usage += completion.usage;
             let room = session
@@ -193,11 +193,7 @@ impl Workspace {
                         "That reply could not be used: {}. Reply again, briefly, with only the JSON object.",
                         error.message
                     );
-                    (
-                        crate::participants::prompt::cut(&completion.text, 300),
-                        "asking once more".to_owned(),
-                        again,
-                    )
+                    (crate::providers::cut(&completion.text, 300), "asking once more".to_owned(), again)
                 }
             };
             listener(Signal::Retrying { wait: std::time::Duration::ZERO, reason });

@@ -99,12 +99,14 @@ impl Session {
         Ok(())
     }
 
-    /// Replaces what was set aside by what was spent.
-    pub fn settle(&self, expected: Usage, spent: Usage) {
-        let ((dollars, tokens), expected, actual) = (self.committed.get(), charge(expected), charge(spent));
-        self.committed.set((dollars - expected.0 + actual.0, tokens - expected.1 + actual.1));
-        let mut unreported = self.unreported.get();
-        unreported += spent;
+    /// Replaces what was set aside by what was spent, on an answer and on calls that failed.
+    pub fn settle(&self, expected: Usage, answered: Option<Usage>) {
+        let ((mut dollars, mut tokens), mut unreported) = (self.committed.get(), self.unreported.get());
+        for spent in self.models.take_lost().into_iter().chain(answered) {
+            (dollars, tokens) = (dollars + charge(spent).0, tokens + charge(spent).1);
+            unreported += spent;
+        }
+        self.committed.set((dollars - charge(expected).0, tokens - charge(expected).1));
         self.unreported.set(unreported);
     }
 }

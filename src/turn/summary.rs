@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::participants::aliases::reveal_vendors;
 use crate::participants::reply::{object, object_schema, typed};
 use crate::text::one_line;
-use crate::text::safe::escape_markdown;
+use crate::text::safe::{escape_markdown, unescape_markdown};
 
 const MODERATOR: &str = "moderator";
 const JOB: &str = include_str!("../../templates/prompts/summary.md");
@@ -36,6 +36,14 @@ impl Workspace {
         if !discussion.document.entries.iter().any(|entry| entry.is_comment()) {
             return Err(Error::new(format!("{path}: nobody has spoken yet, so there is nothing to sum up"))
                 .hint("Run `git discuss turn` first."));
+        }
+        // With nothing said since, the last summary stands, unless another model's is asked for.
+        let last =
+            discussion.document.entries.last().filter(|last| last.revision == discussion.document.revision);
+        if let Some(last) = last.filter(|last| last.event == Some(Event::Summary) && self.models.is_empty()) {
+            let mut report = self.write(path, |_| Ok(()))?;
+            report.notes.push("Nothing has been said since this summary, so nobody was called.".to_owned());
+            return Ok((Summary::of_markdown(&last.body), Report { entries: vec![last.clone()], ..report }));
         }
         let done = self
             .saved_job(&discussion, MODERATOR)
@@ -100,7 +108,26 @@ impl Summary {
         })
     }
 
-    pub fn markdown(&self) -> String {
+    /// The inverse of [`Self::markdown`].
+    fn of_markdown(body: &str) -> Self {
+        let (agreed, disputed) = body.split_once("\n**Disagreements**").unwrap_or((body, ""));
+        let agreements =
+            agreed.lines().filter_map(|line| line.strip_prefix("- ")).map(str::to_owned).collect();
+        let mut disagreements: Vec<Disagreement> = Vec::new();
+        for line in disputed.lines() {
+            let side = line
+                .strip_prefix("  - ")
+                .map(|side| side.split_once(": ").unwrap_or((side.trim_end_matches(':'), "")));
+            if let Some(((name, position), last)) = side.zip(disagreements.last_mut()) {
+                last.positions.insert(unescape_markdown(name), position.into());
+            } else if let Some(topic) = line.strip_prefix("- ") {
+                disagreements.push(Disagreement { topic: topic.to_owned(), positions: Map::new() });
+            }
+        }
+        Self { agreements, disagreements }
+    }
+
+    fn markdown(&self) -> String {
         let section = |title: &str, items: String| {
             format!("**{title}**\n{}", if items.is_empty() { "\nNone." } else { &items })
         };

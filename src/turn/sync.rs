@@ -17,6 +17,9 @@ const MAX_RACES: usize = 200;
 /// A push can also fail because another holds the branch's lock, before anything new can be fetched.
 const MAX_REFUSALS: usize = 3;
 
+const SETTLE: &str = "Your commits are kept here. Run `git pull --no-rebase` and `git discuss merge`, settle \
+    those lines, commit and push.";
+
 #[derive(Debug, Clone, Serialize)]
 pub struct Synced {
     pub upstream: String,
@@ -98,14 +101,23 @@ impl Workspace {
         ];
         let Err(refusal) = self.repo.git_locked(lock, &merge) else { return Ok(()) };
         if self.repo.check_idle().is_ok() {
-            return Err(refusal);
+            let in_the_way = "Commit or stash what is in the way, then run `git discuss sync`. Text typed into a \
+                thread is committed by `git discuss turn`.";
+            return Err(if refusal.message.contains("overwritten") {
+                refusal.hint(in_the_way)
+            } else {
+                refusal
+            });
         }
         let finish = || {
             self.mend_locked(lock, &[])?;
             let left: Vec<String> = self.repo.conflicts()?.into_keys().collect();
             if !left.is_empty() {
-                return Err(Error::new(format!("{upstream} has changed the same lines of {}", left.join(", ")))
-                    .hint("Your commits are kept here. Run `git pull --no-rebase` and `git discuss merge`, settle those lines, commit and push."));
+                return Err(Error::new(format!(
+                    "{upstream} has changed the same lines of {}",
+                    left.join(", ")
+                ))
+                .hint(SETTLE));
             }
             self.repo
                 .git_locked(lock, &["commit", "--quiet", "--cleanup=whitespace", "--message", &message])

@@ -50,6 +50,7 @@ pub struct Workspace {
     pub(super) reported: RefCell<HashMap<String, HashSet<u128>>>,
     /// The branch that was checked out when the command first meant to write.
     pub(super) branch: OnceCell<Option<String>>,
+    pub(super) floor: RefCell<std::rc::Weak<std::fs::File>>,
     pub(super) session: OnceCell<Session>,
     /// Holds the empty repository of a command that was run outside any.
     scratch: Option<tempfile::TempDir>,
@@ -72,6 +73,7 @@ impl Workspace {
             cancel: CancellationToken::new(),
             reported: RefCell::default(),
             branch: OnceCell::new(),
+            floor: RefCell::default(),
             session: OnceCell::new(),
             scratch: None,
         }

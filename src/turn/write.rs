@@ -3,6 +3,7 @@
 use super::draft::Draft;
 use super::message::commit_message;
 use super::{Report, Workspace};
+use crate::archive::Discussion;
 use crate::document::{Author, Document, Event};
 use crate::error::{Error, Result};
 use crate::repo::Lock;
@@ -50,10 +51,10 @@ impl Workspace {
         &self,
         path: &str,
         change: impl Fn(&mut Draft<'_>) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Discussion> {
         let lock = self.repo.lock()?;
         self.check_writable(path)?;
-        self.save(&lock, path, &change).map(drop)
+        Ok(self.save(&lock, path, &change)?.0.discussion)
     }
 
     fn write_locked(
@@ -65,14 +66,12 @@ impl Workspace {
     ) -> Result<Report> {
         let (draft, text) =
             self.save(lock, path, &|draft| change(draft).and_then(|()| draft.count_and_promote()))?;
-        let is_due = draft.is_edited || draft.committed.is_none() || !draft.new_entries().is_empty();
-        let is_committed = draft
-            .committed_source
-            .as_deref()
-            .is_some_and(|old| lines(old).map(|line| line.text).eq(lines(&text).map(|line| line.text)));
-        let commit = (self.commits && is_due && !is_committed)
-            .then(|| self.commit(lock, &draft, &text))
-            .transpose()?;
+        let is_committed =
+            |old: &str| lines(old).map(|line| line.text).eq(lines(&text).map(|line| line.text));
+        let is_due = !draft.new_entries().is_empty()
+            || draft.committed.is_none()
+            || (draft.is_edited && !draft.committed_source.as_deref().is_some_and(is_committed));
+        let commit = (self.commits && is_due).then(|| self.commit(lock, &draft, &text)).transpose()?;
         let report = draft.report(commit);
         self.reported.borrow_mut().remove(path);
         Journal::of(&self.repo, path, &draft.discussion.document).forget(&draft.discussion.document);
@@ -119,13 +118,14 @@ impl Workspace {
 
     fn commit(&self, lock: &Lock, draft: &Draft<'_>, text: &str) -> Result<String> {
         let (path, message) = (&draft.discussion.path, commit_message(draft)?);
-        let commit = || self.repo.commit_file(lock, path, draft.committed_source.is_none(), &message);
+        let commit = || self.repo.commit_file(lock, path, draft.path_in_head(), &message);
         // Some hooks mend the file and then fail, and expect to be run again.
         let was_mended =
             || self.repo.read(path).is_ok_and(|after| after != text && Document::parse(&after).is_ok());
-        commit().or_else(|error| if !error.interrupted && was_mended() { commit() } else { Err(error) }).map_err(|error| {
-            error.hint(format!("Nothing is lost: {path} holds it all. Mend the cause and run the same command, which calls nobody again."))
-        })
+        let retried =
+            commit().or_else(|error| if !error.interrupted && was_mended() { commit() } else { Err(error) });
+        let again = "Mend the cause and run the same command, which calls nobody again.";
+        retried.map_err(|error| error.hint(format!("Nothing is lost: {path} holds it all. {again}")))
     }
 
     /// A hook that only lays the proposal out anew must not make the votes on it stale.

@@ -196,3 +196,26 @@ fn a_dismissed_request_for_changes_stands() {
     pull.dismiss_last_review();
     assert_eq!(after(&pull, "author", "/vote ready"), "failure");
 }
+
+#[test]
+fn a_writer_but_not_the_author_can_reaffirm_or_close() {
+    let pull = Pull::reviewed();
+    assert_eq!(after(&pull, "writer", "/vote ready"), "success");
+    assert_eq!(after(&pull, "writer", "/reopen The load has tripled"), "pending");
+    for (command, refusal) in [("/close", "end a discussion"), ("/reaffirm Typos", "call an edit editorial")]
+    {
+        assert_eq!(after(&pull, "author", command), "pending");
+        pull.assert_says(&format!("author cannot {refusal}"));
+    }
+    after(&pull, "writer", "/close Not needed");
+    assert!(pull.read(FILE).contains("status: closed"));
+}
+
+#[test]
+fn reaffirming_carries_an_approval_over_an_edit() {
+    let pull = Pull::reviewed();
+    assert_eq!(after(&pull, "writer", "/vote ready"), "success");
+    pull.push_edit("a minute", "one minute");
+    assert_eq!(pull.run(), "pending");
+    assert_eq!(after(&pull, "writer", "/reaffirm Only wording"), "success");
+}

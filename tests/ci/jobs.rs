@@ -262,3 +262,63 @@ fn a_missing_token_or_key_is_named() {
     assert!(without(&["OPENAI_API_KEY", "OPENAI_BASE_URL"]).contains("OPENAI_API_KEY"));
     assert_eq!(pull.gate().unwrap().state, "error");
 }
+
+#[test]
+fn a_branch_that_left_its_base_long_ago_is_judged_by_its_own_changes() {
+    let pull = Pull::on(Host::GitHub, &[(".discuss/ci.yml", "review_code: true\n")]);
+    pull.write("main.rs", "fn first() {}\n");
+    pull.push();
+    pull.git("switch --quiet main");
+    pull.write("base.rs", "fn other() {}\n");
+    (0..120).for_each(|_| drop(pull.git("commit --quiet --allow-empty --message Later")));
+    pull.commit();
+    pull.git("push --quiet origin main");
+    pull.git("switch --quiet topic");
+    assert_eq!(pull.run(), "pending");
+    let review = pull.read("discussions/review-pull-7.md");
+    assert!(review.contains("- `main.rs`") && !review.contains("base.rs"), "{review}");
+    pull.approve("writer");
+    assert_eq!(pull.run(), "success");
+}
+
+#[test]
+fn a_settled_copy_of_the_review_in_the_base_does_not_cover_new_code() {
+    let pull = Pull::on(Host::GitHub, &[(".discuss/ci.yml", "review_code: true\n")]);
+    pull.write("main.rs", "fn first() {}\n");
+    pull.push();
+    pull.run();
+    pull.approve("writer");
+    assert_eq!(pull.run(), "success");
+    pull.git("push --quiet origin HEAD:main");
+    pull.write("main.rs", "fn second() {}\n");
+    pull.push();
+    pull.job_for("pull_request").output().unwrap();
+    pull.assert_says("the base has a settled review");
+}
+
+#[test]
+fn settings_are_read_as_people_write_them() {
+    let rule = "documents:\n  - paths: docs/adr/*.md\n    template: adr\n";
+    for (name, settings) in [
+        ("ci.yaml", rule.to_owned()),
+        ("ci.yml", format!("\u{feff}{}", rule.replace('\n', "\r\n"))),
+        (
+            "ci.yml",
+            rule.replace("paths", "Paths").replace("docs/adr/*.md", "./docs/adr/") + "review_code: no\n",
+        ),
+        ("ci.yml", rule.replace("docs/adr/*.md", "[rfcs, '/docs/{adr,x}/*.md']")),
+    ] {
+        let pull = Pull::on(Host::GitHub, &[(&format!(".discuss/{name}"), &settings)]);
+        pull.write("docs/adr/1.md", "# Use Postgres\n");
+        pull.push();
+        assert_eq!(pull.run(), "pending", "{settings}");
+    }
+}
+
+#[test]
+fn settings_that_cannot_be_read_hold_the_gate() {
+    let pull = Pull::proposed(&[(".discuss/ci.yml", "r\0e\0v\0")]);
+    let printed = pull.job_for("pull_request").output().unwrap();
+    assert_eq!(printed.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&printed.stderr).contains("ci.yml on the base branch: it is not UTF-8"));
+}

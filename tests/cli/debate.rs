@@ -80,6 +80,12 @@ fn vendors_debate_a_question_without_knowing_who_is_who() {
         scratch.json(&["consensus"])["disagreements"],
         json!([{"topic": "Which", "positions": {"claude": "Postgres", "gpt": "SQLite"}}])
     );
+    let (commits, again) = (scratch.commits(), scratch.json(&["consensus"]));
+    assert_eq!(
+        again["disagreements"],
+        json!([{"topic": "Which", "positions": {"claude": "Postgres", "gpt": "SQLite"}}])
+    );
+    assert_eq!((vendor.asked("moderator").len(), scratch.commits()), (1, commits));
     let status = scratch.json(&["status"]);
     assert_eq!(
         (column(&status["comments"], "body")[0].as_str(), &status["votes"]),
@@ -109,4 +115,14 @@ fn run_goes_through_phases_until_a_person_is_needed() {
     scratch.start_with(&["READY"], PROPOSAL, &["--template", "brainstorm"]);
     assert!(scratch.run(&["run"]).contains("Only a person's vote is missing"));
     assert_eq!((scratch.called().len(), scratch.status()["metadata"]["phase"].as_str()), (6, Some("decide")));
+}
+
+#[test]
+fn a_comment_in_the_middle_of_a_round_is_committed_as_a_comment() {
+    let scratch = Scratch::new();
+    scratch.start(&["READY"; 2]);
+    scratch.program_running("bob", r#"git discuss comment -m Wait >&2; echo '{"comment": "Heard."}'"#);
+    scratch.run(&["debate"]);
+    let subjects = scratch.git(&["log", "-2", "--format=%s"]);
+    assert_eq!(subjects, "docs(discuss): cache round 1: 1 READY\ndocs(discuss): cache comment");
 }

@@ -201,3 +201,37 @@ fn advance_cannot_skip_a_vote_and_status_collects_notes() {
     scratch.refuses(&["advance"], "cannot be skipped");
     assert_eq!(scratch.tally(), [0, 0, 0]);
 }
+
+#[test]
+fn the_next_step_is_one_that_unblocks() {
+    let scratch = Scratch::new();
+    scratch.start(&["READY"; 3]);
+    scratch.run(&["vote", "changes", "-m", "CONCERN: no size limit"]);
+    scratch.edit("sixty", "thirty");
+    assert_eq!(scratch.json(&["turn"])["next"], format!("git discuss vote {DOC} ready"));
+    let printed = scratch.run(&["vote", "ready", "-m", "It has one now."]);
+    let id = column(&scratch.status()["concerns"], "id").remove(0);
+    assert!(
+        printed.ends_with(&format!("resolve {DOC} {id}\n")) && !printed.contains("you accept"),
+        "{printed}"
+    );
+    scratch.run(&["resolve", &id]);
+    assert_eq!(scratch.state(), "accepted");
+}
+
+#[test]
+fn status_says_when_an_objection_has_undone_the_decision() {
+    let scratch = accepted();
+    as_reviewer(&scratch, &["vote", DOC, "reject"]);
+    assert!(scratch.run(&["status"]).contains("REJECT from Reviewer blocks. That has undone the decision."));
+}
+
+#[test]
+fn a_key_in_a_reason_is_not_written() {
+    let mut scratch = accepted();
+    scratch.set_env("OPENAI_API_KEY", "a-key-of-some-length");
+    scratch.run(&["reopen", "-m", "It has leaked a-key-of-some-length."]);
+    assert!(
+        scratch.read(DOC).contains("It has leaked") && !scratch.read(DOC).contains("a-key-of-some-length")
+    );
+}

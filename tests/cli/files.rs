@@ -167,6 +167,7 @@ fn a_folder_of_adrs_is_adopted_without_rewriting_history() {
     let others = [
         ("2-nygard", "# B\n\n## Status\n\n**Proposed**\n"),
         ("3-line", "# C\n\n* Status: superseded by 1\n"),
+        ("4-key", "---\nstatus: superseded by 1\n---\n# D\n"),
         ("README", "# ADRs\n"),
         ("adr-template", "# T\n"),
     ];
@@ -175,7 +176,9 @@ fn a_folder_of_adrs_is_adopted_without_rewriting_history() {
         .chain(&[("1-postgres", decided)])
         .for_each(|(name, text)| scratch.commit(&format!("adr/{name}.md"), text));
     scratch.run(&["new", "adr/", "--template", "adr"]);
-    assert_eq!(column(&scratch.json(&["list"]), "status"), ["recorded", "open", "recorded"]);
+    assert_eq!(column(&scratch.json(&["list"]), "status"), ["recorded", "open", "superseded", "superseded"]);
+    assert!(scratch.read("adr/4-key.md").starts_with("---\nstatus: superseded by 1\n"));
+    assert!(!scratch.read("adr/1-postgres.md").contains("dissent"));
     assert!(scratch.read("adr/1-postgres.md").starts_with("---\nstatus: accepted\n"));
     assert!(scratch.run(&["why", "src/db.rs"]).contains("Its own status: accepted"));
     assert!(

@@ -26,7 +26,7 @@ fn list_search_and_names_find_what_is_meant() {
     scratch.start(&["READY"]);
     scratch.run(&["turn", "-m", "ΣΊΓΜΑ is a Vec<String>\nthat wraps."]);
     scratch.run(&["new", "Cache keys", "@ann", "--template", "adr"]);
-    scratch.refuses(&["status"], "several discussions are under way");
+    scratch.refuses(&["status"], "several discussions are undecided");
     scratch.refuses(&["status", "cach"], "names several");
     assert_eq!(
         [scratch.json(&["status", "cache"]), scratch.json(&["status", "KEYS"])]
@@ -58,4 +58,40 @@ fn colour_follows_git_and_no_color() {
     assert!(scratch.run(&["list"]).contains("\u{1b}[33m"));
     scratch.set_env("NO_COLOR", "1");
     assert!(!scratch.run(&["list"]).contains('\u{1b}'));
+}
+
+#[test]
+fn a_rename_that_is_not_committed_yet_is_committed_whole() {
+    for mover in [&["git", "mv"][..], &["mv"]] {
+        let scratch = Scratch::new();
+        scratch.start(&["READY"]);
+        scratch.run(&["turn"]);
+        scratch.exec(mover[0], &[&mover[1..], &[DOC, "docs/moved.md"]].concat(), "");
+        let report = scratch.json(&["comment", "docs/moved.md", "-m", "Moved."]);
+        assert_eq!(column(&report["entries"], "body"), ["Moved."]);
+        assert_eq!(scratch.git(&["ls-tree", "-r", "--name-only", "HEAD", "docs"]), "docs/moved.md");
+        assert_eq!(scratch.git(&["log", "-1", "--format=%s"]), "docs(discuss): moved comment");
+        assert_eq!(scratch.json(&["log", "moved"]).as_array().unwrap().len(), 4);
+        scratch.assert_clean();
+    }
+}
+
+#[test]
+fn log_has_what_another_branch_said_under_the_old_name() {
+    let scratch = Scratch::new();
+    scratch.start(&["READY"]);
+    scratch.run(&["turn"]);
+    scratch.git(&["branch", "other"]);
+    scratch.git(&["mv", DOC, "docs/moved.md"]);
+    scratch.git(&["commit", "-qm", "Move it"]);
+    scratch.git(&["switch", "-q", "other"]);
+    scratch.run(&["vote", DOC, "reject"]);
+    scratch.git(&["switch", "-q", "main"]);
+    scratch.git(&["merge", "-q", "--no-edit", "other"]);
+    scratch.commit(DOC, "# Another document under the old name\n");
+    let log = scratch.json(&["log", "moved"]);
+    let mut subjects = column(&log, "subject");
+    subjects.sort();
+    let own = ["start", "turn 1: 1 READY", "vote: REJECT"].map(|step| format!("docs(discuss): cache {step}"));
+    assert_eq!(subjects, [&["Move it".to_owned(), "Write a file".to_owned()], &own[..]].concat());
 }

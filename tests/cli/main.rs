@@ -9,6 +9,7 @@ mod git_setups;
 mod history;
 mod merging;
 mod recovery;
+mod reviews;
 mod revising;
 #[path = "../support/mod.rs"]
 mod support;

@@ -215,3 +215,25 @@ fn commit_messages_hold_no_commands_and_fit_a_linter() {
             .all(|subject| subject.len() <= 72 && subject.starts_with("docs(discuss): a-very"))
     );
 }
+
+#[test]
+fn two_turns_at_once_pay_once() {
+    let scratch = Scratch::new();
+    scratch.start(&["READY"]);
+    scratch.program_running("ann", r#"sleep 0.5; echo '{"comment": "Once.", "vote": "READY"}'"#);
+    std::thread::scope(|scope| {
+        for command in ["turn", "turn", "run"] {
+            let scratch = &scratch;
+            scope.spawn(move || scratch.run(&[command]));
+        }
+    });
+    assert_eq!((scratch.called(), scratch.bodies()), (vec!["ann".to_owned()], vec!["Once.".to_owned()]));
+}
+
+#[test]
+fn a_mistyped_mention_is_pointed_out() {
+    let scratch = Scratch::new();
+    scratch.start(&["READY"]);
+    assert!(scratch.run(&["comment", "-m", "@securty is it safe?"]).contains("Did you mean @security?"));
+    assert!(!scratch.run(&["comment", "-m", "`@securty`, @margaret, @ann?"]).contains("Did you mean"));
+}

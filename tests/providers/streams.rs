@@ -133,6 +133,16 @@ async fn what_a_broken_stream_cost_is_counted() {
 }
 
 #[tokio::test]
+async fn what_a_call_that_fails_for_good_cost_is_counted() {
+    let dialect = dialects::anthropic();
+    let vendor = Vendor::start([Answer::ok(dialect.ending(&dialect.busy)), Answer::error(400, "No.")]).await;
+    let models = vendor.models();
+    assert!(ask(&models, dialect.model, &request()).await.0.is_err());
+    let [lost] = models.take_lost()[..] else { panic!("one call has failed") };
+    assert_eq!((lost.input_tokens, lost.output_tokens), (100, 1));
+}
+
+#[tokio::test]
 async fn a_final_error_with_status_200_fails_with_the_vendors_words() {
     for_each_dialect(async |dialect| {
         let as_body = json!({"error": {"code": 402, "message": "No way"}}).to_string();

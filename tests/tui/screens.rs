@@ -22,7 +22,7 @@ fn the_layout_follows_the_size() {
 #[test]
 fn help_and_status_cover_the_discussion_until_escape() {
     let scratch = reviewed();
-    let mut bench = Bench::new(&scratch, 80, 36);
+    let mut bench = Bench::new(&scratch, 80, 38);
     let before = bench.showing("Smallest thing");
     bench.send("/help");
     assert_snapshot!("help", bench.screen());

@@ -9,7 +9,7 @@ use crate::cli::{Exit, Output};
 use crate::error::{Context, Result};
 use crate::repo::Repo;
 use crate::turn::Workspace;
-use crate::turn::start::{Setup, Subject};
+use crate::turn::{Setup, Subject};
 
 const PROPOSAL: &str = "docs/cache-api.md";
 const FILES: [(&str, &str); 2] = [
@@ -73,7 +73,7 @@ impl Args {
 
 fn example_repository(folder: &std::path::Path) -> Result<Repo> {
     let repo = Repo::create(folder)?;
-    SETTINGS.iter().try_for_each(|(key, value)| repo.git(["config", key, value]).map(drop))?;
+    SETTINGS.iter().try_for_each(|(key, value)| repo.set_config(key, value))?;
     FILES.iter().try_for_each(|(path, text)| repo.write(&repo.lock()?, path, None, text).map(drop))?;
     repo.git(["add", "--force", "."])?;
     repo.git(["commit", "--quiet", "--message", "Propose a response cache"])?;
@@ -95,7 +95,7 @@ fn fall_back_to_test_model(workspace: &mut Workspace) -> Result<Option<String>> 
     let Err(refusal) = workspace.wait_for(local::pending_download(&model))? else { return Ok(None) };
     let test_model = ModelId { provider: Provider::Local, name: local::TEST_MODEL.to_owned() };
     // For the commands that the user goes on with.
-    workspace.repo.git(["config", "discuss.model", &test_model.to_string()])?;
+    workspace.repo.set_config("discuss.model", &test_model.to_string())?;
     workspace.models = vec![test_model];
     Ok(Some(format!(
         "The default model cannot be had: {}.\nUsing the small test model {} instead. It shows how a turn works, but its judgement is not to be trusted.",

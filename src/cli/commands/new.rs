@@ -4,11 +4,12 @@ use crate::cli::flags::SetupFlags;
 use crate::cli::writing::{Outcome, WriteFlags};
 use crate::cli::{Exit, Output};
 use crate::error::Result;
-use crate::turn::start::Subject;
+use crate::turn::Subject;
 
 /// Start a discussion, or adopt documents, without calling anyone
 #[derive(clap::Args)]
 #[command(
+    alias = "adopt",
     after_help = "Examples:\n  git discuss new \"Cache API responses\"\n  git discuss new docs/adr/0007-queue.md @architect @operator --template adr\n  git discuss new docs/adr/ --template adr"
 )]
 pub struct Args {
@@ -33,7 +34,8 @@ impl Args {
             }
             let subject = workspace.subject(&self.subject, Subject::Title)?;
             let mut report = workspace.start(&subject, &setup)?;
-            let status = workspace.archive().status(&workspace.load(&report.path)?);
+            let discussion = workspace.load(&report.path)?;
+            let status = workspace.archive().status(&discussion);
             let write_first = if matches!(subject, Subject::Title(_)) {
                 " Write the proposal into the file first."
             } else {
@@ -42,7 +44,7 @@ impl Args {
             report
                 .notes
                 .push(format!("Started, with {}.{write_first}", status.metadata.participants.join(", ")));
-            Ok(Outcome { extra: serde_json::json!(status), ..report.into() })
+            Ok(Outcome { extra: serde_json::json!(status.with_log(&discussion)), ..report.into() })
         })
     }
 }

@@ -5,8 +5,8 @@ use crate::cli::flags::{CallFlags, SetupFlags};
 use crate::cli::writing::WriteFlags;
 use crate::cli::{Exit, Output};
 use crate::error::Result;
+use crate::turn::Subject;
 use crate::turn::Workspace;
-use crate::turn::start::Subject;
 
 /// Start a discussion of a document or a question, and take the first turn
 #[derive(clap::Args)]

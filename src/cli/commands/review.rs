@@ -5,13 +5,13 @@ use crate::cli::flags::{CallFlags, FileAndNames, SetupFlags};
 use crate::cli::writing::WriteFlags;
 use crate::cli::{Exit, Output};
 use crate::error::Result;
+use crate::turn::Subject;
 use crate::turn::Workspace;
-use crate::turn::start::Subject;
 
 /// Have the panel review a branch's code; run it again after new commits
 #[derive(clap::Args)]
 #[command(
-    mut_arg("words", |words| words.value_name("RANGE|@NAME").help("BASE or BASE..HEAD [default: this branch against the main one], and the roster as @name")),
+    mut_arg("words", |words| words.value_name("RANGE|@NAME").help("BASE or BASE..HEAD, or on the main branch another one [default: this branch against the main one], and the roster as @name")),
     after_help = "Examples:\n  git discuss review\n  git discuss review v1.2..HEAD @security"
 )]
 pub struct Args {

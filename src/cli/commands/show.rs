@@ -1,6 +1,6 @@
 //! `git discuss show`
 
-use crate::archive::status::Status;
+use crate::archive::status::StatusWithLog;
 use crate::cli::flags::FileArg;
 use crate::cli::output::DIM;
 use crate::cli::render;
@@ -27,19 +27,23 @@ impl Args {
         #[derive(serde::Serialize)]
         struct Shown<'a> {
             #[serde(flatten)]
-            status: &'a Status,
+            status: StatusWithLog<'a>,
             proposal: &'a str,
         }
-        out.show(&workspace.repo, &Shown { status: &status, proposal: document.proposal() }, |page| {
-            let rule = "─".repeat(page.width.unwrap_or(72));
-            if !self.thread {
-                page.markdown(document.proposal(), 0).gap().line(DIM, &rule);
-            }
-            document.entries.iter().for_each(|entry| render::entry(page, entry));
-            if !document.entries.is_empty() {
-                page.gap().line(DIM, &rule);
-            }
-            super::status::write(page.gap(), &status);
-        })
+        out.show(
+            &workspace.repo,
+            &Shown { status: status.with_log(&discussion), proposal: document.proposal() },
+            |page| {
+                let rule = "─".repeat(page.width.unwrap_or(72));
+                if !self.thread {
+                    page.markdown(document.proposal(), 0).gap().line(DIM, &rule);
+                }
+                document.entries.iter().for_each(|entry| render::entry(page, entry));
+                if !document.entries.is_empty() {
+                    page.gap().line(DIM, &rule);
+                }
+                super::status::write(page.gap(), &status);
+            },
+        )
     }
 }

@@ -72,7 +72,8 @@ impl Args {
         };
         match self.step {
             Step::Parse => {
-                out.print_json(&workspace.archive().status(&workspace.parse(&path, &read_stdin(MAX_FILE)?)?))
+                let discussion = workspace.parse(&path, &read_stdin(MAX_FILE)?)?;
+                out.print_json(&workspace.archive().status(&discussion).with_log(&discussion))
             }
             Step::Route { names: named } => {
                 let discussion = parsed(&workspace)?;

@@ -22,8 +22,9 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let workspace = Workspace::discover()?;
-        let status = workspace.archive().status(&workspace.load(&self.file.find(&workspace)?)?);
-        out.show(&workspace.repo, &status, |page| write(page, &status))
+        let discussion = workspace.load(&self.file.find(&workspace)?)?;
+        let status = workspace.archive().status(&discussion);
+        out.show(&workspace.repo, &status.with_log(&discussion), |page| write(page, &status))
     }
 }
 

@@ -48,10 +48,15 @@ pub(super) struct Caller {
 }
 
 impl Caller {
-    pub async fn complete(&self, job: &Job<'_>, mut lead: Option<Lead>) -> Result<Completion> {
+    /// `usage` grows with each attempt, also where all fail.
+    pub async fn complete(
+        &self,
+        job: &Job<'_>,
+        mut lead: Option<Lead>,
+        usage: &mut Usage,
+    ) -> Result<Completion> {
         let protocol = wire::protocol(job.model.provider);
         let mut retries = Retries::default();
-        let mut usage = Usage::default();
         loop {
             let permit = job.in_flight.acquire().await.context("waiting for a free slot")?;
             let refused = self.refused().get(job.model).cloned().unwrap_or_default();
@@ -60,10 +65,15 @@ impl Caller {
             let outcome = self.attempt(job, protocol, &mut draft, &mut reply, &mut lead).await;
             drop(permit);
             // A stream that broke off is billed too.
-            usage += reply.usage;
+            *usage += reply.usage;
             let failure = match outcome {
                 Ok(stop) => {
-                    return Ok(Completion { text: reply.text, stop, usage, model: job.model.clone() });
+                    return Ok(Completion {
+                        text: reply.text,
+                        stop,
+                        usage: *usage,
+                        model: job.model.clone(),
+                    });
                 }
                 Err(failure) => failure,
             };

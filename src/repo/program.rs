@@ -1,0 +1,80 @@
+//! Running the `git` program.
+
+use std::ffi::OsStr;
+use std::process::{Command, Output, Stdio};
+
+use super::Repo;
+use crate::error::{Error, Result};
+use crate::text;
+
+impl Repo {
+    /// The `git` program at the root of the work tree, with no input.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new("git");
+        command.current_dir(&self.root).stdin(Stdio::null());
+        for (name, value) in &self.env {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command
+    }
+
+    /// Runs git, and returns what it printed.
+    pub fn git_bytes<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
+        run(self.command().args(args))
+    }
+
+    pub fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.git_bytes(args)?).into_owned())
+    }
+}
+
+/// A pathspec for exactly this path. The variable that does the same would also reach hooks.
+pub fn literal(path: &str) -> String {
+    format!(":(top,literal){path}")
+}
+
+/// Runs a git command. Its failure is an error in git's own words.
+pub fn run(command: &mut Command) -> Result<Vec<u8>> {
+    let output = spawn(command)?;
+    judge(command, output)
+}
+
+pub(super) fn spawn(command: &mut Command) -> Result<Output> {
+    command.output().map_err(|error| {
+        Error::new(format!("cannot run git: {error}")).hint("Install git, and put it on PATH.")
+    })
+}
+
+pub(super) fn judge(command: &Command, output: Output) -> Result<Vec<u8>> {
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    if was_interrupted(&output) {
+        return Err(Error::interrupted());
+    }
+    let step = command
+        .get_args()
+        .filter_map(OsStr::to_str)
+        .find(|arg| !arg.starts_with('-') && !arg.contains('='))
+        .unwrap_or_default();
+    let said = text::clean(&String::from_utf8_lossy(&[output.stderr, output.stdout].concat()));
+    Err(Error::new(format!(
+        "git {step} failed: {}",
+        if said.is_empty() { output.status.to_string() } else { said }
+    )))
+}
+
+#[cfg(unix)]
+fn was_interrupted(output: &Output) -> bool {
+    const SIGINT: i32 = 2;
+    std::os::unix::process::ExitStatusExt::signal(&output.status) == Some(SIGINT)
+}
+
+#[cfg(windows)]
+fn was_interrupted(output: &Output) -> bool {
+    const STATUS_CONTROL_C_EXIT: i32 = 0xC000_013A_u32.cast_signed();
+    output.status.code() == Some(STATUS_CONTROL_C_EXIT)
+}
