@@ -26,12 +26,15 @@ class Comment:
 
 def measure(bench: Bench) -> Iterator[Table]:
     table = Targets("A comment")
-    for files, runs, limit in [(100, 31, 2), (100_000, 15, 1.2)]:
+    # Without its look for housekeeping, git's own commit is at its fastest, and our share weighs most.
+    for files, runs, limit in [(100, 31, 2), (100_000, 15, 1.2), (100, 31, None)]:
         repo = bench.sandbox.repo(f"files-{files}", [inputs.tree(files) | {DOC: PROPOSAL}])
+        repo.git("config", "maintenance.auto", str(limit is not None))
         repo.discuss("new", DOC)
         commit, comment = plain_commit(repo, PROPOSAL), Comment(repo)
         repo.settle()
         ours, theirs = bench.compare([comment, commit], runs)
         require(len(repo.json("status", DOC)["comments"]) == next(comment.numbers), "a comment is missing")
-        table.at_most((f"A comment, {files:,} tracked files", PLAIN_COMMIT), ours, theirs, "wall", limit)
+        work = f"A comment, {files:,} tracked files" + ("" if limit else ", `maintenance.auto` off")
+        table.at_most((work, PLAIN_COMMIT), ours, theirs, "wall", limit)
     yield table

@@ -48,10 +48,11 @@ class Targets(Table):
         super().__init__(title, ["Work", "Against", "Measure", "Ours", "Theirs", "Ratio", "Target", ""])
 
     def at_most(
-        self, names: tuple[str, str], ours: Cost, theirs: Cost, measure: Measure, limit: float
+        self, names: tuple[str, str], ours: Cost, theirs: Cost, measure: Measure, limit: float | None
     ) -> None:
         ratio = getattr(ours, measure) / getattr(theirs, measure)
-        judged = [f"{ratio:.2f}x", f"{limit:g}x at most", verdict(ratio <= limit)]
+        target = ["none", ""] if limit is None else [f"{limit:g}x at most", verdict(ratio <= limit)]
+        judged = [f"{ratio:.2f}x", *target]
         self.rows.append([*names, MEASURES[measure], figure(ours, measure), figure(theirs, measure), *judged])
 
     def less(self, names: tuple[str, str], ours: Cost, theirs: Cost, measure: Measure, factor: float) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 NAME, EMAIL = "Benchmark", "benchmark@example.com"
-# No housekeeping in the background, which would be timed with whatever runs next.
+# Git looks for housekeeping after each commit as it does by default, but never repacks while we time.
 GIT_CONFIG = f"""[user]
 name = {NAME}
 email = {EMAIL}
@@ -20,8 +20,6 @@ email = {EMAIL}
 defaultBranch = main
 [gc]
 auto = 0
-[maintenance]
-auto = false
 [discuss]
 price = openai:mock input=0.1 output=0.5 context=1000000
 """

@@ -11,6 +11,7 @@ use crate::document::Document;
 use crate::error::{Context, Result};
 use crate::participants::citations::{NO_FILE, citations, names};
 use crate::participants::context::{GLOB_SIGNS, Scope, joined, linked_scopes, named_scope};
+use crate::participants::prompt::Precedent;
 use crate::providers::cut;
 use crate::rules::outcome::{Outcome, outcome};
 use crate::rules::template::RECORDED;
@@ -43,8 +44,8 @@ impl Archive<'_> {
         Ok(found)
     }
 
-    /// The latest decisions that cover any of these files, as (path, account), for a prompt.
-    pub fn precedents(&self, files: &[String], own_path: &str) -> Result<Vec<(String, String)>> {
+    /// The latest decisions that cover any of these files, for a prompt.
+    pub fn precedents(&self, files: &[String], own_path: &str) -> Result<Vec<Precedent>> {
         const SHOWN: usize = 5;
         const TOKENS_EACH: u64 = 800;
         if files.is_empty() {
@@ -80,7 +81,7 @@ impl Archive<'_> {
             .items
             .into_iter()
             .filter(|(_, path, _)| head.blob(path).is_some() && !self.repo.is_ignored(path));
-        Ok(committed.take(SHOWN).map(|(_, path, account)| (path, account)).collect())
+        Ok(committed.take(SHOWN).map(|(_, path, account)| Precedent { path, account }).collect())
     }
 
     fn covering<T: Send>(

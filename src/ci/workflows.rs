@@ -71,7 +71,7 @@ fn filled(template: &str, source: &str) -> Result<String> {
 pub fn next_steps(target: Target, source: Option<&str>) -> Vec<String> {
     let path = target.path();
     let blanks = format!(
-        "Say where jobs get git-discuss: run this again with --ci-source, or edit __OWNER__ and __REF__ in {path}."
+        "Say where jobs get git-discuss: run this again with --ci-source, or fill in __OWNER__ and its like in {path}."
     );
     let secrets = match target {
         Target::Github => "Add a model vendor's key, such as ANTHROPIC_API_KEY, as a secret.".to_owned(),

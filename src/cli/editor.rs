@@ -10,7 +10,8 @@ use crate::text::slug;
 use crate::turn::decide::Action;
 use crate::turn::{Report, Workspace};
 
-const HELP: &str = "<!-- Write your comment above this line. A line CONCERN: … blocks until it is resolved, and @name asks a participant. -->";
+const HELP: &str = "<!-- Write your comment above this line. A line CONCERN: … blocks until it is \
+    resolved, and @name asks a participant. -->";
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct TextFlags {

@@ -63,9 +63,16 @@ pub struct SetupFlags {
 impl SetupFlags {
     pub fn with_names(&self, names: Vec<String>) -> Result<Setup> {
         match names.iter().find(|name| !name.starts_with('@')) {
-            Some(word) => Err(Error::new(format!("`{word}` is not written as a participant"))
-                .hint("Put a title in quotes, and write participants as @name. To adopt many files, name their folder.")),
-            None => Ok(Setup { names, template: self.template.clone(), context: self.context.clone(), is_import: false }),
+            Some(word) => Err(Error::new(format!("`{word}` is not written as a participant")).hint(
+                "Put a title in quotes, and write participants as @name. \
+                To adopt many files, name their folder.",
+            )),
+            None => Ok(Setup {
+                names,
+                template: self.template.clone(),
+                context: self.context.clone(),
+                is_import: false,
+            }),
         }
     }
 }

@@ -12,8 +12,8 @@ use crate::repo::Repo;
 use crate::rules::mentions::ALL;
 use crate::turn::{Overseer, Workspace};
 
-const FOR_A_PERSON: &str = "If the edit is yours, undo it, and speak with the `comment` tool. If not, leave it: \
-a person's `git discuss turn` commits it.";
+const FOR_A_PERSON: &str = "If the edit is yours, undo it, and speak with the `comment` tool. \
+    If not, leave it: a person's `git discuss turn` commits it.";
 
 /// The entries that this server has written, of which a failed commit may leave some in the file.
 pub type Written = Arc<Mutex<HashMap<Id, Entry>>>;

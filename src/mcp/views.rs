@@ -153,7 +153,8 @@ fn open_concerns(all: &[ConcernStatus]) -> (Vec<Value>, Option<usize>) {
     let open: Vec<_> = all.iter().filter(|concern| concern.open).collect();
     let left_out = open.len().saturating_sub(ITEMS);
     let shown = open[left_out..].iter().map(|ConcernStatus { id, author, text, .. }| {
-json!({"id": id, "author": author.name, "text": one_line(text, 400)}) });
+        json!({"id": id, "author": author.name, "text": one_line(text, 400)})
+    });
     (shown.collect(), (left_out > 0).then_some(left_out))
 }
 

@@ -21,8 +21,8 @@ macro_rules! built_in {
 }
 const BUILT_IN_TEMPLATES: &[(&str, &str)] =
     built_in!("": "review", "feature", "brainstorm", "adr", "code-review", "question");
-const BUILT_IN_PERSONAS: &[(&str, &str)] = built_in!("participants/": "architect", "security", "pragmatist", "skeptic", "operator",
-    "moderator", "editor", "researcher", "visualizer", "claude", "gpt", "gemini");
+const BUILT_IN_PERSONAS: &[(&str, &str)] = built_in!("participants/": "architect", "security", "pragmatist",
+    "skeptic", "operator", "moderator", "editor", "researcher", "visualizer", "claude", "gpt", "gemini");
 
 /// The repository's files of one kind by name: each one's path and text.
 type Files = BTreeMap<String, (String, Result<String>)>;

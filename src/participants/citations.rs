@@ -8,7 +8,8 @@ use crate::text::{Fences, lines};
 pub const NO_FILE: &str = " [no such file]";
 pub const NO_LINE: &str = " [no such line]";
 /// Endings that make a bare name a file's, and not a host's such as `example.com:443`.
-const SOURCE_ENDINGS: &str = "c cc cpp cs css ex go h hpp html java js json jsx kt lua md php proto py rb rs scala sh sql swift tf toml ts tsx txt xml yaml yml";
+const SOURCE_ENDINGS: &str = "c cc cpp cs css ex go h hpp html java js json jsx kt lua md php \
+    proto py rb rs scala sh sql swift tf toml ts tsx txt xml yaml yml";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Citation<'a> {

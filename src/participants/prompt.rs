@@ -30,8 +30,14 @@ pub struct Material<'a> {
     pub range: Option<Range>,
     /// The files that the discussion names or links to.
     pub files: Vec<String>,
-    /// Earlier decisions about the same files, as (path, account).
-    pub precedents: Vec<(String, String)>,
+    pub precedents: Vec<Precedent>,
+}
+
+/// An earlier decision about the same files.
+#[derive(Debug, Clone)]
+pub struct Precedent {
+    pub path: String,
+    pub account: String,
 }
 
 /// How one model is shown the material.
@@ -131,7 +137,7 @@ impl Shared {
             })?;
         }
         let limit = room.min(for_diff + CONTEXT_TOKENS);
-        for (path, account) in &material.precedents {
+        for Precedent { path, account } in &material.precedents {
             add(path, limit, &|| Ok(Some(tagged("decision", &[("path", path)], &mask(account)))))?;
         }
         for path in &material.files {

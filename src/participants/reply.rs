@@ -94,7 +94,8 @@ impl Reply {
 pub fn object_schema(fields: &[(&str, Value)]) -> Value {
     let properties: Map<String, Value> =
         fields.iter().map(|(name, schema)| ((*name).to_owned(), schema.clone())).collect();
-    json!({"type": "object", "required": properties.keys().collect::<Vec<_>>(), "properties": properties, "additionalProperties": false})
+    let required: Vec<_> = properties.keys().collect();
+    json!({"type": "object", "required": required,  "properties": properties, "additionalProperties": false})
 }
 
 pub fn typed<T: DeserializeOwned>(value: Value) -> Result<T> {

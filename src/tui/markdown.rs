@@ -143,7 +143,8 @@ impl Writer {
                 NodeValue::Strikethrough(_) => style = style.crossed_out(),
                 NodeValue::Link(link) | NodeValue::Image(link) => {
                     let is_bare = node.first_child().is_some_and(|label| {
-                        matches!(&label.data().value, NodeValue::Text(text) if link.url.trim_start_matches("mailto:") == text)
+                        let address = link.url.trim_start_matches("mailto:");
+                        matches!(&label.data().value, NodeValue::Text(text) if text == address)
                     });
                     pending.extend((!is_bare).then(|| Step::Address(link.url.clone())));
                     style = style.underlined();

@@ -12,7 +12,7 @@ use super::seat::{Input, Seat};
 use crate::archive::Discussion;
 use crate::error::{Error, Result};
 use crate::participants::context::{covered_files, patch, scopes};
-use crate::participants::prompt::{Material, Shared, View};
+use crate::participants::prompt::{Material, Precedent, Shared, View};
 use crate::participants::reply::Reply;
 use crate::participants::task::{Occasion, Task, addressed};
 use crate::providers::{ModelId, Provider, estimate_tokens};
@@ -151,10 +151,7 @@ impl<'a> Briefing<'a> {
             );
             self.notes.borrow_mut().extend(notes);
             let changed = range.iter().flat_map(|range| &range.changes).map(|change| change.path.clone());
-            let precedents = self
-                .workspace
-                .archive()
-                .precedents(&changed.chain(files.clone()).collect::<Vec<_>>(), path)?;
+            let precedents = self.precedents(changed.chain(files.clone()).collect())?;
             Ok(Material {
                 path,
                 document,
@@ -165,6 +162,17 @@ impl<'a> Briefing<'a> {
             })
         };
         self.material.get_or_init(gather).as_ref().map_err(Error::clone)
+    }
+
+    fn precedents(&self, files: Vec<String>) -> Result<Vec<Precedent>> {
+        let path = &self.discussion.path;
+        match self.workspace.precedents.borrow_mut().entry([&files[..], std::slice::from_ref(path)].concat())
+        {
+            Entry::Occupied(known) => Ok(known.get().clone()),
+            Entry::Vacant(slot) => {
+                Ok(slot.insert(self.workspace.archive().precedents(&files, path)?).clone())
+            }
+        }
     }
 
     /// The proposal's diff since this participant last read it, if it has changed.

@@ -38,11 +38,9 @@ impl<'w> Draft<'w> {
     pub fn of_source(workspace: &'w Workspace, path: &str, source: String) -> Result<Self> {
         let document = Document::parse(&source).map_err(|error| error.about(path))?;
         let head = workspace.repo.head()?;
-        let moved_from = if head.blob(path).is_none() {
-            workspace.repo.former_path(&document.settings.thread)?
-        } else {
-            None
-        };
+        let may_be_moved = head.blob(path).is_none() && !workspace.started.borrow().contains(path);
+        let moved_from =
+            if may_be_moved { workspace.repo.former_path(&document.settings.thread)? } else { None };
         let committed_source = head.text(moved_from.as_deref().unwrap_or(path))?;
         let other =
             committed_source.as_ref().filter(|text| **text != source).map(|text| Document::parse(text).ok());

@@ -90,6 +90,7 @@ impl Workspace {
         if !plan.exists {
             let text = plan.discussion.document.render().map_err(|error| error.about(path))?;
             self.repo.replace(&self.repo.lock()?, path, plan.source.as_deref(), &text)?;
+            self.started.borrow_mut().insert(path.clone());
             if !self.commits {
                 // Only files that git knows of are listed and found.
                 self.repo.git_locked(

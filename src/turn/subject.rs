@@ -10,8 +10,8 @@ use crate::repo::{DISCUSSIONS, is_markdown};
 use crate::text::safe::escape_markdown;
 use crate::text::{self, one_line, slug, yaml};
 
-const NOT_MARKDOWN: &str = "`git discuss new FOLDER/` adopts a folder's documents. To discuss code, link to it \
-    from a proposal, or run `git discuss review`.";
+const NOT_MARKDOWN: &str = "`git discuss new FOLDER/` adopts a folder's documents. To discuss code, \
+    link to it from a proposal, or run `git discuss review`.";
 
 /// What a discussion is about.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -101,8 +101,8 @@ impl Workspace {
         ];
         let Err(refusal) = self.repo.git_locked(lock, &merge) else { return Ok(()) };
         if self.repo.check_idle().is_ok() {
-            let in_the_way = "Commit or stash what is in the way, then run `git discuss sync`. Text typed into a \
-                thread is committed by `git discuss turn`.";
+            let in_the_way = "Commit or stash what is in the way, then run `git discuss sync`. Text typed \
+                into a thread is committed by `git discuss turn`.";
             return Err(if refusal.message.contains("overwritten") {
                 refusal.hint(in_the_way)
             } else {

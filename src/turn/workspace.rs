@@ -12,6 +12,7 @@ use crate::archive::{Archive, Discussion};
 use crate::document::{Author, Document, Entry};
 use crate::error::{Context, Result};
 use crate::participants::Catalog;
+use crate::participants::prompt::Precedent;
 use crate::providers::ModelId;
 use crate::repo::Repo;
 
@@ -50,6 +51,10 @@ pub struct Workspace {
     pub(super) reported: RefCell<HashMap<String, HashSet<u128>>>,
     /// The branch that was checked out when the command first meant to write.
     pub(super) branch: OnceCell<Option<String>>,
+    /// The discussions that this command has started, and so cannot have been moved.
+    pub(super) started: RefCell<HashSet<String>>,
+    /// Finding them takes a scan of all discussions, and a command may brief participants many times.
+    pub(super) precedents: RefCell<HashMap<Vec<String>, Vec<Precedent>>>,
     pub(super) floor: RefCell<std::rc::Weak<std::fs::File>>,
     pub(super) session: OnceCell<Session>,
     /// Holds the empty repository of a command that was run outside any.
@@ -73,6 +78,8 @@ impl Workspace {
             cancel: CancellationToken::new(),
             reported: RefCell::default(),
             branch: OnceCell::new(),
+            started: RefCell::default(),
+            precedents: RefCell::default(),
             floor: RefCell::default(),
             session: OnceCell::new(),
             scratch: None,

@@ -63,7 +63,11 @@ proptest! {
     #![proptest_config(crate::seeded(3000))]
 
     #[test]
-    fn the_authors_bytes_stay(bom in "\u{feff}?", front in prop::sample::select(&["", "---\na: [b\n---\n", "\n---\r\n# c\r\n---\r\n"][..]), body in text()) {
+    fn the_authors_bytes_stay(
+        bom in "\u{feff}?",
+        front in prop::sample::select(&["", "---\na: [b\n---\n", "\n---\r\n# c\r\n---\r\n"][..]),
+        body in text(),
+    ) {
         let source = format!("{bom}{front}{body}");
         let written = Document::adopt(&source, settings()).unwrap().render().unwrap();
         let mut rest = written.chars();
@@ -74,11 +78,20 @@ proptest! {
     }
 
     #[test]
-    fn any_body_comes_back_as_one_entry_and_changes_no_vote(body in text(), name in text(), email in text()) {
+    fn any_body_comes_back_as_one_entry_and_changes_no_vote(
+        body in text(),
+        name in text(),
+        email in text(),
+    ) {
         let mut document = Document::adopt("See [x] and [word].\n", settings()).unwrap();
         let authors = [Author::person(&name, &email), Author::participant("bob", Kind::Program)];
         for (author, vote) in authors.iter().zip([None, Some(Vote::Reject)]) {
-            document.append(Entry::new(author.clone(), "review", "r").with_body(&body).with_vote(vote), jiff::Timestamp::now()).unwrap();
+            document
+                .append(
+                    Entry::new(author.clone(), "review", "r").with_body(&body).with_vote(vote),
+                    jiff::Timestamp::now(),
+                )
+                .unwrap();
         }
         let written = document.render().unwrap();
         let read = Document::parse(&written).unwrap();
@@ -87,16 +100,39 @@ proptest! {
 
         // On a forge, nothing in the body takes effect outside its quote, or as HTML or an image.
         let arena = comrak::Arena::new();
-        let root = comrak::parse_document(&arena, &written[written.find("See [x]").unwrap()..], &markdown::options());
-        let count = |wanted: fn(&NodeValue) -> bool| root.descendants().filter(|node| wanted(&node.data().value)).count();
-        prop_assert_eq!(root.children().filter(|node| matches!(node.data().value, NodeValue::Heading(_))).count(), 3);
-        prop_assert_eq!(count(|value| matches!(value, NodeValue::HtmlBlock(_) | NodeValue::HtmlInline(_))), 3);
-        prop_assert_eq!(count(|value| matches!(value, NodeValue::Image(_) | NodeValue::FootnoteDefinition(_))), 0);
-        prop_assert!(root.first_child().unwrap().descendants().all(|node| !matches!(node.data().value, NodeValue::Link(_))));
+        let root = comrak::parse_document(
+            &arena,
+            &written[written.find("See [x]").unwrap()..],
+            &markdown::options(),
+        );
+        let count = |wanted: fn(&NodeValue) -> bool| {
+            root.descendants().filter(|node| wanted(&node.data().value)).count()
+        };
+        prop_assert_eq!(
+            root.children().filter(|node| matches!(node.data().value, NodeValue::Heading(_))).count(),
+            3
+        );
+        prop_assert_eq!(
+            count(|value| matches!(value, NodeValue::HtmlBlock(_) | NodeValue::HtmlInline(_))),
+            3
+        );
+        prop_assert_eq!(
+            count(|value| matches!(value, NodeValue::Image(_) | NodeValue::FootnoteDefinition(_))),
+            0
+        );
+        prop_assert!(
+            root.first_child()
+                .unwrap()
+                .descendants()
+                .all(|node| !matches!(node.data().value, NodeValue::Link(_)))
+        );
     }
 
     #[test]
-    fn settings_come_back_as_written(names in prop::collection::btree_set("[a-z][a-z0-9_-]{0,4}|null|no|7", 0..4), context in prop::collection::vec("[a-z*/{},: #]{1,8}", 0..3)) {
+    fn settings_come_back_as_written(
+        names in prop::collection::btree_set("[a-z][a-z0-9_-]{0,4}|null|no|7", 0..4),
+        context in prop::collection::vec("[a-z*/{},: #]{1,8}", 0..3),
+    ) {
         let wanted = Settings { participants: names.into_iter().collect(), context, ..settings() };
         let written = Document::adopt("Text.\n", wanted.clone()).unwrap().render().unwrap();
         // The comment takes the block off the quick path and through the YAML parser.

@@ -15,21 +15,42 @@ proptest! {
     #![proptest_config(crate::seeded(400))]
 
     #[test]
-    fn merging_is_the_same_in_either_direction_and_loses_no_entry(shared in moves(15), one in moves(15), other in moves(15), skew in -120..40_i64) {
+    fn merging_is_the_same_in_either_direction_and_loses_no_entry(
+        shared in moves(15),
+        one in moves(15),
+        other in moves(15),
+        skew in -120..40_i64,
+    ) {
         let base = played(start(), &shared, 200..);
-        let sides = [played(base.clone(), &one, (300..).step_by(2)), played(base.clone(), &other, (300 + skew..).step_by(3))];
+        let sides = [
+            played(base.clone(), &one, (300..).step_by(2)),
+            played(base.clone(), &other, (300 + skew..).step_by(3)),
+        ];
         let [old, ours, theirs] = [&base, &sides[0], &sides[1]].map(|version| version.render().unwrap());
-        let [there, back] = [(&ours, &theirs), (&theirs, &ours)].map(|(ours, theirs)| merge(&old, ours, theirs, |_| None).unwrap().unwrap());
-        prop_assert_eq!((&there.document.entries, there.conflicted), (&back.document.entries, back.conflicted));
-        prop_assert_eq!(there.document.entries.len(), sides[0].entries.len() + sides[1].entries.len() - base.entries.len());
-        prop_assert!(sides.iter().flat_map(|side| &side.entries).all(|entry| there.document.entries.contains(entry)));
+        let [there, back] = [(&ours, &theirs), (&theirs, &ours)]
+            .map(|(ours, theirs)| merge(&old, ours, theirs, |_| None).unwrap().unwrap());
+        prop_assert_eq!(
+            (&there.document.entries, there.conflicted),
+            (&back.document.entries, back.conflicted)
+        );
+        prop_assert_eq!(
+            there.document.entries.len(),
+            sides[0].entries.len() + sides[1].entries.len() - base.entries.len()
+        );
+        prop_assert!(
+            sides.iter().flat_map(|side| &side.entries).all(|entry| there.document.entries.contains(entry))
+        );
         if !there.conflicted {
             let text = there.render().unwrap();
             prop_assert_eq!(&text, &back.render().unwrap());
-            prop_assert_eq!(&text, &merge(&theirs, &text, &theirs, |_| None).unwrap().unwrap().render().unwrap());
+            prop_assert_eq!(
+                &text,
+                &merge(&theirs, &text, &theirs, |_| None).unwrap().unwrap().render().unwrap()
+            );
             let merged = Document::parse(&text).unwrap();
             let merged = state(&merged);
-            let is_blocked = merged.standings().iter().any(|vote| vote.blocks()) || merged.concerns.blocking().next().is_some();
+            let is_blocked = merged.standings().iter().any(|vote| vote.blocks())
+                || merged.concerns.blocking().next().is_some();
             prop_assert!(!(merged.status() == "accepted" && is_blocked));
         }
     }

@@ -92,9 +92,21 @@ proptest! {
             if let Some(entry) = play(&mut document, step, second) {
                 naive.follow(step, entry.event, &document.revision);
             }
-            let expected = if naive.closed { "closed" } else if naive.decided.is_some() { "accepted" } else { "open" };
-            let is_outdated = !naive.closed && naive.decided.as_ref().is_some_and(|on| !on.contains(&document.revision));
-            prop_assert_eq!((state(&document).status(), state(&document).is_outdated()), (expected, is_outdated), "after {:?}", step);
+            let expected = if naive.closed {
+                "closed"
+            } else if naive.decided.is_some() {
+                "accepted"
+            } else {
+                "open"
+            };
+            let is_outdated =
+                !naive.closed && naive.decided.as_ref().is_some_and(|on| !on.contains(&document.revision));
+            prop_assert_eq!(
+                (state(&document).status(), state(&document).is_outdated()),
+                (expected, is_outdated),
+                "after {:?}",
+                step
+            );
         }
         let read = Document::parse(&document.render().unwrap()).unwrap();
         prop_assert_eq!(read.entries, document.entries);

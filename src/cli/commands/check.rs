@@ -8,9 +8,9 @@ use crate::turn::Workspace;
 
 /// Check that files are sound and their status is backed by their log; exits 1 if not
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  git discuss check docs/cache-api.md --require accepted\n  git discuss check --base origin/main"
-)]
+#[command(after_help = "Examples:
+  git discuss check docs/cache-api.md --require accepted
+  git discuss check --base origin/main")]
 pub struct Args {
     /// The discussions [default: all]
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]

@@ -9,9 +9,9 @@ use crate::error::Result;
 
 /// Say something as yourself
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  git discuss comment -m \"@security is the key safe now?\"\n  git discuss comment cache-api -m \"CONCERN: who pays for the memory?\" --vote changes"
-)]
+#[command(after_help = "Examples:
+  git discuss comment -m \"@security is the key safe now?\"
+  git discuss comment cache-api -m \"CONCERN: who pays for the memory?\" --vote changes")]
 pub struct Args {
     #[command(flatten)]
     file: FileArg,

@@ -8,9 +8,10 @@ use crate::error::Result;
 
 /// Print a shell's completions, for `git discuss` and `git-discuss`
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  git discuss completions bash > ~/.local/share/bash-completion/completions/git-discuss\n  git discuss completions zsh > ~/.git-discuss.zsh\n  git discuss completions fish > ~/.config/fish/conf.d/git-discuss.fish"
-)]
+#[command(after_help = "Examples:
+  git discuss completions bash > ~/.local/share/bash-completion/completions/git-discuss
+  git discuss completions zsh > ~/.git-discuss.zsh
+  git discuss completions fish > ~/.config/fish/conf.d/git-discuss.fish")]
 pub struct Args {
     shell: Shell,
 }
@@ -24,7 +25,8 @@ enum Shell {
 
 impl Args {
     pub fn run(self, _: &Output) -> Result<Exit> {
-        // Each template ties clap's script to git's completion. Clap's for bash fails on a name with a hyphen.
+        // Each template ties clap's script to git's completion. Clap's for bash fails on a
+        // name with a hyphen.
         let (generator, name, template) = match self.shell {
             Shell::Bash => (
                 clap_complete::Shell::Bash,

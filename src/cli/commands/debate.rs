@@ -8,9 +8,9 @@ use crate::turn::DebateOptions;
 
 /// Start a debate, in which each participant sees the replies before its own
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  git discuss debate cache-api --rounds 2\n  git discuss debate @claude @gpt -m \"Postgres or SQLite?\""
-)]
+#[command(after_help = "Examples:
+  git discuss debate cache-api --rounds 2
+  git discuss debate @claude @gpt -m \"Postgres or SQLite?\"")]
 pub struct Args {
     #[command(flatten)]
     target: FileAndNames,

@@ -25,9 +25,10 @@ const SETTINGS: [(&str, &str); 4] = [
 
 /// Run a real turn on an example proposal, in a scratch repository
 #[derive(clap::Args)]
-#[command(
-    after_help = "With no vendor's key set, it downloads a model and runs it on this machine.\n\nExample:\n  git discuss demo"
-)]
+#[command(after_help = "With no vendor's key set, it downloads a model and runs it on this machine.
+
+Example:
+  git discuss demo")]
 pub struct Args {
     #[command(flatten)]
     calls: CallFlags,

@@ -7,9 +7,11 @@ use crate::error::Result;
 use crate::rules::template::DEFAULT_TEMPLATE;
 use crate::turn::Workspace;
 
+const FILE_HELP: &str = "Look at this discussion's roster [default: all participants]";
+
 /// Show which model each participant gets and why, and what is missing
 #[derive(clap::Args)]
-#[command(mut_arg("file", |file| file.help("Look at this discussion's roster [default: all participants]")), after_help = "Example:\n  git discuss doctor")]
+#[command(mut_arg("file", |file| file.help(FILE_HELP)), after_help = "Example:\n  git discuss doctor")]
 pub struct Args {
     #[command(flatten)]
     file: FileArg,

@@ -29,11 +29,14 @@ impl Args {
         written.extend(workspace.register_driver()?.then(|| ".gitattributes".to_owned()));
         let steps = self.ci.map(|target| workflows::next_steps(target, source)).unwrap_or_default();
         out.show(&workspace.repo, &serde_json::json!({"written": written, "next_steps": steps}), |page| {
-            page.line(PLAIN, "The merge driver is registered in this clone. Each other clone runs `git discuss init` once.");
+            page.add(PLAIN, "The merge driver is registered in this clone. ")
+                .line(PLAIN, "Each other clone runs `git discuss init` once.");
             if !written.is_empty() {
                 page.line(PLAIN, format_args!("Written, for you to commit: {}", written.join(", ")));
             }
-            for step in &steps { page.line(PLAIN, step); }
+            for step in &steps {
+                page.line(PLAIN, step);
+            }
         })
     }
 }

@@ -42,9 +42,12 @@ impl Args {
                 render::listing(page, listing, widths);
             }
             if found.items.is_empty() && page.width.is_some() {
-                let none = "There is no discussion yet. `git discuss open FILE` starts one, and `git discuss new FOLDER/` \
-                    adopts existing ADRs.";
-page.line(PLAIN, if filter == Filter::default() { none } else { "No discussion passes that filter." });
+                let none = "There is no discussion yet. `git discuss open FILE` starts one, and \
+                    `git discuss new FOLDER/` adopts existing ADRs.";
+                page.line(
+                    PLAIN,
+                    if filter == Filter::default() { none } else { "No discussion passes that filter." },
+                );
             }
         })
     }

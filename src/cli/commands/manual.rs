@@ -32,7 +32,8 @@ impl Args {
         })?;
         let is_found = is_found_in(&folder);
         if out.json {
-            return out.print_json(&serde_json::json!({"folder": folder.to_string_lossy(), "pages": pages, "found": is_found == Some(true)}));
+            let (folder, found) = (folder.to_string_lossy(), is_found == Some(true));
+            return out.print_json(&serde_json::json!({"folder": folder, "pages": pages, "found": found}));
         }
         let advice = match is_found {
             Some(true) => "`git discuss --help` shows them.".to_owned(),

@@ -10,9 +10,11 @@ use crate::mcp::serve;
 
 /// Serve a coding agent over MCP, on stdin and stdout
 #[derive(clap::Args)]
-#[command(
-    after_help = "The agent's client runs this command. The budget holds for each tool call.\n\nExamples:\n  git discuss mcp\n  git discuss mcp --model anthropic --budget 1"
-)]
+#[command(after_help = "The agent's client runs this command. The budget holds for each tool call.
+
+Examples:
+  git discuss mcp
+  git discuss mcp --model anthropic --budget 1")]
 pub struct Args {
     #[command(flatten)]
     calls: CallFlags,

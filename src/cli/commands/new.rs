@@ -10,7 +10,10 @@ use crate::turn::Subject;
 #[derive(clap::Args)]
 #[command(
     alias = "adopt",
-    after_help = "Examples:\n  git discuss new \"Cache API responses\"\n  git discuss new docs/adr/0007-queue.md @architect @operator --template adr\n  git discuss new docs/adr/ --template adr"
+    after_help = "Examples:
+  git discuss new \"Cache API responses\"
+  git discuss new docs/adr/0007-queue.md @architect @operator --template adr
+  git discuss new docs/adr/ --template adr"
 )]
 pub struct Args {
     /// A title for a new file in discussions/, a markdown file, or a folder of them such as docs/adr/

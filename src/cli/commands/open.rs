@@ -10,9 +10,9 @@ use crate::turn::Workspace;
 
 /// Start a discussion of a document or a question, and take the first turn
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  git discuss open docs/cache-api.md\n  git discuss open \"Postgres or SQLite?\" @claude @gpt @gemini --template question"
-)]
+#[command(after_help = "Examples:
+  git discuss open docs/cache-api.md
+  git discuss open \"Postgres or SQLite?\" @claude @gpt @gemini --template question")]
 pub struct Args {
     /// A markdown file, or a question that is the whole proposal
     #[arg(value_name = "FILE|QUESTION", value_hint = clap::ValueHint::FilePath)]

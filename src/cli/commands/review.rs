@@ -8,10 +8,13 @@ use crate::error::Result;
 use crate::turn::Subject;
 use crate::turn::Workspace;
 
+const WORDS_HELP: &str = "BASE, BASE..HEAD or, from the main branch, the branch to review [default: this \
+    branch against the main one], and the roster as @name";
+
 /// Have the panel review a branch's code; run it again after new commits
 #[derive(clap::Args)]
 #[command(
-    mut_arg("words", |words| words.value_name("RANGE|@NAME").help("BASE or BASE..HEAD, or on the main branch another one [default: this branch against the main one], and the roster as @name")),
+    mut_arg("words", |words| words.value_name("RANGE|@NAME").help(WORDS_HELP)),
     after_help = "Examples:\n  git discuss review\n  git discuss review v1.2..HEAD @security"
 )]
 pub struct Args {

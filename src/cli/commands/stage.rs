@@ -17,9 +17,8 @@ use crate::turn::Workspace;
 
 /// Run one step of a turn as a filter on stdin and stdout
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  git discuss stage parse < docs/cache-api.md | git discuss stage count | git discuss stage promote"
-)]
+#[command(after_help = "Example:
+  git discuss stage parse < docs/cache-api.md | git discuss stage count | git discuss stage promote")]
 pub struct Args {
     /// The file that the input is from, where its links and context should be followed
     #[arg(long, global = true, value_name = "FILE")]
@@ -82,7 +81,8 @@ impl Args {
                     .iter()
                     .filter_map(|call| Some((call.name.clone(), call.callout()?.into())))
                     .collect();
-                out.print_json(&serde_json::json!({"participants_to_call": calls.iter().map(|call| &call.name).collect::<Vec<_>>(), "callouts": callouts}))
+                let names: Vec<_> = calls.iter().map(|call| &call.name).collect();
+                out.print_json(&serde_json::json!({"participants_to_call": names, "callouts": callouts}))
             }
             Step::Call { name, callout, calls } => {
                 let discussion = workspace.parse(&path, &read_stdin(MAX_FILE)?)?;

@@ -10,9 +10,9 @@ use crate::turn::Workspace;
 
 /// List the templates, or print one
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  git discuss templates\n  git discuss templates feature > .discuss/templates/ours.md"
-)]
+#[command(after_help = "Examples:
+  git discuss templates
+  git discuss templates feature > .discuss/templates/ours.md")]
 pub struct Args {
     /// The template to print
     name: Option<String>,

@@ -9,9 +9,9 @@ use crate::turn::TurnOptions;
 
 /// Call whoever has something waiting, count the votes, and commit
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  git discuss turn\n  git discuss turn cache-api @security -m \"The key now holds the tenant id.\""
-)]
+#[command(after_help = "Examples:
+  git discuss turn
+  git discuss turn cache-api @security -m \"The key now holds the tenant id.\"")]
 pub struct Args {
     #[command(flatten)]
     target: FileAndNames,

@@ -11,10 +11,12 @@ use crate::error::{Error, Result};
 use crate::tui::{self, App};
 use crate::turn::Workspace;
 
+const FILE_HELP: &str = "The discussion to show first [default: the latest undecided one]";
+
 /// Read and take part in discussions in a terminal interface that works like a chat
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss ui cache-api\n\nInside, F1 lists the commands and keys.")]
-#[command(mut_arg("file", |file| file.help("The discussion to show first [default: the latest undecided one]")))]
+#[command(mut_arg("file", |file| file.help(FILE_HELP)))]
 pub struct Args {
     #[command(flatten)]
     file: FileArg,

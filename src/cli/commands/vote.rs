@@ -11,7 +11,9 @@ use crate::error::Result;
 #[derive(clap::Args)]
 #[command(
     allow_missing_positional = true,
-    after_help = "Examples:\n  git discuss vote ready\n  git discuss vote cache-api reject -m \"We are retiring this API.\""
+    after_help = "Examples:
+  git discuss vote ready
+  git discuss vote cache-api reject -m \"We are retiring this API.\""
 )]
 pub struct Args {
     #[command(flatten)]
