@@ -45,6 +45,12 @@ pub fn lacks_status(discussion: &Discussion, required: &str) -> Option<String> {
     if earned.is_none() && state.status() != required {
         return Some(format!("it is {}, not {required}. {}", state.status(), count(&state).consensus.reason));
     }
+    if discussion.is_code_unknown {
+        let range = &discussion.document.settings.range;
+        return Some(format!(
+            "this clone cannot tell whether {range} has changed since. Fetch its base, with history."
+        ));
+    }
     // The last vote binds the text, also where phases without a vote follow it.
     let (last, _) = state.promotions().last().filter(|_| earned.is_some())?;
     let is_final = !discussion.template.phases_after(&last.phase).any(|phase| phase.voting)

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::review::Code;
 use crate::document::OutcomeBlock;
 use crate::document::{Document, Entry};
 use crate::error::Result;
@@ -21,17 +22,14 @@ pub struct Discussion {
     pub roster: Arc<Vec<Member>>,
     /// The code under review, while its branch is there and unmerged.
     pub range: Option<Range>,
+    /// See [`Code::Unknown`].
+    pub is_code_unknown: bool,
     /// See [`Log::proposer`].
     pub proposer: Option<String>,
 }
 
 impl Discussion {
-    pub(super) fn new(
-        path: &str,
-        document: Document,
-        range: Option<Range>,
-        catalog: &Catalog,
-    ) -> Result<Self> {
+    pub(super) fn new(path: &str, document: Document, code: Code, catalog: &Catalog) -> Result<Self> {
         let settings = &document.settings;
         let template = catalog.template(if settings.template.is_empty() {
             DEFAULT_TEMPLATE
@@ -44,7 +42,8 @@ impl Discussion {
             template: template.clone().unwrap_or_default(),
             document,
             roster,
-            range,
+            is_code_unknown: matches!(code, Code::Unknown),
+            range: if let Code::Unmerged(range) = code { Some(range) } else { None },
             proposer: None,
         };
         match template {

@@ -30,8 +30,9 @@ impl Archive<'_> {
                 (.., Some(broken)) => Err(broken.error.clone()),
                 ([path], ..) => Ok((*path).clone()),
                 ([], [(_, path)], _) => Ok(path.clone()),
-                ([], [], _) => Err(Error::new("this repository has no discussion yet")
-                    .hint("Start one: git discuss open FILE, or git discuss open \"A question?\"")),
+                ([], [], _) => Err(Error::new("this repository has no discussion yet").hint(
+                    "Start one with `git discuss open FILE|QUESTION`, or name one that git does not track.",
+                )),
                 ([], all, _) => {
                     Err(several("no discussion is under way, so name one", all.iter().map(|(_, path)| path)))
                 }

@@ -42,8 +42,8 @@ impl Archive<'_> {
         if self.repo.has_mailmap() {
             self.apply_mailmap(&mut document);
         }
-        let range = self.bind_to_diff(path, &mut document).map_err(|error| error.about(path))?;
-        Discussion::new(path, document, range, self.catalog)
+        let code = self.bind_to_diff(path, &mut document).map_err(|error| error.about(path))?;
+        Discussion::new(path, document, code, self.catalog)
     }
 
     fn apply_mailmap(&self, document: &mut Document) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::review::changed_files;
+use super::review;
 use super::{Archive, Discussion};
 use super::{Found, Listing};
 use crate::document::Document;
@@ -133,9 +133,7 @@ fn how_covered(
         Some("context")
     } else if !has_sign() {
         None
-    } else if changed_files(document)
-        .any(|file| paths.iter().any(|path| path == file || lies_in(file, path) || lies_in(path, file)))
-    {
+    } else if paths.iter().any(|path| review::lists(document, path)) {
         Some("diff")
     } else if linked_scopes(&discussion.path, document).into_iter().any(covers) {
         Some("link")

@@ -7,11 +7,12 @@ use git2::Oid;
 
 use super::config::Config;
 use super::scratch::Scratch;
-use crate::archive::review::files_section;
+use crate::archive::review;
 use crate::document::settings::FORMAT;
 use crate::document::{Document, Settings, revision_of};
 use crate::error::{Error, Result};
 use crate::forge::Job;
+use crate::repo::range::Range;
 use crate::repo::{Repo, is_markdown};
 use crate::text::{digest, short_id};
 
@@ -84,16 +85,8 @@ impl<'a> Branch<'a> {
     pub fn changed_paths(&self, commit: Oid) -> Result<BTreeSet<String>> {
         let mut paths = BTreeSet::new();
         for start in self.merge_bases(commit)? {
-            let listing = self.repo().git([
-                "diff-tree",
-                "-r",
-                "-z",
-                "--name-only",
-                "--no-renames",
-                &start,
-                &commit.to_string(),
-            ])?;
-            paths.extend(listing.split_terminator('\0').map(str::to_owned));
+            let diff = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", &start, &commit.to_string()];
+            paths.extend(self.repo().git_paths(&diff)?);
         }
         Ok(paths)
     }
@@ -136,13 +129,21 @@ impl<'a> Branch<'a> {
                 return Err(Error::new(cause).hint("Make it one, so that the panel can read it."));
             }
             None if path == self.review_path() && self.config.review_code => {
-                let files = files_section(self.changed_paths(commit)?.iter().map(String::as_str));
-                format!("# Review of pull request {}\n\n{files}", self.number)
+                format!(
+                    "# Review of pull request {}\n\n{}",
+                    self.number,
+                    review::files_section(&self.diff(commit)?)
+                )
             }
             None => return Ok(None),
         };
         if Document::is_discussion(&text) {
-            return Document::parse(&text).map(Some);
+            let mut document = Document::parse(&text)?;
+            if self.is_review(path, &document.settings)? {
+                // As each write would, so that an approval of this commit is one of the text that results.
+                review::update_files(&mut document, &self.diff(commit)?)?;
+            }
+            return Ok(Some(document));
         }
         // The same in each job, since a fork's file is adopted anew by each.
         let thread = short_id(&digest(&[path, &self.number.to_string(), &revision_of(&text)]));
@@ -156,14 +157,26 @@ impl<'a> Branch<'a> {
 
     /// The revision that someone read who looked at this commit.
     pub fn revision(&self, commit: Oid, path: &str, is_code_review: bool) -> Option<String> {
-        let revision = self.document(commit, path).ok()??.revision;
-        if !is_code_review {
-            return Some(revision);
-        }
-        self.merge_bases(commit).ok()?;
+        let document = self.document(commit, path).ok()??;
+        Some(if is_code_review {
+            review::revision_with(&document, &self.diff(commit).ok()?.fingerprint())
+        } else {
+            document.revision
+        })
+    }
+
+    pub fn diff(&self, commit: Oid) -> Result<Range> {
+        self.merge_bases(commit)?;
         // libgit2 reads where the history is cut off only when it opens a repository.
-        let range = self.repo().reopener()().ok()?.range(&format!("{}...{commit}", self.base)).ok()??;
-        Some(format!("{revision}+{}", range.fingerprint()))
+        self.repo().reopener()()?.range(&format!("{}...{commit}", self.base))
+    }
+
+    /// Whether this file, with the settings that it asks for, is about the pull request's code.
+    pub fn is_review(&self, path: &str, wanted: &Settings) -> Result<bool> {
+        Ok(path == self.review_path()
+            || (!wanted.range.is_empty()
+                && self.config.rule_for(path).is_none()
+                && self.on_base(path)?.is_none()))
     }
 
     /// Where the code's discussion goes.

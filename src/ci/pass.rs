@@ -113,9 +113,8 @@ impl Pass<'_> {
         let read = |path: &String| Some((path.clone(), branch.document(branch.head, path).transpose()?));
         let mut documents: Vec<Read> = paths.iter().filter_map(read).collect();
         let is_review = |(path, document): &Read| {
-            let asks = document.as_ref().is_ok_and(|document| !document.settings.range.is_empty());
-            let is_new = branch.config.rule_for(path).is_none() && matches!(branch.on_base(path), Ok(None));
-            *path == branch.review_path() || (asks && is_new)
+            let wanted = document.as_ref().map(|document| document.settings.clone()).unwrap_or_default();
+            branch.is_review(path, &wanted) == Ok(true)
         };
         self.follow_moves(&paths, &documents, threads)?;
         let is_reviewed = documents.iter().any(|read| {
@@ -186,12 +185,10 @@ impl Pass<'_> {
         }
         passed.copies.insert(path.to_owned(), after);
         let discussion = panel.workspace.load(path)?;
-        let diff = || panel.workspace.repo.range(&self.branch.range());
         // A settled copy in the base would have the review pass for a merged one, whatever code follows.
-        if discussion.document.settings.range == self.branch.range()
-            && discussion.range.is_none()
-            && self.branch.on_base(path)?.is_none()
-            && diff()?.is_some_and(|diff| !diff.changes.is_empty())
+        if discussion.range.is_none()
+            && self.branch.is_review(path, &discussion.document.settings)?
+            && !self.branch.diff(self.branch.repo().commit_id("HEAD")?)?.changes.is_empty()
         {
             return Err(Error::new("the base has a settled review under this name")
                 .hint("Remove that file from the base, or open another pull request."));

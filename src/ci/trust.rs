@@ -38,7 +38,7 @@ impl Trusted {
         let rule = branch.config.rule_for(path);
         let mut rules = base.as_ref().map(|base| base.settings.clone()).unwrap_or_default();
         if base.is_none() {
-            let is_review = path == branch.review_path() || (rule.is_none() && !wanted.range.is_empty());
+            let is_review = branch.is_review(path, wanted)?;
             if thread.template.is_empty() {
                 thread.template = branch.config.template_for(path, &wanted.template).to_lowercase();
             }

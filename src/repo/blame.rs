@@ -17,10 +17,16 @@ pub struct Origin {
 
 impl Repo {
     /// The origin of each of `count` lines from `first`, as the file is on disk; None for a line
-    /// that is not committed.
-    pub fn blame(&self, path: &str, first: usize, count: usize) -> Result<Vec<Option<Origin>>> {
-        let range = format!("-L{first},+{count}");
-        let report = self.git([
+    /// that is not committed. `in_head` is the path that HEAD has it at.
+    pub fn blame(
+        &self,
+        path: &str,
+        in_head: &str,
+        first: usize,
+        count: usize,
+    ) -> Result<Vec<Option<Origin>>> {
+        let (range, contents) = (format!("-L{first},+{count}"), format!("--contents=./{path}"));
+        let mut blame = vec![
             "-c",
             "core.quotePath=false",
             "blame",
@@ -28,9 +34,9 @@ impl Repo {
             "-w",
             "--ignore-revs-file=",
             &range,
-            "--",
-            path,
-        ])?;
+        ];
+        blame.extend((in_head != path).then_some(&*contents));
+        let report = self.git(blame.into_iter().chain(["--", in_head]))?;
         let cut_off = self.cut_off_commits();
         let mut origins = Vec::new();
         let mut record: Vec<&str> = Vec::new();

@@ -186,9 +186,7 @@ impl Repo {
 
     /// The files of a commit that the work tree may have otherwise, or lacks.
     pub fn changed_since(&self, commit: git2::Oid) -> Result<Vec<String>> {
-        let listing =
-            self.git(["diff-index", "--name-only", "-z", "--diff-filter=a", &commit.to_string(), "--"])?;
-        Ok(listing.split_terminator('\0').map(str::to_owned).collect())
+        self.git_paths(&["diff-index", "--name-only", "-z", "--diff-filter=a", &commit.to_string(), "--"])
     }
 
     pub fn is_ignored(&self, path: &str) -> bool {

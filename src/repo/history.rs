@@ -1,17 +1,14 @@
-//! A file's earlier commits and versions.
+//! A file's earlier commits and names.
 
-use std::collections::{BTreeSet, HashSet};
-use std::ops::ControlFlow;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use git2::Oid;
 use serde::Serialize;
 
-use super::{Repo, Snapshot, is_markdown, literal};
-use crate::document::{Document, Entry, revision_of};
+use super::{Repo, is_markdown, literal};
+use crate::document::Document;
 use crate::error::Result;
 use crate::text::clean;
-
-const RECENT_COMMITS: usize = 100;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Commit {
@@ -33,42 +30,82 @@ impl Repo {
 
     /// The path in HEAD of the discussion with this thread, if the work tree no longer has it there.
     pub fn former_path(&self, thread: &str) -> Result<Option<String>> {
-        let head = self.head()?;
-        if head.is_unborn() {
-            return Ok(None);
-        }
-        let gone = self.git(["diff-index", "--name-only", "-z", "--diff-filter=D", "HEAD", "--"])?;
-        let is_it = |path: &&str| {
-            is_markdown(path) && !self.exists(path) && thread_of(&head, path).as_deref() == Some(thread)
+        let Ok(head) = self.commit_id("HEAD") else { return Ok(None) };
+        self.left_by(thread, head, &self.changed_since(head)?, |path| self.read(path).ok())
+    }
+
+    /// Which of the `changed` files held this thread in the commit `before`, and does not `now`.
+    fn left_by(
+        &self,
+        thread: &str,
+        before: Oid,
+        changed: &[String],
+        now: impl Fn(&str) -> Option<String>,
+    ) -> Result<Option<String>> {
+        let (before, holds_it) =
+            (self.snapshot(Some(before))?, |text| thread_of(text).as_deref() == Some(thread));
+        let is_it = |path: &&String| {
+            is_markdown(path) && holds_it(before.text(path).ok().flatten()) && !holds_it(now(path))
         };
-        Ok(gone.split_terminator('\0').find(is_it).map(str::to_owned))
+        Ok(changed.iter().find(is_it).cloned())
+    }
+
+    /// The commit before this one with the file's path there, where it was moved with so much new
+    /// text that git saw no rename.
+    fn before_unseen_move(&self, commit: &Commit) -> Result<Option<(String, String)>> {
+        let (Ok(parent), Some(thread)) =
+            (self.commit_id(&format!("{}^", commit.commit)), thread_of(self.text_in(commit, &commit.path)))
+        else {
+            return Ok(None);
+        };
+        let changed = self.git_paths(&[
+            "diff-tree",
+            "-r",
+            "-z",
+            "--name-only",
+            "--diff-filter=a",
+            &parent.to_string(),
+            &commit.commit,
+        ])?;
+        let path = self.left_by(&thread, parent, &changed, |path| self.text_in(commit, path))?;
+        Ok(path.map(|path| (parent.to_string(), path)))
+    }
+
+    fn text_in(&self, commit: &Commit, path: &str) -> Option<String> {
+        self.snapshot(self.commit_id(&commit.commit).ok()).ok()?.text(path).ok()?
     }
 
     /// The commits that changed a file, newest first, across renames.
     pub fn commits_of(&self, path: &str) -> Result<Vec<Commit>> {
-        if self.commit_id("HEAD").is_err() {
-            return Ok(Vec::new());
+        let (mut followed, mut next) =
+            (Vec::new(), self.commit_id("HEAD").ok().map(|head| (head.to_string(), path.to_owned())));
+        while let Some((start, path)) = next {
+            let commits = self.log(&["--follow", &start, "--", &literal(&path)], &path)?;
+            next = commits.last().map(|oldest| self.before_unseen_move(oldest)).transpose()?.flatten();
+            followed.extend(commits);
         }
-        let followed = self.log(&["--follow", "--", &literal(path)], path)?;
         let names: BTreeSet<String> = followed.iter().map(|commit| literal(&commit.path)).collect();
         if names.len() < 2 {
             return Ok(followed);
         }
         // Git follows one name at a time, and so misses what another branch did under the other.
-        let (known, thread) = (
-            followed.iter().map(|commit| &commit.commit).collect::<HashSet<_>>(),
-            thread_of(&self.head()?, path),
-        );
-        let is_its = |commit: &Commit| {
-            let thread_then =
-                || thread_of(&self.snapshot(self.commit_id(&commit.commit).ok()).ok()?, &commit.path);
-            known.contains(&commit.commit) || (thread.is_some() && thread_then() == thread)
-        };
+        let known: HashMap<&String, &Commit> =
+            followed.iter().map(|commit| (&commit.commit, commit)).collect();
+        let thread = thread_of(self.head()?.text(path)?);
+        let is_its =
+            |commit: &Commit| thread.is_some() && thread_of(self.text_in(commit, &commit.path)) == thread;
         let arguments: Vec<&str> = ["--date-order", "--find-renames", "--"]
             .into_iter()
             .chain(names.iter().map(String::as_str))
             .collect();
-        Ok(self.log(&arguments, path)?.into_iter().filter(is_its).collect())
+        // Of a commit with both names, only the first pass has told which is the later.
+        let as_followed = |commit: Commit| {
+            known
+                .get(&commit.commit)
+                .map(|seen| (*seen).clone())
+                .or_else(|| is_its(&commit).then_some(commit))
+        };
+        Ok(self.log(&arguments, path)?.into_iter().filter_map(as_followed).collect())
     }
 
     fn log(&self, arguments: &[&str], path: &str) -> Result<Vec<Commit>> {
@@ -95,64 +132,9 @@ impl Repo {
         }
         Ok(commits)
     }
-
-    /// The proposal as `entry`'s author read it, if a commit has it.
-    pub fn proposal_read_by(&self, path: &str, entry: &Entry) -> Result<Option<String>> {
-        if self.commit_id("HEAD").is_err() {
-            return Ok(None);
-        }
-        let (wanted, id) = (entry.revision.split('+').next().unwrap_or_default(), entry.id.to_string());
-        // Whether this version is the one, or else whether it holds the entry.
-        let probe = |blob: Oid| {
-            let text = self.blob_text(blob).ok().flatten().unwrap_or_default();
-            match Document::proposal_in(&text).filter(|proposal| revision_of(proposal) == wanted) {
-                Some(proposal) => ControlFlow::Break(proposal.to_owned()),
-                None => ControlFlow::Continue(memchr::memmem::find(text.as_bytes(), id.as_bytes()).is_some()),
-            }
-        };
-        if let ControlFlow::Break(proposal) = search_back(self.recent_versions(path)?, probe) {
-            return Ok(Some(proposal));
-        }
-        // Git walks a long history in half the time, and follows renames.
-        let blob =
-            |commit: Commit| self.snapshot(self.commit_id(&commit.commit).ok()).ok()?.blob(&commit.path);
-        Ok(search_back(self.commits_of(path)?.into_iter().filter_map(blob), probe).break_value())
-    }
-
-    /// A file's versions in the latest commits, which most often is far enough and takes no process.
-    fn recent_versions(&self, path: &str) -> Result<impl Iterator<Item = Oid>> {
-        let mut walk = self.git.revwalk()?;
-        walk.push_head()?;
-        let mut seen = HashSet::new();
-        let blobs = walk
-            .flatten()
-            .take(RECENT_COMMITS)
-            .filter_map(move |id| self.snapshot(Some(id)).ok()?.blob(path));
-        Ok(blobs.filter(move |blob| seen.insert(*blob)))
-    }
 }
 
-fn thread_of(snapshot: &Snapshot<'_>, path: &str) -> Option<String> {
-    let settings = Document::preset(&snapshot.text(path).ok()??).ok()?;
+fn thread_of(text: Option<String>) -> Option<String> {
+    let settings = Document::preset(&text?).ok()?;
     Some(settings.thread).filter(|thread| !thread.is_empty())
-}
-
-/// Probes versions, newest first, until one is the wanted one. That is nearly always the oldest that
-/// holds the entry, so growing strides and then halving look there first.
-fn search_back(
-    mut versions: impl Iterator<Item = Oid>,
-    probe: impl Fn(Oid) -> ControlFlow<String, bool>,
-) -> ControlFlow<String> {
-    let mut listed: Vec<Oid> = Vec::new();
-    // Those before `holds` hold the entry, and those from `lacks` on do not.
-    let (mut holds, mut lacks) = (0, usize::MAX);
-    while holds < lacks {
-        let place = (2 * holds).min(holds + (lacks - holds) / 2);
-        listed.extend(versions.by_ref().take((place + 1).saturating_sub(listed.len())));
-        match listed.get(place) {
-            Some(blob) if probe(*blob)? => holds = place + 1,
-            _ => lacks = place.min(listed.len()),
-        }
-    }
-    listed.into_iter().chain(versions).try_for_each(|blob| probe(blob).map_continue(drop))
 }

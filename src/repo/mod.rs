@@ -12,6 +12,7 @@ mod program;
 pub mod range;
 pub mod remote;
 pub mod snapshot;
+mod versions;
 
 use std::cell::{OnceCell, RefCell};
 use std::ffi::OsString;

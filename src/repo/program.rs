@@ -26,6 +26,11 @@ impl Repo {
         run(self.command().args(args))
     }
 
+    /// Runs git, and returns the paths that it lists for `-z`.
+    pub fn git_paths(&self, args: &[&str]) -> Result<Vec<String>> {
+        Ok(self.git(args)?.split_terminator('\0').map(str::to_owned).collect())
+    }
+
     pub fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.git_bytes(args)?).into_owned())
     }

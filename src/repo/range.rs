@@ -43,34 +43,46 @@ impl Repo {
             .or(typed.split_once(".."))
             .unwrap_or_else(|| if self.is_topic_seen_from_main(typed) { ("", typed) } else { (typed, "") });
         let lasting = |name: &str| {
-            let is_ref = !name.ends_with("HEAD")
+            let is_ref = |name: &str| self.git.resolve_reference_from_short_name(name).is_ok();
+            if !name.ends_with("HEAD")
                 && !name.contains('@')
-                && self.git.resolve_reference_from_short_name(name).is_ok();
-            if is_ref { Ok(name.to_owned()) } else { self.commit_id(name).map(|id| id.to_string()) }
+                && (is_ref(name) || is_ref(&format!("origin/{name}")))
+            {
+                return Ok(name.to_owned());
+            }
+            self.commit_id(name).map(|id| id.to_string())
         };
-        let base = if base.is_empty() { self.default_branch()? } else { lasting(base)? };
-        let head = if ["", "HEAD"].contains(&head) {
-            self.branch().unwrap_or_else(|| "HEAD".to_owned())
-        } else {
-            lasting(head)?
+        let head = match head {
+            // Its last few commits, and not all that it will ever get.
+            "" | "HEAD"
+                if self.is_on_main()
+                    && ["HEAD~", "HEAD^", "@~", "@^"].iter().any(|near| base.starts_with(near)) =>
+            {
+                lasting("HEAD")?
+            }
+            "" | "HEAD" => self.branch().unwrap_or_else(|| "HEAD".to_owned()),
+            head => lasting(head)?,
         };
-        Ok(format!("{base}...{head}"))
+        Ok(format!("{}...{head}", if base.is_empty() { self.default_branch()? } else { lasting(base)? }))
+    }
+
+    pub fn is_on_main(&self) -> bool {
+        self.branch().is_some_and(|here| self.default_branch().is_ok_and(|main| names_branch(&main, &here)))
+    }
+
+    /// In another clone a branch may be known only as the remote's.
+    pub fn tip_of(&self, name: &str) -> Result<Oid> {
+        self.commit_id(name).or_else(|error| self.commit_id(&format!("origin/{name}")).map_err(|_| error))
     }
 
     /// On the main branch, a lone name with commits of its own is what to review, and not the base.
     fn is_topic_seen_from_main(&self, name: &str) -> bool {
-        let is_named = |name: &str, branch: &str| name == branch || name.ends_with(&format!("/{branch}"));
-        self.branch().is_some_and(|here| {
-            self.default_branch().is_ok_and(|main| is_named(&main, &here))
-                && !is_named(name, &here)
-                && self
-                    .commit_id(name)
-                    .and_then(|tip| self.has_merged(tip))
-                    .is_ok_and(|has_merged| !has_merged)
-        })
+        self.is_on_main()
+            && self.branch().is_some_and(|here| !names_branch(name, &here))
+            && self.tip_of(name).and_then(|tip| self.has_merged(tip)).is_ok_and(|has_merged| !has_merged)
     }
 
-    fn default_branch(&self) -> Result<String> {
+    pub fn default_branch(&self) -> Result<String> {
         let origin = self.git.find_reference("refs/remotes/origin/HEAD").ok();
         let origin =
             origin.as_ref().and_then(|head| head.symbolic_target().ok()??.strip_prefix("refs/remotes/"));
@@ -82,22 +94,15 @@ impl Repo {
         })
     }
 
-    /// None where the reviewed branch is gone.
-    pub fn range(&self, range: &str) -> Result<Option<Range>> {
-        let (base, head) = range
-            .split_once("...")
-            .ok_or_else(|| Error::new(format!("the range `{range}` is not written as base...head")))?;
-        // In another clone the branch may be known only as the remote's.
-        let find = |name: &str| {
-            self.commit_id(name).or_else(|error| self.commit_id(&format!("origin/{name}")).map_err(|_| error))
-        };
-        let Ok(head) = find(head) else { return Ok(None) };
-        let base_id = find(base)?;
+    /// The changes of `base...head`.
+    pub fn range(&self, range: &str) -> Result<Range> {
+        let (base, head) = ends_of(range)?;
+        let (base, head) = (self.tip_of(base)?, self.tip_of(head)?);
         let unrelated = |_| {
             Error::new(format!("the two ends of {range} have no commit in common here"))
                 .hint("In a shallow clone, run `git fetch --unshallow`.")
         };
-        let start = self.fork_point(base_id, head).map_err(unrelated)?;
+        let start = self.fork_point(base, head).map_err(unrelated)?;
         let [old, new] = [start, head].map(|commit| self.git.find_commit(commit)?.tree());
         let mut changes = Vec::new();
         // With an index of its own, libgit2 does not read the repository's, which may be split.
@@ -126,7 +131,7 @@ impl Repo {
             let identity = revision.unwrap_or_else(|| format!("{} {} {:?}", old.id(), new.id(), new.mode()));
             changes.push(Change { path, old: blob(&old), new: blob(&new), identity });
         }
-        Ok(Some(Range { start, head, changes }))
+        Ok(Range { start, head, changes })
     }
 
     pub fn fork_point(&self, one: Oid, other: Oid) -> Result<Oid> {
@@ -148,4 +153,16 @@ impl Repo {
         ])?;
         Ok(log.lines().map(str::to_owned).collect())
     }
+}
+
+/// The base and the head.
+pub fn ends_of(range: &str) -> Result<(&str, &str)> {
+    range
+        .split_once("...")
+        .ok_or_else(|| Error::new(format!("the range `{range}` is not written as base...head")))
+}
+
+/// Whether `name` is this branch, here or on a remote.
+fn names_branch(name: &str, branch: &str) -> bool {
+    name.strip_suffix(branch).is_some_and(|remote| remote.is_empty() || remote.ends_with('/'))
 }

@@ -165,10 +165,10 @@ fn was_decided(state: &State<'_>) -> bool {
 
 /// What no majority can outvote, a sentence each.
 fn vetoes(state: &State<'_>, counted: &[&Standing<'_>]) -> Vec<String> {
-    let votes = counted
-        .iter()
-        .filter(|vote| vote.blocks())
-        .map(|vote| format!("{} from {} blocks.", vote.vote, vote.entry.author.name));
+    let votes = counted.iter().filter(|vote| vote.blocks()).map(|vote| {
+        let until = if state.is_current(&vote.entry.revision) { "" } else { ", and is on an earlier text" };
+        format!("{} from {} blocks{until}.", vote.vote, vote.entry.author.name)
+    });
     let concerns = state
         .concerns
         .blocking()

@@ -28,8 +28,10 @@ pub struct Debate<'a> {
 impl<'a> Debate<'a> {
     pub(super) fn read(debate: &mut Option<Self>, entry: &'a Entry) {
         match (&entry.event, debate.as_mut()) {
-            // A round that another branch also ran does not set the debate back.
-            (Some(Event::Round { number, .. }), Some(running)) if (2..=running.round).contains(number) => {}
+            // A round that another branch also ran does not set the debate back, nor does one that was
+            // under way undo a stop.
+            (Some(Event::Round { number: number @ 2.., .. }), Some(debate))
+                if *number <= debate.round || debate.state == DebateState::Stopped => {}
             (Some(Event::Round { number, limit, speakers }), _) => {
                 let waiting = speakers.iter().map(String::as_str).collect();
                 *debate = Some(Self {

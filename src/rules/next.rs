@@ -3,6 +3,7 @@
 use super::concerns::Concern;
 use super::count::Count;
 use super::route::Call;
+use super::run::has_editor_given_up;
 use super::{Standing, State};
 use crate::document::{Author, Event, Vote};
 
@@ -104,7 +105,11 @@ pub fn next_step(
         None => {}
     }
     if standings.iter().any(|vote| vote.counts() && vote.vote == Vote::Changes) {
-        return if is_code_review { Step::new("turn", [], Some("ANSWER")) } else { Step::plain("revise") };
+        return if is_code_review || has_editor_given_up(state) {
+            Step::new("turn", [], Some("ANSWER"))
+        } else {
+            Step::plain("revise")
+        };
     }
     match count.silent.as_slice() {
         [] => vote_ready(),

@@ -40,14 +40,9 @@ pub fn next_move(state: &State<'_>, guests: Guests<'_>, may_revise: bool) -> Mov
     }
     let objects = state.standings().iter().any(|vote| vote.counts() && vote.vote != Vote::Ready)
         || state.concerns.blocking().next().is_some();
-    let since_a_person = || state.log.entries.iter().rev().take_while(|entry| !entry.author.is_person());
     let revisions =
-        since_a_person().filter(|entry| matches!(entry.event, Some(Event::Revised { .. }))).count();
-    let is_idle_revision = |entry: &Entry| {
-        entry.event == Some(Event::Revised { to: entry.revision.clone() })
-            && state.is_current(&entry.revision)
-    };
-    if may_revise && objects && revisions < MAX_REVISIONS && !since_a_person().any(is_idle_revision) {
+        since_a_person(state).filter(|entry| matches!(entry.event, Some(Event::Revised { .. }))).count();
+    if may_revise && objects && revisions < MAX_REVISIONS && !has_editor_given_up(state) {
         return Move::Revise;
     }
     let panel = panel_votes(state);
@@ -74,6 +69,18 @@ pub fn next_move(state: &State<'_>, guests: Guests<'_>, may_revise: bool) -> Mov
         }
         (_, true) => format!("The panel is still split after {MAX_TURNS} turns, so a person is needed."),
         _ => "The panel has had its say on this text, so a person is needed.".to_owned(),
+    })
+}
+
+fn since_a_person<'a>(state: &State<'a>) -> impl Iterator<Item = &'a Entry> {
+    state.log.entries.iter().rev().take_while(|entry| !entry.author.is_person())
+}
+
+/// It has left this text as it is, and no person has spoken since.
+pub(super) fn has_editor_given_up(state: &State<'_>) -> bool {
+    since_a_person(state).any(|entry| {
+        entry.event == Some(Event::Revised { to: entry.revision.clone() })
+            && state.is_current(&entry.revision)
     })
 }
 

@@ -172,6 +172,10 @@ impl Workspace {
                 Briefing::new(self, &discussion)?,
                 Occasion::Debate { round: round.number, limit: round.limit },
             );
+            let is_stopped = briefing.state.debate.as_ref().is_some_and(|debate| !debate.is_running());
+            if opens.is_none() && (is_stopped || briefing.state.closed.is_some()) {
+                break;
+            }
             let prepared = self.prepare(
                 &briefing,
                 discussion.calls(&briefing.state, std::slice::from_ref(name), &self.catalog),

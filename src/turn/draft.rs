@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Workspace;
 use super::call::Said;
-use crate::archive::Discussion;
+use crate::archive::{Discussion, review};
 use crate::document::{Author, Document, Entry, Event};
 use crate::error::{Error, Result};
 use crate::rules::State;
@@ -68,8 +68,20 @@ impl<'w> Draft<'w> {
             appended: 0,
             is_edited: false,
         };
+        draft.update_files()?;
         draft.absorb_typed()?;
         Ok(draft)
+    }
+
+    fn update_files(&mut self) -> Result<()> {
+        let Discussion { document, range, .. } = &mut self.discussion;
+        if let Some(range) = range
+            && review::update_files(document, range)?
+        {
+            document.revision = review::revision_with(document, &range.fingerprint());
+            self.is_edited = true;
+        }
+        Ok(())
     }
 
     /// Appends an entry, unless the file has it already.

@@ -57,7 +57,7 @@ impl Workspace {
         let reports = plans.iter().map(create).collect::<Result<Vec<_>>>()?;
         let is_any_recorded = reports.iter().any(|report| report.status == RECORDED);
         let mut report = reports.into_iter().reduce(Report::then).ok_or_else(none)?;
-        let each = if self.commits { ", each in a commit" } else { "" };
+        let each = if self.commits && plans.len() > 1 { ", each in a commit" } else { "" };
         let meaning =
             if is_any_recorded { " A recorded one was decided before, with no vote here." } else { "" };
         report.notes.push(format!("Adopted {}{each}.{meaning}", plural(plans.len(), "document")));

@@ -42,6 +42,7 @@ struct Objection {
 impl Workspace {
     pub fn revise(&self, path: &str) -> Result<Report> {
         self.check_writable(path)?;
+        let _floor = self.take_floor(path)?;
         let discussion = Draft::load(self, path)?.discussion;
         let (state, document) = (discussion.state(), &discussion.document);
         let objections = objections(&state);
@@ -72,10 +73,12 @@ impl Workspace {
             })?;
         }
         let mut report = self.write(path, |draft| {
-            let document = &mut draft.discussion.document;
-            if is_written(document) {
+            if is_written(&draft.discussion.document) {
                 return Ok(());
             }
+            refuse_settled(&draft.discussion.state())
+                .map_err(|error| error.about(format!("{path} is unchanged")))?;
+            let document = &mut draft.discussion.document;
             let from = document.revision.clone();
             done.result.apply(document).map_err(|error| {
                 error.about(format!("{path} was edited meanwhile")).hint("Run `git discuss revise` again.")
@@ -95,16 +98,21 @@ fn check_revisable(state: &State<'_>, document: &Document, objections: &[Objecti
         return Err(Error::new("the editor changes proposals, not code")
             .hint("Commit the fixes, then run `git discuss review` again."));
     }
-    if state.is_settled() && !state.is_outdated() {
-        return Err(
-            Error::new(format!("it is {}", state.status())).hint("`git discuss reopen` takes it up again.")
-        );
-    }
+    refuse_settled(state)?;
     if objections.is_empty() {
         return Err(Error::new(
             "no concern is open and nobody has asked for changes, so there is nothing to revise",
         )
         .hint("Raise one: git discuss comment -m 'CONCERN: …'"));
+    }
+    Ok(())
+}
+
+fn refuse_settled(state: &State<'_>) -> Result<()> {
+    if state.is_settled() && !state.is_outdated() {
+        return Err(
+            Error::new(format!("it is {}", state.status())).hint("`git discuss reopen` takes it up again.")
+        );
     }
     Ok(())
 }

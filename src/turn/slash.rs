@@ -46,7 +46,7 @@ pub const USAGE: [(&str, &str); 15] = [
     ("/overrule @name REASON", "Set a voter aside"),
     ("/reaffirm REASON", "Call the last edit editorial"),
     ("/advance", "Leave a phase that has no vote"),
-    ("/close [REASON]", "End it without consensus"),
+    ("/close [STATUS] [REASON]", "End it: rejected, withdrawn, superseded"),
     ("/reopen [REASON]", "Take a settled discussion up again"),
 ];
 
@@ -94,7 +94,13 @@ impl Command {
             "resolve" => optional(word).map(|id| act(Action::Resolve(id), after_word)),
             "overrule" => optional(after_word).map(|reason| act(Action::Overrule(word.to_owned()), &reason)),
             "reaffirm" => optional(rest).map(|reason| act(Action::Reaffirm, &reason)),
-            "close" => Some(act(Action::Close(CLOSED_STATUSES[0].to_owned()), rest)),
+            "close" => {
+                let (status, reason) = first_word(if word == "--as" { after_word } else { rest });
+                match CLOSED_STATUSES.iter().find(|known| known.eq_ignore_ascii_case(status)) {
+                    Some(status) => Some(act(Action::Close((*status).to_owned()), reason)),
+                    None => (word != "--as").then(|| act(Action::Close(CLOSED_STATUSES[0].to_owned()), rest)),
+                }
+            }
             "reopen" => Some(act(Action::Reopen, rest)),
             "next" => Some(Self::Next),
             "stop" => Some(Self::Stop),

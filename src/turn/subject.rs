@@ -6,6 +6,7 @@ use crate::archive::find::no_such_file;
 use crate::archive::review::files_section;
 use crate::document::Settings;
 use crate::error::{Error, Result};
+use crate::repo::range::ends_of;
 use crate::repo::{DISCUSSIONS, is_markdown};
 use crate::text::safe::escape_markdown;
 use crate::text::{self, one_line, slug, yaml};
@@ -68,10 +69,11 @@ impl Workspace {
             Subject::Title(text) | Subject::Question(text) => {
                 one_line(text.lines().next().unwrap_or_default().trim_start_matches(['#', ' ']), 200)
             }
-            Subject::Range(range) => format!(
-                "Review of {}",
-                range.rsplit("...").next().map(|head| one_line(head, 60)).unwrap_or_default()
-            ),
+            Subject::Range(range) => {
+                let (_, head) = ends_of(range)?;
+                let is_commit = head.len() >= 40 && head.bytes().all(|byte| byte.is_ascii_hexdigit());
+                format!("Review of {}", if is_commit { head[..7].to_owned() } else { one_line(head, 60) })
+            }
         };
         let is_review = matches!(subject, Subject::Range(_));
         let name = slug(&title.replacen("Review of ", "review ", usize::from(is_review)), 50);
@@ -111,9 +113,7 @@ impl Workspace {
                     Error::new(format!("{range} has no changes to review"))
                         .hint("Commit them on a branch, or name a range such as HEAD~3..HEAD.")
                 };
-                let commits = self
-                    .repo
-                    .range(range)?
+                let commits = Some(self.repo.range(range)?)
                     .filter(|commits| !commits.changes.is_empty())
                     .ok_or_else(nothing)?;
                 let subjects: String = self
@@ -126,7 +126,7 @@ impl Workspace {
                 format!(
                     "The changes of {}. When the review began, their commits were:\n{subjects}\n\n{}",
                     escape_markdown(range),
-                    files_section(commits.changes.iter().map(|change| &*change.path))
+                    files_section(&commits)
                 )
             }
             _ => template.skeleton.clone(),

@@ -32,6 +32,7 @@ pub struct Disagreement {
 impl Workspace {
     pub fn summarise(&self, path: &str) -> Result<(Summary, Report)> {
         self.check_writable(path)?;
+        let _floor = self.take_floor(path)?;
         let discussion = super::Draft::load(self, path)?.discussion;
         if !discussion.document.entries.iter().any(|entry| entry.is_comment()) {
             return Err(Error::new(format!("{path}: nobody has spoken yet, so there is nothing to sum up"))

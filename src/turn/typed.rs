@@ -40,8 +40,12 @@ impl Draft<'_> {
         if self.committed.as_ref().is_none_or(|committed| committed.typed.is_empty()) || !is_on_disk() {
             return Ok(vec![Passage { origin: None, text: typed.text.clone() }]);
         }
-        let origins =
-            self.workspace.repo.blame(&self.discussion.path, typed.line, lines(&typed.text).count())?;
+        let origins = self.workspace.repo.blame(
+            &self.discussion.path,
+            self.path_in_head().unwrap_or_default(),
+            typed.line,
+            lines(&typed.text).count(),
+        )?;
         let author = |origin: &Option<Origin>| origin.as_ref().map(|origin| origin.author.email.clone());
         let has_vote = |text: &str| split_vote(text).is_ok_and(|(_, vote)| vote.is_some());
         let (mut passages, mut voted): (Vec<Passage>, bool) = (Vec::new(), false);

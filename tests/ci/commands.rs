@@ -207,8 +207,8 @@ fn a_writer_but_not_the_author_can_reaffirm_or_close() {
         assert_eq!(after(&pull, "author", command), "pending");
         pull.assert_says(&format!("author cannot {refusal}"));
     }
-    after(&pull, "writer", "/close Not needed");
-    assert!(pull.read(FILE).contains("status: closed"));
+    after(&pull, "writer", "/close withdrawn Not needed");
+    assert!(pull.read(FILE).contains("status: withdrawn"));
 }
 
 #[test]

@@ -127,6 +127,13 @@ fn a_code_review_is_bound_to_the_diff() {
     assert_eq!((pull.run().as_str(), pull.calls()), ("pending", 6));
     pull.approve("writer");
     assert_eq!(pull.run(), "success");
+
+    // Approved before the job has listed the new file.
+    pull.write("other.rs", "fn third() {}\n");
+    pull.push();
+    pull.approve("writer");
+    assert_eq!((pull.run().as_str(), pull.calls()), ("success", 9));
+    assert!(pull.read("discussions/review-pull-7.md").contains("- `other.rs`"));
 }
 
 #[test]

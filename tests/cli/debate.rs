@@ -126,3 +126,17 @@ fn a_comment_in_the_middle_of_a_round_is_committed_as_a_comment() {
     let subjects = scratch.git(&["log", "-2", "--format=%s"]);
     assert_eq!(subjects, "docs(discuss): cache round 1: 1 READY\ndocs(discuss): cache comment");
 }
+
+#[test]
+fn a_stop_while_a_round_begins_holds() {
+    let scratch = Scratch::new();
+    scratch.start(&["READY"; 2]);
+    scratch.run(&["debate"]);
+    scratch.calls();
+    scratch.program_running("ann", r#"git discuss stop >&2; echo '{"comment": "Late."}'"#);
+    assert!(scratch.run(&["next"]).contains("stopped at round 1"));
+    assert_eq!(
+        (scratch.called(), &scratch.status()["debate"]["state"]),
+        (vec!["ann".to_owned()], &json!("stopped"))
+    );
+}

@@ -95,3 +95,20 @@ fn log_has_what_another_branch_said_under_the_old_name() {
     let own = ["start", "turn 1: 1 READY", "vote: REJECT"].map(|step| format!("docs(discuss): cache {step}"));
     assert_eq!(subjects, [&["Move it".to_owned(), "Write a file".to_owned()], &own[..]].concat());
 }
+
+#[test]
+fn typed_text_keeps_its_author_and_log_its_commits_through_a_move_that_git_cannot_see() {
+    for stub in [None, Some("Moved.\n")] {
+        let scratch = Scratch::new();
+        scratch.start(&["READY"]);
+        scratch.write(DOC, scratch.read(DOC) + "\nVOTE: REJECT\n");
+        scratch.git(&["commit", "-qam", "Object", "--author", "Bob <bob@example.com>"]);
+        scratch.exec("mv", &[DOC, "docs/moved.md"], "");
+        stub.inspect(|stub| scratch.write(DOC, stub));
+        let report = scratch.json(&["comment", "docs/moved.md", "-m", &"A long remark.\n".repeat(200)]);
+        assert_eq!(column(&report["entries"], "author"), ["Bob", "Tester"]);
+        assert_eq!(column(&scratch.json(&["list"]), "path"), ["docs/moved.md"]);
+        assert_eq!(column(&scratch.json(&["log", "moved"]), "path"), ["docs/moved.md", DOC, DOC, DOC]);
+        scratch.assert_clean();
+    }
+}

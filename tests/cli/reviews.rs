@@ -72,3 +72,52 @@ fn a_review_of_many_files_lists_their_folders() {
     assert!(scratch.read(REVIEW).contains("- `lib/part0/`\n- `lib/part1/`\n- `src/queue.js`\n"));
     assert_eq!(column(&scratch.json(&["why", "lib/part1/7.js"]), "via"), ["diff"]);
 }
+
+#[test]
+fn an_unmerged_review_follows_its_code_under_any_name() {
+    let scratch = on_a_branch();
+    scratch.run(&["review", "@ann"]);
+    scratch.run(&["vote", "ready"]);
+    scratch.git(&["branch", "-m", "renamed"]);
+    scratch.run(&["check", "--require", "accepted"]);
+    scratch.commit("src/queue.js", "drop();\n");
+    scratch.git(&["switch", "-q", "--detach"]);
+    assert!(scratch.exits(1, &["check", "--require", "accepted"]).stdout.contains("has changed since"));
+    scratch.git(&["branch", "-qD", "main"]);
+    assert!(scratch.exits(1, &["check", "--require", "accepted"]).stdout.contains("cannot tell"));
+}
+
+#[test]
+fn a_review_kept_on_main_is_over_when_the_name_holds_other_files() {
+    let scratch = on_a_branch();
+    scratch.git(&["switch", "-q", "main"]);
+    scratch.run(&["review", "queue", "@ann"]);
+    scratch.run(&["vote", "ready"]);
+    scratch.git(&["merge", "-q", "--no-edit", "queue"]);
+    scratch.git(&["switch", "-qC", "queue"]);
+    scratch.commit("src/other.js", "other();\n");
+    scratch.git(&["switch", "-q", "main"]);
+    scratch.run(&["check", "--require", "accepted"]);
+    assert_ne!(scratch.json(&["review", "queue", "@ann"])["path"], REVIEW);
+}
+
+#[test]
+fn a_review_of_the_last_commits_on_main_stays_with_those() {
+    let scratch = Scratch::new();
+    scratch.program("ann", "READY");
+    scratch.commit("src/queue.js", "push();\n");
+    scratch.run(&["review", "HEAD~1..HEAD", "@ann"]);
+    scratch.run(&["vote", "ready"]);
+    scratch.commit("src/other.js", "other();\n");
+    scratch.run(&["check", "--require", "accepted"]);
+}
+
+#[test]
+fn the_list_of_files_follows_the_branch() {
+    let scratch = on_a_branch();
+    scratch.run(&["review", "@ann"]);
+    scratch.commit("src/later.js", "later();\n");
+    accept_and_squash(&scratch);
+    assert_eq!(column(&scratch.json(&["why", "src/later.js"]), "status"), ["accepted"]);
+    scratch.run(&["check", "--require", "accepted"]);
+}

@@ -82,3 +82,23 @@ fn run_revises_three_times_at_most() {
         );
     }
 }
+
+#[test]
+fn an_editor_with_no_edit_is_not_suggested_again() {
+    let scratch = Scratch::new();
+    scratch.start(&["CHANGES"]);
+    scratch.run(&["turn"]);
+    scratch.program_printing("editor", &json!({"edits": [], "comment": "The author must choose."}));
+    assert_eq!(scratch.json(&["revise"])["next"], format!("git discuss turn {DOC} -m ANSWER"));
+}
+
+#[test]
+fn a_proposal_that_is_settled_meanwhile_is_not_revised() {
+    let scratch = Scratch::new();
+    scratch.start(&["CHANGES"]);
+    scratch.run(&["turn"]);
+    let edits = json!({"edits": [{"concern": "ann", "old": "sixty", "new": "thirty"}]});
+    scratch.program_running("editor", &format!("git discuss close >&2; echo '{edits}'"));
+    scratch.refuses(&["revise"], "is unchanged: it is closed");
+    assert!(scratch.read(DOC).contains("sixty"));
+}

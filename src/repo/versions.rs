@@ -1,0 +1,70 @@
+//! Finding the version of a proposal that an entry's author read.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+
+use git2::Oid;
+
+use super::Repo;
+use super::history::Commit;
+use crate::document::{Document, Entry, revision_of};
+use crate::error::Result;
+
+const RECENT_COMMITS: usize = 100;
+
+impl Repo {
+    /// The proposal as `entry`'s author read it, if a commit has it.
+    pub fn proposal_read_by(&self, path: &str, entry: &Entry) -> Result<Option<String>> {
+        if self.commit_id("HEAD").is_err() {
+            return Ok(None);
+        }
+        let (wanted, id) = (entry.revision.split('+').next().unwrap_or_default(), entry.id.to_string());
+        // Whether this version is the one, or else whether it holds the entry.
+        let probe = |blob: Oid| {
+            let text = self.blob_text(blob).ok().flatten().unwrap_or_default();
+            match Document::proposal_in(&text).filter(|proposal| revision_of(proposal) == wanted) {
+                Some(proposal) => ControlFlow::Break(proposal.to_owned()),
+                None => ControlFlow::Continue(memchr::memmem::find(text.as_bytes(), id.as_bytes()).is_some()),
+            }
+        };
+        if let ControlFlow::Break(proposal) = search_back(self.recent_versions(path)?, probe) {
+            return Ok(Some(proposal));
+        }
+        // Git walks a long history in half the time, and follows renames.
+        let blob =
+            |commit: Commit| self.snapshot(self.commit_id(&commit.commit).ok()).ok()?.blob(&commit.path);
+        Ok(search_back(self.commits_of(path)?.into_iter().filter_map(blob), probe).break_value())
+    }
+
+    /// A file's versions in the latest commits, which most often is far enough and takes no process.
+    fn recent_versions(&self, path: &str) -> Result<impl Iterator<Item = Oid>> {
+        let mut walk = self.git.revwalk()?;
+        walk.push_head()?;
+        let mut seen = HashSet::new();
+        let blobs = walk
+            .flatten()
+            .take(RECENT_COMMITS)
+            .filter_map(move |id| self.snapshot(Some(id)).ok()?.blob(path));
+        Ok(blobs.filter(move |blob| seen.insert(*blob)))
+    }
+}
+
+/// Probes versions, newest first, until one is the wanted one. That is nearly always the oldest that
+/// holds the entry, so growing strides and then halving look there first.
+fn search_back(
+    mut versions: impl Iterator<Item = Oid>,
+    probe: impl Fn(Oid) -> ControlFlow<String, bool>,
+) -> ControlFlow<String> {
+    let mut listed: Vec<Oid> = Vec::new();
+    // Those before `holds` hold the entry, and those from `lacks` on do not.
+    let (mut holds, mut lacks) = (0, usize::MAX);
+    while holds < lacks {
+        let place = (2 * holds).min(holds + (lacks - holds) / 2);
+        listed.extend(versions.by_ref().take((place + 1).saturating_sub(listed.len())));
+        match listed.get(place) {
+            Some(blob) if probe(*blob)? => holds = place + 1,
+            _ => lacks = place.min(listed.len()),
+        }
+    }
+    listed.into_iter().chain(versions).try_for_each(|blob| probe(blob).map_continue(drop))
+}
