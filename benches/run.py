@@ -37,7 +37,7 @@ def arguments() -> argparse.Namespace:
     release = Path(__file__).parents[1] / "target/release/git-discuss"
     parser.add_argument("--binary", type=Path, default=release)
     parser.add_argument(
-        "--runs", type=int, help="timed runs of each command [default: 5 to 31; 1 for engine]"
+        "--runs", type=int, help="timed runs of each command [default: 5 to 101; 1 for engine]"
     )
     parser.add_argument("--only", default="", metavar="REGEX", help="the commands of `threads` and `wide`")
     parser.add_argument("--keep", action="store_true", help="keep the generated repositories, to profile in")

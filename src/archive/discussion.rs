@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use super::review::Code;
-use crate::document::OutcomeBlock;
-use crate::document::{Document, Entry};
+use crate::document::{Document, Entry, OPEN, OutcomeBlock};
 use crate::error::Result;
 use crate::participants::Catalog;
 use crate::repo::range::Range;
 use crate::rules::outcome::outcome;
 use crate::rules::route::{Call, route};
 use crate::rules::template::{DEFAULT_TEMPLATE, RECORDED};
-use crate::rules::{Log, Member, OPEN, State, Template};
+use crate::rules::{Log, Member, State, Template};
 
 #[derive(Debug, Clone)]
 pub struct Discussion {

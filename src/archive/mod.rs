@@ -15,8 +15,7 @@ pub use discussion::Discussion;
 pub use list::{Filter, Listing};
 pub use scan::{Broken, Found};
 
-use crate::document::Author;
-use crate::document::{Document, Event};
+use crate::document::{Author, Document, Event};
 use crate::error::Result;
 use crate::participants::Catalog;
 use crate::repo::Repo;

@@ -3,18 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Archive, Discussion};
-use crate::document::Document;
-use crate::document::Settings;
-use crate::document::{Author, Entry, Spend, Vote};
+use crate::document::{Author, Document, Entry, Settings, Spend, Vote};
 use crate::error::Result;
-use crate::rules::Standing;
-use crate::rules::State;
 use crate::rules::concerns::labelled_lines;
 use crate::rules::count::{Consensus, Count, Tally, count};
 use crate::rules::debate::DebateState;
 use crate::rules::next::{Step, next_step};
 use crate::rules::outcome::{Outcome, outcome};
 use crate::rules::route::Call;
+use crate::rules::{Standing, State};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Status {

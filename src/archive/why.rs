@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::review;
-use super::{Archive, Discussion};
-use super::{Found, Listing};
+use super::{Archive, Discussion, Found, Listing, review};
 use crate::document::Document;
 use crate::error::{Context, Result};
 use crate::participants::citations::{NO_FILE, citations, names};

@@ -3,9 +3,7 @@
 use super::output::{BOLD, DIM, PLAIN, Page, RED};
 use super::{CallFlags, Exit, Output};
 use crate::error::Result;
-use crate::text::columns;
-use crate::text::one_line;
-use crate::text::{dollars, tokens};
+use crate::text::{columns, dollars, one_line, tokens};
 use crate::turn::Workspace;
 use crate::turn::dry_run::DryRun;
 

@@ -7,8 +7,7 @@ use super::progress::{Live, confirm};
 use super::{Output, Page, interrupt};
 use crate::error::{Error, Result};
 use crate::providers::ModelId;
-use crate::turn::Setup;
-use crate::turn::Workspace;
+use crate::turn::{Setup, Workspace};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct FileArg {

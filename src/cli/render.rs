@@ -11,8 +11,7 @@ use crate::document::{Entry, Event, Vote, short_revision};
 use crate::repo::Repo;
 use crate::rules::concerns::CONCERN;
 use crate::rules::outcome::Outcome;
-use crate::text::columns;
-use crate::text::one_line;
+use crate::text::{columns, one_line};
 use crate::turn::{Report, Response};
 
 /// In a turn's summary. A debate's replies are shown whole.

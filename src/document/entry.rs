@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{Author, Id, Spend, Threshold, Vote};
 use crate::text;
 
+/// The status until a phase earns another.
+pub const OPEN: &str = "open";
+
 /// What a promotion rested on, so that it can be checked when the template has changed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Decision {
@@ -164,6 +167,9 @@ impl Entry {
             Some(Event::Revised { to }) if *to == self.revision => "left the proposal as it is".to_owned(),
             Some(Event::Revised { .. }) => "revised the proposal".to_owned(),
             Some(Event::Advanced { to }) => format!("advanced to {to}"),
+            Some(Event::Decided(decision)) if decision.status == OPEN => {
+                format!("Consensus in {}", self.phase)
+            }
             Some(Event::Decided(decision)) => format!("Consensus in {}: {}", self.phase, decision.status),
             Some(Event::Lapsed) => "Reopened by an edit".to_owned(),
             Some(Event::Reopened) => "reopened".to_owned(),

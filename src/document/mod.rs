@@ -18,7 +18,7 @@ mod vote;
 use sha2::{Digest, Sha256};
 
 pub use author::{Author, Kind, Voter};
-pub use entry::{Decision, Entry, Event};
+pub use entry::{Decision, Entry, Event, OPEN};
 pub use id::Id;
 pub use settings::Settings;
 pub use spend::Spend;

@@ -11,12 +11,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{guard, views};
-use crate::archive::Discussion;
-use crate::archive::Filter;
+use crate::archive::{Discussion, Filter};
 use crate::error::{Error, Result};
 use crate::turn::decide::Action;
-use crate::turn::{Setup, Subject};
-use crate::turn::{TurnOptions, Workspace};
+use crate::turn::{Setup, Subject, TurnOptions, Workspace};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Effect {

@@ -3,10 +3,9 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::archive::Discussion;
 use crate::archive::status::{ConcernStatus, Next, Status};
 use crate::archive::why::Reason;
-use crate::archive::{Found, Listing};
+use crate::archive::{Discussion, Found, Listing};
 use crate::error::{Error, Result};
 use crate::providers::cut;
 use crate::rules::outcome::Outcome;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Standing, State};
-use crate::document::{Author, Decision, Event, Vote, Voter, short_revision};
+use crate::document::{Author, Decision, Event, OPEN, Vote, Voter, short_revision};
 
 /// The status on consensus where the last phase names none.
 const ACCEPTED: &str = "accepted";
@@ -136,7 +136,7 @@ pub fn count(state: &State<'_>) -> Count {
     }));
 
     let next = state.next_phase().map(|next| next.name.clone());
-    let unchanged = if next.is_some() || state.status() != super::OPEN { state.status() } else { ACCEPTED };
+    let unchanged = if next.is_some() || state.status() != OPEN { state.status() } else { ACCEPTED };
     Count {
         vote_summary: tally,
         consensus: Consensus { reached, reason: reason.join(" ") },

@@ -12,7 +12,7 @@ pub mod run;
 mod state;
 pub mod template;
 
-pub use state::{OPEN, Standing, State};
+pub use state::{Standing, State};
 pub use template::{Phase, Template};
 
 use crate::document::Entry;

@@ -7,12 +7,15 @@ use super::run::has_editor_given_up;
 use super::{Standing, State};
 use crate::document::{Author, Event, Vote};
 
+/// Stands in a suggested command for the user's own reason.
+pub const REASON: &str = "REASON";
+
 /// A command, and what follows the file.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Step {
     pub command: &'static str,
     pub arguments: Vec<String>,
-    /// The word that stands for the user's own text, such as `REASON`.
+    /// The word that stands for the user's own text, such as [`REASON`].
     pub text: Option<&'static str>,
 }
 
@@ -56,7 +59,7 @@ pub fn next_step(
     // No turn could meet a concern whose author has come round.
     let vote_of = |author: &Author| standings.iter().find(|vote| vote.entry.author.voter() == author.voter());
     let resolve = |concern: &Concern<'_>| {
-        Step::new("resolve", [concern.id.clone()], (!is_user(&concern.entry.author)).then_some("REASON"))
+        Step::new("resolve", [concern.id.clone()], (!is_user(&concern.entry.author)).then_some(REASON))
     };
     let is_outgrown = |concern: &&Concern<'_>| {
         vote_of(&concern.entry.author)
@@ -98,9 +101,9 @@ pub fn next_step(
     match standings.iter().filter(|vote| vote.blocks()).find(is_past_revising).map(|veto| veto.entry) {
         Some(veto) if !is_user(&veto.author) => {
             let name = format!("@{}", veto.author.email.as_ref().unwrap_or(&veto.author.name));
-            return Step::new("overrule", [name], Some("REASON"));
+            return Step::new("overrule", [name], Some(REASON));
         }
-        Some(veto) if state.is_current(&veto.revision) => return Step::new("close", [], Some("REASON")),
+        Some(veto) if state.is_current(&veto.revision) => return Step::new("close", [], Some(REASON)),
         Some(_) => return vote_ready(),
         None => {}
     }

@@ -5,9 +5,7 @@ use super::{HashMap, HashSet};
 use super::concerns::Concerns;
 use super::debate::Debate;
 use super::{Log, Phase};
-use crate::document::{Author, Decision, Entry, Event, Id, Vote, Voter};
-
-pub const OPEN: &str = "open";
+use crate::document::{Author, Decision, Entry, Event, Id, OPEN, Vote, Voter};
 
 /// A voter's latest vote in a phase.
 #[derive(Debug, Clone, Copy)]

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::OPEN;
 use crate::document::front::Front;
-use crate::document::{Threshold, settings};
+use crate::document::{OPEN, Threshold, settings};
 use crate::error::{Error, Result};
 use crate::text::{self, yaml};
 

@@ -15,8 +15,7 @@ use std::path::Path;
 
 use serde::{Serialize, Serializer};
 
-use crate::archive::Listing;
-use crate::archive::{Archive, Broken, Discussion};
+use crate::archive::{Archive, Broken, Discussion, Listing};
 use crate::error::Result;
 pub use folder::Changes;
 use folder::Folder;

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use similar::{DiffTag, TextDiff};
 
-use super::{clean, lines::headings};
+use super::clean;
+use super::lines::headings;
 
 /// Past this, a coarser diff is good enough.
 const PATIENCE: Duration = Duration::from_millis(500);

@@ -12,8 +12,7 @@ use super::request::Work;
 use super::{Message, Opener};
 use crate::error::{Error, Result};
 use crate::turn::slash::Command;
-use crate::turn::{Report, Workspace};
-use crate::turn::{Setup, Subject};
+use crate::turn::{Report, Setup, Subject, Workspace};
 
 pub type JobId = u64;
 

@@ -6,8 +6,7 @@ use super::style::{ACCENT, BOLD, DIM, GOOD, PLAIN, WARNING, of_vote};
 use super::wrap::{Block, Row, Styled};
 use crate::archive::status::{ConcernStatus, Status};
 use crate::rules::debate::DebateState;
-use crate::text::columns;
-use crate::text::{one_line, plural};
+use crate::text::{columns, one_line, plural};
 
 /// The thread has the rest of a longer concern.
 const MAX_CHARS: usize = 600;

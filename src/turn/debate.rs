@@ -2,19 +2,16 @@
 
 use super::brief::Briefing;
 use super::call::{Said, Sitting};
-use super::{Report, TurnOptions, Workspace};
-use super::{Setup, Subject};
+use super::{Report, Setup, Subject, TurnOptions, Workspace};
 use crate::archive::Discussion;
 use crate::document::{Author, Entry, Event, Voter};
 use crate::error::{Error, Result};
 use crate::participants::task::Occasion;
 use crate::repo::journal::Journal;
 use crate::rules::State;
-use crate::rules::debate::Debate;
-use crate::rules::debate::{DEFAULT_ROUNDS, DebateState, MAX_ROUNDS};
+use crate::rules::debate::{DEFAULT_ROUNDS, Debate, DebateState, MAX_ROUNDS};
 use crate::rules::mentions::ALL;
-use crate::text::clean;
-use crate::text::plural;
+use crate::text::{clean, plural};
 
 const QUESTION_TEMPLATE: &str = "question";
 

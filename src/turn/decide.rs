@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::providers::mask_keys;
 use crate::rules::State;
 use crate::rules::count::count;
+use crate::rules::next::REASON;
 use crate::rules::template::CLOSED_STATUSES;
 use crate::text::closest;
 
@@ -58,6 +59,10 @@ pub fn entry_for(action: &Action, state: &State<'_>, caller: Author, text: &str)
     }
     if !caller.is_person() && !matches!(action, Action::Resolve(_)) {
         return Err(Error::new("only a person can decide that").hint("Ask one to run the command."));
+    }
+    if text == REASON {
+        return Err(Error::new(format!("{REASON} is only a placeholder"))
+            .hint("Put your own words in its place: they go on the record."));
     }
     let entry = state.entry_by(caller).with_body(&mask_keys(text));
     let with_reason = |entry: Entry, what: &str| {

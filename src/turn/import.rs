@@ -1,7 +1,6 @@
 //! Adopting a folder of documents that were written, and mostly decided, before this tool came.
 
-use super::{Report, Workspace};
-use super::{Setup, Subject};
+use super::{Report, Setup, Subject, Workspace};
 use crate::document::{Document, Entry, Event};
 use crate::error::{Error, Result};
 use crate::rules::State;

@@ -5,12 +5,10 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::Workspace;
-use crate::document::Settings;
 use crate::document::merge::{Merged, merge};
-use crate::document::{Document, conflict};
+use crate::document::{Document, Settings, conflict};
 use crate::error::{Context, Error, Result};
-use crate::repo::read_text;
-use crate::repo::{Lock, is_markdown, literal};
+use crate::repo::{Lock, is_markdown, literal, read_text};
 use crate::text::lines::line_end;
 
 const DRIVER: &str = "git discuss merge-driver %O %A %B %L %P";

@@ -10,12 +10,10 @@ use crate::document::{Entry, Spend, Vote};
 use crate::error::Error;
 use crate::providers::Usage;
 use crate::rules::concerns::Concern;
-use crate::rules::count::count;
-use crate::rules::count::{Consensus, Tally};
+use crate::rules::count::{Consensus, Tally, count};
 use crate::rules::mentions::{Mention, mentions};
 use crate::rules::outcome::{Outcome, outcome};
-use crate::text::clean;
-use crate::text::closest;
+use crate::text::{clean, closest};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {

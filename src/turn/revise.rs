@@ -5,14 +5,12 @@ use serde_json::{Value, json};
 
 use super::draft::Draft;
 use super::{Report, Workspace};
-use crate::document::Entry;
-use crate::document::{Document, Event, Vote};
+use crate::document::{Document, Entry, Event, Vote};
 use crate::error::{Error, Result};
 use crate::participants::aliases::{alias, reveal_vendors};
 use crate::participants::mask::MASK;
 use crate::participants::reply::{object, object_schema, typed};
-use crate::rules::Standing;
-use crate::rules::State;
+use crate::rules::{Standing, State};
 use crate::text::one_line;
 use crate::text::safe::without_controls;
 

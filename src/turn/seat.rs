@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::Workspace;
 use super::progress::{Callee, Progress};
-use crate::document::timestamp;
-use crate::document::{Author, Entry, Kind, Spend};
+use crate::document::{Author, Entry, Kind, Spend, timestamp};
 use crate::error::{Error, Result};
 use crate::participants::choice::{Choice, choose};
 use crate::participants::{Participant, Source, program};

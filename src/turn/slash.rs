@@ -1,8 +1,7 @@
 //! Commands such as `/vote ready`, as typed in a pull request's comment or in the terminal interface.
 
 use super::decide::Action;
-use super::{DebateOptions, Report, TurnOptions, Workspace};
-use super::{Setup, Subject};
+use super::{DebateOptions, Report, Setup, Subject, TurnOptions, Workspace};
 use crate::error::{Error, Result};
 use crate::rules::next::Step;
 use crate::rules::template::CLOSED_STATUSES;

@@ -7,13 +7,11 @@ use super::brief::Briefing;
 use super::call::{Said, Sitting};
 use super::draft::Draft;
 use crate::archive::Discussion;
-use crate::document::Event;
-use crate::document::{Author, Entry, Id, Kind, Spend, Vote};
+use crate::document::{Author, Entry, Event, Id, Kind, Spend, Vote};
 use crate::error::{Error, Result};
 use crate::participants::reply::{PASS, Reply};
 use crate::participants::task::Occasion;
-use crate::rules::mentions::ALL;
-use crate::rules::mentions::is_name_char;
+use crate::rules::mentions::{ALL, is_name_char};
 use crate::text::one_line;
 
 /// One participant's reply, between `stage call` and `stage append`. Only `participant` is needed.

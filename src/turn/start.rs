@@ -3,11 +3,10 @@
 use super::{Report, Subject, TurnOptions, Workspace};
 use crate::archive::Discussion;
 use crate::document::settings::FORMAT;
-use crate::document::{Document, Id, Settings};
+use crate::document::{Document, Id, OPEN, Settings};
 use crate::error::{Error, Result};
 use crate::participants::context::named_scope;
 use crate::repo::literal;
-use crate::rules::OPEN;
 use crate::rules::mentions::ALL;
 use crate::rules::template::DEFAULT_TEMPLATE;
 use crate::text;

@@ -8,9 +8,8 @@ use serde::Serialize;
 
 use super::Workspace;
 use crate::error::{Error, Result};
-use crate::repo::Lock;
-use crate::repo::literal;
 use crate::repo::remote::Upstream;
+use crate::repo::{Lock, literal};
 use crate::text::safe::inert;
 
 const MAX_RACES: usize = 200;

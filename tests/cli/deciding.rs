@@ -37,6 +37,10 @@ fn each_built_in_template_reaches_its_last_status_by_the_suggested_commands() {
             next = scratch.json(&command.split(' ').skip(2).collect::<Vec<_>>())["next"].clone();
         }
         scratch.run(&["check", "--require", last]);
+        assert!(
+            !scratch.run(&["show"]).lines().any(|line| line.contains("Consensus") && line.contains(": open"))
+        );
+
         for phase in scratch.json(&["templates", template])["phases"].as_array().unwrap() {
             let has = |text: &str| {
                 ["goal", "instructions"].iter().all(|key| text.contains(phase[key].as_str().unwrap()))
@@ -78,6 +82,8 @@ fn an_objection_or_reopen_takes_a_decision_back() {
             "@reviewer".to_owned()
         };
         scratch.refuses(&[remedy, &target], "REASON");
+        scratch.refuses(&[remedy, &target, "-m", "REASON"], "placeholder");
+
         scratch.run(&[remedy, &target, "-m", "The risk is accepted."]);
         scratch.run(&["check", "--require", "accepted"]);
     }

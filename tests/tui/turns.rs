@@ -88,7 +88,8 @@ fn stop_ends_a_round_that_is_under_way_and_a_failure_is_named() {
 #[tokio::test]
 #[ignore = "needs tmux"]
 async fn a_download_waits_for_a_typed_yes() {
-    use wiremock::{Mock, MockServer, ResponseTemplate, matchers::path};
+    use wiremock::matchers::path;
+    use wiremock::{Mock, MockServer, ResponseTemplate};
     let hub = MockServer::start().await;
     let listing = json!([{"type": "file", "path": "tiny.gguf", "size": 5_000_000}]);
     let listed = ResponseTemplate::new(200).set_body_json(listing);

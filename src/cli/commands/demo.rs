@@ -8,8 +8,7 @@ use crate::cli::writing::Outcome;
 use crate::cli::{Exit, Output};
 use crate::error::{Context, Result};
 use crate::repo::Repo;
-use crate::turn::Workspace;
-use crate::turn::{Setup, Subject};
+use crate::turn::{Setup, Subject, Workspace};
 
 const PROPOSAL: &str = "docs/cache-api.md";
 const FILES: [(&str, &str); 2] = [

@@ -2,8 +2,7 @@
 
 use crate::cli::flags::FileArg;
 use crate::cli::output::{BOLD, CYAN, GREEN, PLAIN, RED};
-use crate::cli::render;
-use crate::cli::{Exit, Output};
+use crate::cli::{Exit, Output, render};
 use crate::error::Result;
 use crate::turn::Workspace;
 

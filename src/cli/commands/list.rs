@@ -2,8 +2,7 @@
 
 use crate::archive::Filter;
 use crate::cli::output::PLAIN;
-use crate::cli::render;
-use crate::cli::{Exit, Output};
+use crate::cli::{Exit, Output, render};
 use crate::error::Result;
 use crate::turn::Workspace;
 

@@ -5,8 +5,7 @@ use crate::cli::flags::{CallFlags, SetupFlags};
 use crate::cli::writing::WriteFlags;
 use crate::cli::{Exit, Output};
 use crate::error::Result;
-use crate::turn::Subject;
-use crate::turn::Workspace;
+use crate::turn::{Subject, Workspace};
 
 /// Start a discussion of a document or a question, and take the first turn
 #[derive(clap::Args)]

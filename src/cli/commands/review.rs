@@ -5,8 +5,7 @@ use crate::cli::flags::{CallFlags, FileAndNames, SetupFlags};
 use crate::cli::writing::WriteFlags;
 use crate::cli::{Exit, Output};
 use crate::error::Result;
-use crate::turn::Subject;
-use crate::turn::Workspace;
+use crate::turn::{Subject, Workspace};
 
 const WORDS_HELP: &str = "BASE, BASE..HEAD or, from the main branch, the branch to review [default: this \
     branch against the main one], and the roster as @name";

@@ -3,8 +3,7 @@
 use crate::archive::status::StatusWithLog;
 use crate::cli::flags::FileArg;
 use crate::cli::output::DIM;
-use crate::cli::render;
-use crate::cli::{Exit, Output};
+use crate::cli::{Exit, Output, render};
 use crate::error::Result;
 use crate::turn::Workspace;
 

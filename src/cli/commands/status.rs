@@ -3,8 +3,7 @@
 use crate::archive::status::Status;
 use crate::cli::flags::FileArg;
 use crate::cli::output::{BOLD, DIM, PLAIN, Page, YELLOW};
-use crate::cli::render;
-use crate::cli::{Exit, Output};
+use crate::cli::{Exit, Output, render};
 use crate::document::short_revision;
 use crate::error::Result;
 use crate::rules::debate::DebateState;

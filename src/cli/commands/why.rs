@@ -1,8 +1,7 @@
 //! `git discuss why`
 
 use crate::cli::output::{DIM, PLAIN};
-use crate::cli::render;
-use crate::cli::{Exit, Output};
+use crate::cli::{Exit, Output, render};
 use crate::error::Result;
 use crate::turn::Workspace;
 

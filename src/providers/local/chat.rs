@@ -4,7 +4,9 @@ use candle_core::quantized::gguf_file::{Content, Value};
 use candle_core::quantized::tokenizer::TokenizerFromGguf;
 use llguidance::toktrie::{TokRxInfo, TokTrie, TokenizerEnv};
 use serde_json::json;
-use tokenizers::pre_tokenizers::{byte_level::ByteLevel, digits::Digits, sequence::Sequence};
+use tokenizers::pre_tokenizers::byte_level::ByteLevel;
+use tokenizers::pre_tokenizers::digits::Digits;
+use tokenizers::pre_tokenizers::sequence::Sequence;
 use tokenizers::{AddedVocabulary, DecoderWrapper, Tokenizer};
 
 use super::network::config::unsupported;
