@@ -113,7 +113,11 @@ fn a_discussion_is_opened_and_carried_on_through_each_server() {
                 "{report:#}"
             );
         }
-        assert_eq!(scratch.read(DOC).matches(&format!("model={model}")).count(), 2);
+        // Where the model resolves its own concern, that event names the model too.
+        let is_reply =
+            |line: &&str| line.contains(&format!("model={model}")) && !line.contains("event=resolve");
+        let file = scratch.read(DOC);
+        assert_eq!(file.lines().filter(is_reply).count(), 2, "{file}");
         scratch.run(&["check", DOC]);
         scratch.assert_clean();
     }
