@@ -11,7 +11,7 @@ impl Archive<'_> {
     /// The path of the discussion that the user means: by its path, by a unique part of its name,
     /// or, with nothing typed, the only undecided one.
     pub fn find(&self, typed: Option<&str>) -> Result<String> {
-        self.find_where(typed, |state| !state.is_settled() || state.is_outdated())
+        self.find_where(typed, |state| !state.is_over())
     }
 
     /// As [`Self::find`], with another test of which discussion is meant when none is typed.

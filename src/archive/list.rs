@@ -35,7 +35,7 @@ impl Listing {
             vote_summary: Tally::of(
                 state.standings().iter().filter(|vote| vote.counts()).map(|vote| vote.vote),
             ),
-            settled: state.is_settled() && !state.is_outdated(),
+            settled: state.is_over(),
             outdated: state.is_outdated(),
             updated: discussion.document.entries.last().map(|entry| entry.at.clone()),
         }

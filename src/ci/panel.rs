@@ -106,7 +106,7 @@ impl Panel<'_> {
         let (discussion, reviewer) = (self.workspace.load(path)?, person(&review.author, self.host));
         let (state, document) = (discussion.state(), &discussion.document);
         let is_known = document.entries.iter().any(|entry| entry.id.nonce() == id.nonce());
-        let is_needless = vote == Vote::Ready && state.is_settled() && !state.is_outdated();
+        let is_needless = vote == Vote::Ready && state.is_over();
         if is_known || is_needless || !state.is_voting() || state.closed.is_some() {
             return Ok(false);
         }

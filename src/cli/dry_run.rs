@@ -1,28 +1,54 @@
 //! `--dry-run`, for the commands that take a turn.
 
 use super::output::{BOLD, DIM, PLAIN, Page, RED};
+use super::writing::WriteFlags;
 use super::{CallFlags, Exit, Output};
 use crate::error::Result;
 use crate::text::{columns, dollars, one_line, tokens};
-use crate::turn::Workspace;
 use crate::turn::dry_run::DryRun;
+use crate::turn::{Report, Setup, Subject, Workspace};
 
 #[derive(Debug, Clone, clap::Args)]
-pub struct DryRunFlag {
+pub struct TurnFlags {
     /// Show who would be sent what, and at what price; with --json, the prompts too
-    #[arg(long = "dry-run")]
-    pub is_set: bool,
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    calls: CallFlags,
+    #[command(flatten)]
+    write: WriteFlags,
 }
 
-pub fn show(
-    out: &Output,
-    calls: &CallFlags,
-    plan: impl FnOnce(&Workspace) -> Result<DryRun>,
-) -> Result<Exit> {
-    let mut workspace = Workspace::discover()?;
-    calls.apply(&mut workspace);
-    let plan = plan(&workspace)?;
-    out.show(&workspace.repo, &plan, |page| write_plan(page, &plan))
+impl TurnFlags {
+    /// Takes the turn or, in a dry run, shows its plan.
+    pub fn perform(
+        &self,
+        out: &Output,
+        plan: impl FnOnce(&Workspace) -> Result<DryRun>,
+        take: impl FnOnce(&Workspace) -> Result<Report>,
+    ) -> Result<Exit> {
+        if !self.dry_run {
+            return self.write.perform(out, Some(&self.calls), take);
+        }
+        let mut workspace = Workspace::discover()?;
+        self.calls.apply(&mut workspace);
+        let plan = plan(&workspace)?;
+        out.show(&workspace.repo, &plan, |page| write_plan(page, &plan))
+    }
+
+    /// The same for a discussion's first turn.
+    pub fn open(
+        &self,
+        out: &Output,
+        setup: &Setup,
+        subject: impl Fn(&Workspace) -> Result<Subject>,
+    ) -> Result<Exit> {
+        self.perform(
+            out,
+            |workspace| workspace.dry_open(&subject(workspace)?, setup),
+            |workspace| workspace.open(&subject(workspace)?, setup),
+        )
+    }
 }
 
 fn write_plan(page: &mut Page, plan: &DryRun) {

@@ -95,7 +95,7 @@ pub fn object_schema(fields: &[(&str, Value)]) -> Value {
     let properties: Map<String, Value> =
         fields.iter().map(|(name, schema)| ((*name).to_owned(), schema.clone())).collect();
     let required: Vec<_> = properties.keys().collect();
-    json!({"type": "object", "required": required,  "properties": properties, "additionalProperties": false})
+    json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
 }
 
 pub fn typed<T: DeserializeOwned>(value: Value) -> Result<T> {

@@ -50,7 +50,7 @@ pub fn next_step(
     is_user: impl Fn(&Author) -> bool,
 ) -> Option<Step> {
     let (standings, vote_ready) = (state.standings(), || Step::new("vote", ["ready".to_owned()], None));
-    if state.is_settled() && !state.is_outdated() {
+    if state.is_over() {
         return None;
     }
     if state.debate.as_ref().is_some_and(|debate| debate.is_running()) {

@@ -25,7 +25,7 @@ pub enum Move {
 
 pub fn next_move(state: &State<'_>, guests: Guests<'_>, may_revise: bool) -> Move {
     let count = count(state);
-    if state.is_settled() && !state.is_outdated() {
+    if state.is_over() {
         return Move::Stop(format!("The discussion is {}.", state.status()));
     }
     let waiting = route(state, &[], guests);

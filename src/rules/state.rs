@@ -296,6 +296,11 @@ impl<'a> State<'a> {
         self.closed.is_none() && self.decision().is_some_and(|decided| !self.is_current(&decided.revision))
     }
 
+    /// Decided or closed, and not edited since the decision.
+    pub fn is_over(&self) -> bool {
+        self.is_settled() && !self.is_outdated()
+    }
+
     /// Each voter's latest vote in the current phase, oldest first; none if the phase does not vote.
     pub fn standings(&self) -> Vec<Standing<'a>> {
         let standing = |entry: &'a Entry| {

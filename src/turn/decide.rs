@@ -106,13 +106,14 @@ pub(super) fn comment(state: &State<'_>, caller: Author, text: &str, vote: Optio
     Ok(entry)
 }
 
+pub(super) fn needs_reopening(state: &State<'_>) -> Error {
+    Error::new(format!("it is {}", state.status())).hint("`git discuss reopen` takes it up again.")
+}
+
 pub(super) fn advance(state: &State<'_>) -> Result<Event> {
     let phase = state.phase_name();
     match state.next_phase() {
-        _ if state.is_settled() => {
-            Err(Error::new(format!("it is {}", state.status()))
-                .hint("`git discuss reopen` takes it up again."))
-        }
+        _ if state.is_settled() => Err(needs_reopening(state)),
         _ if state.is_voting() => {
             Err(Error::new(format!("the {phase} phase ends by a vote, which cannot be skipped"))
                 .hint(count(state).consensus.reason))

@@ -61,7 +61,6 @@ fn subject(draft: &Draft<'_>, counted: &State<'_>, status: &str) -> String {
             (None, Some(Event::Decided(_))) => "consensus".to_owned(),
             (None, _) => inert(&entry.label().unwrap_or_else(|| "comment".to_owned()), 30).to_lowercase(),
         },
-
         (None, None) => "update".to_owned(),
     };
     let has_moved = draft.committed.as_ref().is_some_and(|old| inert(&old.settings.status, 60) != status)

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::decide::needs_reopening;
 use super::draft::Draft;
 use super::{Report, Workspace};
 use crate::document::{Document, Entry, Event, Vote};
@@ -107,12 +108,7 @@ fn check_revisable(state: &State<'_>, document: &Document, objections: &[Objecti
 }
 
 fn refuse_settled(state: &State<'_>) -> Result<()> {
-    if state.is_settled() && !state.is_outdated() {
-        return Err(
-            Error::new(format!("it is {}", state.status())).hint("`git discuss reopen` takes it up again.")
-        );
-    }
-    Ok(())
+    if state.is_over() { Err(needs_reopening(state)) } else { Ok(()) }
 }
 
 fn objections(state: &State<'_>) -> Vec<Objection> {

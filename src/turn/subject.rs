@@ -109,13 +109,11 @@ impl Workspace {
                 text.split_once('\n').map_or("", |(_, rest)| rest).trim_start_matches('\n').to_owned()
             }
             Subject::Range(range) => {
-                let nothing = || {
-                    Error::new(format!("{range} has no changes to review"))
-                        .hint("Commit them on a branch, or name a range such as HEAD~3..HEAD.")
-                };
-                let commits = Some(self.repo.range(range)?)
-                    .filter(|commits| !commits.changes.is_empty())
-                    .ok_or_else(nothing)?;
+                let commits = self.repo.range(range)?;
+                if commits.changes.is_empty() {
+                    return Err(Error::new(format!("{range} has no changes to review"))
+                        .hint("Commit them on a branch, or name a range such as HEAD~3..HEAD."));
+                }
                 let subjects: String = self
                     .repo
                     .subjects(&commits)?

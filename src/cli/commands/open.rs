@@ -1,11 +1,11 @@
 //! `git discuss open`
 
-use crate::cli::dry_run::{self, DryRunFlag};
-use crate::cli::flags::{CallFlags, SetupFlags};
-use crate::cli::writing::WriteFlags;
+use crate::cli::dry_run::TurnFlags;
+use crate::cli::flags::SetupFlags;
+
 use crate::cli::{Exit, Output};
 use crate::error::Result;
-use crate::turn::{Subject, Workspace};
+use crate::turn::Subject;
 
 /// Start a discussion of a document or a question, and take the first turn
 #[derive(clap::Args)]
@@ -22,22 +22,12 @@ pub struct Args {
     #[command(flatten)]
     setup: SetupFlags,
     #[command(flatten)]
-    dry_run: DryRunFlag,
-    #[command(flatten)]
-    calls: CallFlags,
-    #[command(flatten)]
-    write: WriteFlags,
+    turn: TurnFlags,
 }
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let setup = self.setup.with_names(self.names)?;
-        let subject = |workspace: &Workspace| workspace.subject(&self.subject, Subject::Question);
-        if self.dry_run.is_set {
-            return dry_run::show(out, &self.calls, |workspace| {
-                workspace.dry_open(&subject(workspace)?, &setup)
-            });
-        }
-        self.write.perform(out, Some(&self.calls), |workspace| workspace.open(&subject(workspace)?, &setup))
+        self.turn.open(out, &setup, |workspace| workspace.subject(&self.subject, Subject::Question))
     }
 }

@@ -1,8 +1,8 @@
 //! `git discuss turn`
 
-use crate::cli::dry_run::{self, DryRunFlag};
-use crate::cli::flags::{CallFlags, FileAndNames};
-use crate::cli::writing::WriteFlags;
+use crate::cli::dry_run::TurnFlags;
+use crate::cli::flags::FileAndNames;
+
 use crate::cli::{Exit, Output};
 use crate::error::Result;
 use crate::turn::TurnOptions;
@@ -19,23 +19,17 @@ pub struct Args {
     #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
     message: Option<String>,
     #[command(flatten)]
-    dry_run: DryRunFlag,
-    #[command(flatten)]
-    calls: CallFlags,
-    #[command(flatten)]
-    write: WriteFlags,
+    turn: TurnFlags,
 }
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let (file, names) = self.target.split()?;
         let options = TurnOptions { names, message: self.message, is_rebuttal: false };
-        if self.dry_run.is_set {
-            return dry_run::show(out, &self.calls, |workspace| {
-                workspace.dry_run(&file.find(workspace)?, &options)
-            });
-        }
-        self.write
-            .perform(out, Some(&self.calls), |workspace| workspace.turn(&file.find(workspace)?, &options))
+        self.turn.perform(
+            out,
+            |workspace| workspace.dry_run(&file.find(workspace)?, &options),
+            |workspace| workspace.turn(&file.find(workspace)?, &options),
+        )
     }
 }
