@@ -1,4 +1,4 @@
-# Pushing a tag such as v0.1.0 builds the binaries and publishes them as a release.
+# Pushing a tag such as v0.2.0 builds the binaries and publishes them as a release.
 # Started by hand, it only builds. It passes actionlint, but has never run.
 name: Release
 
@@ -38,8 +38,8 @@ jobs:
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
-          cargo +stable build --release --locked --target "$TARGET"
-          cp "target/$TARGET/release/$PROGRAM" .
+          cargo +stable build --profile dist --locked --target "$TARGET"
+          cp "target/$TARGET/dist/$PROGRAM" .
       - name: Check that it runs, and is the tag's version
         run: |
           version=$("./$PROGRAM" --version)

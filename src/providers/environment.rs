@@ -5,9 +5,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use super::{agents, vendor};
+use super::vendor_table;
 use crate::text::one_line;
 
+const AGENT_KEYS: [&str; 2] = ["CLAUDE_CODE_OAUTH_TOKEN", "CODEX_API_KEY"];
 /// In CI a program inherits these, and what it prints is committed and posted.
 const FORGE_TOKENS: [&str; 2] = ["GIT_DISCUSS_TOKEN", "GITHUB_TOKEN"];
 /// Shorter values are placeholders such as `x` or `EMPTY`, and masking them would garble prose.
@@ -53,8 +54,8 @@ impl Environment {
 
     /// Each key with its variable's name, the longest first, as one may be a part of another.
     fn keys(&self) -> Vec<(&'static str, String)> {
-        let mut keys: Vec<_> = vendor::key_variables()
-            .chain(agents::KEY_VARIABLES)
+        let mut keys: Vec<_> = vendor_table::key_variables()
+            .chain(AGENT_KEYS)
             .chain(FORGE_TOKENS)
             .filter_map(|name| Some((name, self.get(name).filter(|key| key.len() >= SHORTEST_KEY)?)))
             .collect();

@@ -1,6 +1,7 @@
 //! Calling models: one file per wire protocol, behind [`Models`].
 
 mod agents;
+mod destination;
 mod environment;
 mod gate;
 mod http;
@@ -14,15 +15,14 @@ pub mod request;
 mod schema;
 mod tokens;
 mod vendor;
+mod vendor_table;
 mod wire;
 
+pub use destination::endpoint;
 pub use environment::{Environment, mask_keys};
 pub use model::{ModelId, Provider};
 pub use models::{Models, Settings};
 pub use prices::Prices;
-pub use request::{Block, Completion, Listener, Request, Role, Signal, Stop, Usage};
+pub use request::{Block, Completion, Listener, MAX_REPLY_BYTES, Request, Role, Signal, Stop, Usage};
 pub use tokens::{cut, estimate_tokens};
-pub use vendor::{endpoint, vendor_from_environment, with_default_name};
-
-/// The most text that one reply may hold.
-pub const MAX_REPLY_BYTES: usize = 1 << 20;
+pub use vendor::{vendor_from_environment, with_default_name};

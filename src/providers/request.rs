@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::{ModelId, estimate_tokens};
 use crate::document::Spend;
 
+/// The most text that one reply may hold.
+pub const MAX_REPLY_BYTES: usize = 1 << 20;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
     User,
@@ -53,6 +56,18 @@ pub struct Request {
     pub cache_marks: Vec<usize>,
     /// An object whose properties are all required, in the order that they should be written.
     pub schema: Arc<serde_json::Value>,
+}
+
+impl Request {
+    pub fn tokens(&self) -> u64 {
+        self.tokens_up_to(self.blocks.len())
+    }
+
+    /// Of the system prompt and this many blocks.
+    pub(super) fn tokens_up_to(&self, blocks: usize) -> u64 {
+        let blocks = self.blocks.iter().take(blocks);
+        estimate_tokens(&self.system) + blocks.map(Block::tokens).sum::<u64>()
+    }
 }
 
 /// Why the model stopped.

@@ -1,7 +1,5 @@
 //! Counting tokens without a tokenizer.
 
-use super::{Block, Request};
-
 /// Errs on the high side, since it decides what fits and what a budget allows.
 pub fn estimate_tokens(text: &str) -> u64 {
     text.bytes().map(hundredths).sum::<u64>().div_ceil(100)
@@ -22,18 +20,6 @@ fn hundredths(byte: u8) -> u64 {
         // CJK, Indic scripts and symbols.
         0xE0..0xF0 => 150,
         0xF0.. => 300,
-    }
-}
-
-impl Request {
-    pub fn tokens(&self) -> u64 {
-        self.tokens_up_to(self.blocks.len())
-    }
-
-    /// Of the system prompt and this many blocks.
-    pub(super) fn tokens_up_to(&self, blocks: usize) -> u64 {
-        let blocks = self.blocks.iter().take(blocks);
-        estimate_tokens(&self.system) + blocks.map(Block::tokens).sum::<u64>()
     }
 }
 

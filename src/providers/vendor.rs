@@ -1,74 +1,11 @@
-//! Each vendor's address, key variables and default model.
+//! Where a vendor's calls go and with which key, as the environment says.
 
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderValue};
 
-use super::{Environment, ModelId, Provider, agents};
+use super::vendor_table::{Auth, VENDORS, Vendor, find};
+use super::{Environment, ModelId, Provider};
 use crate::error::{Error, Result};
-
-/// How a key travels.
-#[derive(Clone, Copy)]
-enum Auth {
-    Bearer,
-    Header(&'static str),
-}
-
-struct Vendor {
-    provider: Provider,
-    /// The first that is set applies, as in the vendor's SDK.
-    keys: &'static [(&'static str, Auth)],
-    base_variable: &'static str,
-    default_base: Option<&'static str>,
-    default_model: Option<&'static str>,
-}
-
-static VENDORS: [Vendor; 6] = [
-    Vendor {
-        provider: Provider::OpenAi,
-        keys: &[("OPENAI_API_KEY", Auth::Bearer)],
-        base_variable: "OPENAI_BASE_URL",
-        default_base: Some("https://api.openai.com/v1"),
-        default_model: Some("gpt-6.2-sol"),
-    },
-    Vendor {
-        provider: Provider::Anthropic,
-        keys: &[("ANTHROPIC_API_KEY", Auth::Bearer), ("ANTHROPIC_AUTH_TOKEN", Auth::Bearer)],
-        base_variable: "ANTHROPIC_BASE_URL",
-        default_base: Some("https://api.anthropic.com"),
-        default_model: Some("claude-sonnet-5-6"),
-    },
-    Vendor {
-        provider: Provider::Gemini,
-        keys: &[
-            ("GOOGLE_API_KEY", Auth::Header("x-goog-api-key")),
-            ("GEMINI_API_KEY", Auth::Header("x-goog-api-key")),
-        ],
-        base_variable: "GOOGLE_GEMINI_BASE_URL",
-        default_base: Some("https://generativelanguage.googleapis.com"),
-        default_model: Some("gemini-4-hydrogen"),
-    },
-    Vendor {
-        provider: Provider::OpenRouter,
-        keys: &[("OPENROUTER_API_KEY", Auth::Bearer)],
-        base_variable: "OPENROUTER_BASE_URL",
-        default_base: Some("https://openrouter.ai/api/v1"),
-        default_model: Some("openai/gpt-6.2-sol"),
-    },
-    Vendor {
-        provider: Provider::Azure,
-        keys: &[("AZURE_OPENAI_AD_TOKEN", Auth::Bearer), ("AZURE_OPENAI_API_KEY", Auth::Header("api-key"))],
-        base_variable: "AZURE_OPENAI_ENDPOINT",
-        default_base: None,
-        default_model: None,
-    },
-    Vendor {
-        provider: Provider::Ollama,
-        keys: &[("OLLAMA_API_KEY", Auth::Bearer)],
-        base_variable: "OLLAMA_HOST",
-        default_base: Some("http://127.0.0.1:11434"),
-        default_model: None,
-    },
-];
 
 const OLLAMA_PORT: u16 = 11434;
 
@@ -192,12 +129,9 @@ fn without_credentials(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
 }
 
-fn find(provider: Provider) -> Option<&'static Vendor> {
-    VENDORS.iter().find(|vendor| vendor.provider == provider)
-}
-
-pub(super) fn key_variables() -> impl Iterator<Item = &'static str> {
-    VENDORS.iter().flat_map(|vendor| vendor.keys).map(|(variable, _)| *variable)
+/// The vendor's base URL, fit to show.
+pub(super) fn shown_base(provider: Provider, environment: &Environment) -> Option<String> {
+    Some(environment.mask(&without_credentials(&find(provider)?.base(environment).ok()?)))
 }
 
 /// Fills an empty name where the vendor has a default model.
@@ -217,22 +151,9 @@ impl Environment {
             Some((with_default_name(ModelId { provider: vendor.provider, name: String::new() }), variable))
         })
     }
-
-    /// See [`endpoint`].
-    pub fn endpoint(&self, model: &ModelId) -> Option<String> {
-        match find(model.provider) {
-            Some(vendor) => Some(self.mask(&without_credentials(&vendor.base(self).ok()?))),
-            None => Some(agents::find(model.provider)?.locate(self).ok()?.display().to_string()),
-        }
-    }
 }
 
 /// The default model of the first vendor that has a key, and that key's variable.
 pub fn vendor_from_environment() -> Option<(ModelId, &'static str)> {
     Environment::default().vendor()
-}
-
-/// The URL or program that would get the text, for display. `None` for `local`, or if it is missing.
-pub fn endpoint(model: &ModelId) -> Option<String> {
-    Environment::default().endpoint(model)
 }

@@ -1,13 +1,10 @@
-//! The embedded engine, on tiny models with random weights, a mock hub and the real test model.
+//! The provider `local`, and the demo on it. The engine's own tests are in `engine/tests`.
 #![cfg(feature = "local")]
 
-mod calls;
 mod demo;
-mod download;
-mod logits;
-mod prompts;
-mod real_model;
-mod replies;
+mod provider;
 #[path = "../support/mod.rs"]
 mod support;
+#[allow(dead_code, reason = "the engine's tests use the rest")]
+#[path = "../../engine/tests/engine/tiny.rs"]
 mod tiny;

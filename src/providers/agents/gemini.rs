@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 use tokio::process::Command;
 
-use super::{Agent, Answer, transcript, write};
+use super::agent::{Agent, Answer, transcript, write};
 use crate::error::Result;
 use crate::providers::wire::count;
 use crate::providers::{Request, Stop, Usage, schema};

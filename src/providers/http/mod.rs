@@ -16,8 +16,6 @@ use tokio::time::{sleep, timeout};
 
 use self::client::Clients;
 use self::decoder::{Decoder, Frame};
-#[cfg(feature = "local")]
-pub(super) use self::failure::root_cause;
 use self::failure::{Cause, Failure};
 use self::retry::Retries;
 use super::gate::Lead;

@@ -1,126 +1,76 @@
-//! The embedded engine: runs a small language model in this process, on the CPU.
+//! The provider `local`: puts calls to the embedded engine, a crate of its own, in that crate's terms.
 
-mod batch;
-mod chat;
-mod hub;
-mod load;
-mod network;
-mod reply;
-mod source;
+use std::sync::Arc;
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError, mpsc};
-use std::thread;
-use std::time::Instant;
+use git_discuss_engine::{self as engine, Hub};
+pub use git_discuss_engine::{Download, TEST_MODEL};
 
-use batch::Call;
-pub use chat::Chat;
-pub use hub::Hub;
-pub use load::Model;
-use network::config::LONGEST_CONTEXT;
-pub use network::{Network, Sequence, Span};
-use source::{Remote, Source};
+use super::{Block, Completion, Listener, ModelId, Request, Role, Signal, Stop, Usage};
+use crate::error::{Error, Result};
 
-use super::{Completion, Listener, ModelId, Request};
-use crate::error::{Context, Error, Result};
-
-/// Small enough for tests. Its judgement is worthless.
-pub const TEST_MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
-const TEST_MODEL_CONTEXT: usize = 8192;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Download {
-    pub repository: String,
-    pub bytes: u64,
-}
-
-/// Keeps each model that it has loaded, and what that model has read, until it is dropped.
+/// Keeps each model that it has loaded until it is dropped.
 #[derive(Default)]
-pub struct Engine {
-    hub: Hub,
-    threads: Mutex<HashMap<PathBuf, mpsc::Sender<Call>>>,
-    /// Held during a download. The calls that waited for one that failed share its error.
-    failed_download: tokio::sync::Mutex<Option<(Instant, Remote, Error)>>,
-}
+pub struct Engine(engine::Engine);
 
 impl Engine {
-    pub fn with_hub(hub: Hub) -> Self {
-        Self { hub, threads: Mutex::default(), failed_download: tokio::sync::Mutex::default() }
-    }
-
-    /// Downloads a model that is missing. Concurrent calls to one model advance together on its
-    /// thread. Dropping the future cancels that call.
+    /// Downloads a model that is missing. Dropping the future cancels the call.
     pub async fn complete(
         &self,
         model: &ModelId,
         request: &Request,
-
         listener: Listener,
     ) -> Result<Completion> {
-        let path = match Source::of(model)? {
-            Source::Path(path) => path,
-            Source::Hub(remote) => match self.hub.cached(&remote) {
-                Some(path) => path,
-                None => self.download(remote, &listener).await?,
-            },
+        let request = engine::Request {
+            system: request.system.clone(),
+            blocks: request.blocks.iter().map(engine_block).collect(),
+            schema: request.schema.clone(),
         };
-        let (answer, answered) = tokio::sync::oneshot::channel();
-        self.submit(path, Call { model: model.clone(), request: request.clone(), listener, answer })?;
-        answered.await.map_err(|_| crashed())?
-    }
-
-    async fn download(&self, remote: Remote, listener: &Listener) -> Result<PathBuf> {
-        let asked = Instant::now();
-        let mut failed = self.failed_download.lock().await;
-        if let Some(path) = self.hub.cached(&remote) {
-            return Ok(path);
-        }
-        if let Some((_, _, error)) = failed.as_ref().filter(|(at, other, _)| *at > asked && *other == remote)
-        {
-            return Err(error.clone());
-        }
-        let downloaded = self.hub.download(&remote, listener).await;
-        downloaded.inspect_err(|error| *failed = Some((Instant::now(), remote, error.clone())))
-    }
-
-    fn submit(&self, path: PathBuf, call: Call) -> Result<()> {
-        let mut threads = self.threads.lock().unwrap_or_else(PoisonError::into_inner);
-        let calls = match threads.entry(path) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                let (path, (sender, receiver)) = (entry.key().clone(), mpsc::channel());
-                let builder = thread::Builder::new().name("engine".to_owned());
-                builder.spawn(move || batch::serve(&path, &receiver)).context("starting the engine")?;
-                entry.insert(sender)
-            }
+        let listener = Arc::new(move |signal| listener(our_signal(signal)));
+        let reply = self.0.complete(&model.name, &request, listener).await.map_err(our_error)?;
+        let stop = match reply.stop {
+            engine::Stop::Done => Stop::Done,
+            engine::Stop::CutOff => Stop::CutOff,
         };
-        calls.send(call).map_err(|_| crashed())
+        let engine::Usage { input_tokens, cached_tokens, output_tokens } = reply.usage;
+        let usage = Usage { input_tokens, cached_tokens, output_tokens, cost: Some(0.0), ..Usage::default() };
+        Ok(Completion { text: reply.text, stop, usage, model: model.clone() })
     }
 }
 
-fn crashed() -> Error {
-    Error::new("the embedded engine stopped unexpectedly").hint("The model may be damaged: try another.")
-}
-
-/// The longest prompt, in tokens. For a model that is not downloaded, the longest it might take.
+/// The longest prompt, in tokens.
 pub fn input_limit(model: &ModelId) -> u64 {
-    let read = || Some(load::read_config(&Hub::default().find(model)?).ok()?.context);
-    let context = match model.name.as_str() {
-        "" => LONGEST_CONTEXT,
-        TEST_MODEL => TEST_MODEL_CONTEXT,
-        _ => read().unwrap_or(LONGEST_CONTEXT),
-    };
-    reply::prompt_limit(context) as u64
+    engine::input_limit(&model.name)
 }
 
 /// Whether the model can run without asking the hub.
 pub fn is_downloaded(model: &ModelId) -> bool {
-    Hub::default().find(model).is_some()
+    Hub::default().find(&model.name).is_some()
 }
 
 /// Asks the hub what is still missing: `None` if nothing.
 pub async fn pending_download(model: &ModelId) -> Result<Option<Download>> {
-    Hub::default().pending_download(model).await
+    Hub::default().pending_download(&model.name).await.map_err(our_error)
+}
+
+fn engine_block(block: &Block) -> engine::Block {
+    let role = match block.role {
+        Role::User => engine::Role::User,
+        Role::Assistant => engine::Role::Assistant,
+    };
+    engine::Block { role, text: block.text.clone() }
+}
+
+fn our_signal(signal: engine::Signal) -> Signal {
+    match signal {
+        engine::Signal::Text(text) => Signal::Text(text),
+        engine::Signal::Downloading { file, done, total } => Signal::Downloading { file, done, total },
+        engine::Signal::Working(step) => Signal::Working(step),
+    }
+}
+
+fn our_error(error: engine::Error) -> Error {
+    match error.hint {
+        Some(hint) => Error::new(error.message).hint(hint),
+        None => Error::new(error.message),
+    }
 }

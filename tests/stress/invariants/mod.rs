@@ -1,4 +1,4 @@
-//! What must hold for any input. Each function here is a target of `fuzz/`, and panics where it does not.
+//! What must hold for any input. Each function here is a target of `.fuzz/`, and panics where it does not.
 
 mod documents;
 mod texts;

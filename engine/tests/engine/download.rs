@@ -4,15 +4,14 @@ use std::fs;
 use std::path::PathBuf;
 
 use candle_core::quantized::GgmlDType;
-use git_discuss::providers::Signal;
-use git_discuss::providers::local::{Download, Engine, Hub};
+use git_discuss_engine::{Download, Engine, Hub, Signal};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use tempfile::{TempDir, tempdir};
 use wiremock::matchers::{header, path};
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
-use crate::calls::{call, named, recorder, vote};
+use crate::calls::{call, recorder, vote};
 use crate::tiny::Tiny;
 
 type File = (String, Vec<u8>);
@@ -84,47 +83,47 @@ fn gguf(name: &str) -> File {
 async fn a_model_is_fetched_once_and_then_works_offline() {
     let files = safetensors("llama");
     let mock = MockHub::serving("acme/tiny", &files).await;
-    let (engine, model, request) = (mock.engine(), named("acme/tiny"), vote(&["A plan."]));
+    let (engine, model, request) = (mock.engine(), "acme/tiny", vote(&["A plan."]));
     let (listener, signals) = recorder();
     let offline = Hub { offline: true, ..mock.hub.clone() };
-    assert!(offline.pending_download(&model).await.unwrap_err().message.contains("HF_HUB_OFFLINE"));
+    assert!(offline.pending_download(model).await.unwrap_err().message.contains("HF_HUB_OFFLINE"));
     assert!(mock.asked().await.is_empty());
 
     let bytes = files.iter().map(|(_, bytes)| bytes.len() as u64).sum();
-    let pending = mock.hub.pending_download(&model).await.unwrap();
+    let pending = mock.hub.pending_download(model).await.unwrap();
     assert_eq!(pending, Some(Download { repository: "acme/tiny".into(), bytes }));
-    engine.complete(&model, &request, listener).await.unwrap();
+    engine.complete(model, &request, listener).await.unwrap();
     for (file, bytes) in files {
         let total = bytes.len() as u64;
         assert!(signals.lock().unwrap().contains(&Signal::Downloading { file, done: total, total }));
     }
 
-    assert_eq!(offline.pending_download(&model).await.unwrap(), None);
-    Engine::with_hub(offline).complete(&model, &request, recorder().0).await.unwrap();
+    assert_eq!(offline.pending_download(model).await.unwrap(), None);
+    Engine::with_hub(offline).complete(model, &request, recorder().0).await.unwrap();
 }
 
 #[tokio::test]
 async fn the_default_model_is_a_gguf_file_with_no_tokenizer_beside_it() {
     let mock = MockHub::serving("Qwen/Qwen3-4B-GGUF", &[gguf("Qwen3-4B-Q4_K_M.gguf")]).await;
     mock.publish("Qwen/Qwen3-1.7B-GGUF", &[gguf("Qwen3-1.7B-Q8_0.gguf")]).await;
-    call(&mock.engine(), &named(""), &vote(&["A plan."])).await.unwrap();
-    assert!(mock.hub.find(&named("")).unwrap().is_file());
+    call(&mock.engine(), "", &vote(&["A plan."])).await.unwrap();
+    assert!(mock.hub.find("").unwrap().is_file());
 }
 
 #[tokio::test]
 async fn two_commands_at_once_fetch_the_usual_file_once() {
     let files = [gguf("t-Q8_0.gguf"), gguf("t-Q4_K_M.gguf"), gguf("mmproj-Q4_K_M.gguf")];
     let mock = MockHub::serving("acme/tiny", &files).await;
-    let (one, other, model, request) = (mock.engine(), mock.engine(), named("acme/tiny"), vote(&["A plan."]));
-    let ask = |engine| call(engine, &model, &request);
+    let (one, other, model, request) = (mock.engine(), mock.engine(), "acme/tiny", vote(&["A plan."]));
+    let ask = |engine| call(engine, model, &request);
     tokio::try_join!(ask(&one), ask(&one), ask(&other)).unwrap();
     let mut asked = mock.asked().await;
     asked.retain(|name| name != "main");
     assert_eq!(asked, ["t-Q4_K_M.gguf"]);
 
-    call(&one, &named("acme/tiny/t-Q8_0.gguf"), &request).await.unwrap();
-    assert_eq!(mock.hub.find(&model), Some(mock.folder().join("t-Q4_K_M.gguf")));
-    let error = call(&one, &named("acme/tiny/other.gguf"), &request).await.unwrap_err();
+    call(&one, "acme/tiny/t-Q8_0.gguf", &request).await.unwrap();
+    assert_eq!(mock.hub.find(model), Some(mock.folder().join("t-Q4_K_M.gguf")));
+    let error = call(&one, "acme/tiny/other.gguf", &request).await.unwrap_err();
     assert_eq!(error.message, "acme/tiny has no file other.gguf");
 }
 
@@ -139,17 +138,16 @@ async fn an_interrupted_download_goes_on_and_a_damaged_one_is_thrown_away() {
         .expect(2)
         .mount(&mock.server)
         .await;
-    let (model, request, partial) =
-        (named("acme/tiny"), vote(&["A plan."]), mock.folder().join("t.gguf.partial"));
+    let (model, request, partial) = ("acme/tiny", vote(&["A plan."]), mock.folder().join("t.gguf.partial"));
     fs::create_dir_all(mock.folder()).unwrap();
 
     fs::write(&partial, [0; 100]).unwrap();
-    assert!(call(&mock.engine(), &model, &request).await.unwrap_err().message.contains("arrived damaged"));
-    assert!(!partial.exists() && mock.hub.find(&model).is_none());
+    assert!(call(&mock.engine(), model, &request).await.unwrap_err().message.contains("arrived damaged"));
+    assert!(!partial.exists() && mock.hub.find(model).is_none());
 
     fs::write(&partial, &bytes[..100]).unwrap();
-    call(&mock.engine(), &model, &request).await.unwrap();
-    assert_eq!(fs::read(mock.hub.find(&model).unwrap()).unwrap(), bytes);
+    call(&mock.engine(), model, &request).await.unwrap();
+    assert_eq!(fs::read(mock.hub.find(model).unwrap()).unwrap(), bytes);
 }
 
 #[tokio::test]
@@ -159,12 +157,9 @@ async fn neither_a_name_nor_a_listing_leads_out_of_the_cache() {
     let (engine, request) = (mock.engine(), vote(&["A plan."]));
     for name in ["../tiny", "acme/..", "acme/tiny/../../../out.gguf", "acme/tiny?x=1", "acme/%2e%2e", "tiny"]
     {
-        assert!(
-            call(&engine, &named(name), &request).await.unwrap_err().message.contains("neither"),
-            "{name}"
-        );
+        assert!(call(&engine, name, &request).await.unwrap_err().message.contains("neither"), "{name}");
     }
-    let error = call(&engine, &named("acme/tiny"), &request).await.unwrap_err();
+    let error = call(&engine, "acme/tiny", &request).await.unwrap_err();
     assert!(error.message.contains("no model here"));
     assert_eq!(mock.asked().await, ["main"]);
     assert_eq!(fs::read_dir(mock.home.path()).unwrap().count(), 0);
@@ -173,8 +168,8 @@ async fn neither_a_name_nor_a_listing_leads_out_of_the_cache() {
 #[tokio::test]
 async fn a_refusal_is_asked_once_for_all_who_wait() {
     let mock = MockHub::serving("acme/tiny", &[]).await;
-    let (engine, model, request) = (mock.engine(), named("acme/absent"), vote(&["A plan."]));
-    let (first, second) = tokio::join!(call(&engine, &model, &request), call(&engine, &model, &request));
+    let (engine, model, request) = (mock.engine(), "acme/absent", vote(&["A plan."]));
+    let (first, second) = tokio::join!(call(&engine, model, &request), call(&engine, model, &request));
     assert_eq!(first.as_ref().unwrap_err().message, "acme/absent: the hub answered 404 Not Found");
     assert_eq!(first.err(), second.err());
     assert_eq!(mock.asked().await, ["main"]);
@@ -183,7 +178,7 @@ async fn a_refusal_is_asked_once_for_all_who_wait() {
 #[tokio::test]
 async fn an_unknown_architecture_is_refused_before_its_weights_are_fetched() {
     let mock = MockHub::serving("acme/tiny", &safetensors("mamba")).await;
-    let error = call(&mock.engine(), &named("acme/tiny"), &vote(&["A plan."])).await.unwrap_err();
+    let error = call(&mock.engine(), "acme/tiny", &vote(&["A plan."])).await.unwrap_err();
     assert!(error.message.contains("architecture"));
     assert_eq!(mock.asked().await, ["main", "config.json"]);
 }

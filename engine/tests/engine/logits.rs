@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use candle_core::quantized::GgmlDType;
-use git_discuss::providers::local::{Model, Sequence, Span};
+use git_discuss_engine::{Model, Sequence, Span};
 use tempfile::tempdir;
 
 use crate::tiny::{Tiny, VOCABULARY};

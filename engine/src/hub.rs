@@ -9,12 +9,10 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use super::Download;
-use super::load::read_json_config;
-use super::source::{CONFIG, Files, Remote, Source};
 use crate::error::{Context, Error, Result};
-use crate::providers::http::root_cause;
-use crate::providers::{Listener, ModelId, Signal};
+use crate::load::read_json_config;
+use crate::request::{Listener, Signal};
+use crate::source::{CONFIG, Files, Remote, Source};
 
 /// Written last in a repository's folder. It holds the chosen GGUF file's name, or nothing.
 const COMPLETE: &str = ".complete";
@@ -45,6 +43,13 @@ impl Default for Hub {
     }
 }
 
+/// What is still to be fetched of a model.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Download {
+    pub repository: String,
+    pub bytes: u64,
+}
+
 #[derive(Deserialize)]
 struct Listed {
     path: String,
@@ -67,7 +72,7 @@ struct Plan {
 
 impl Hub {
     /// The file or folder to load, if all of `model` is on this machine.
-    pub fn find(&self, model: &ModelId) -> Option<PathBuf> {
+    pub fn find(&self, model: &str) -> Option<PathBuf> {
         match Source::of(model).ok()? {
             Source::Path(path) => Some(path),
             Source::Hub(remote) => self.cached(&remote),
@@ -75,7 +80,7 @@ impl Hub {
     }
 
     /// Asks the hub what is still missing.
-    pub async fn pending_download(&self, model: &ModelId) -> Result<Option<Download>> {
+    pub async fn pending_download(&self, model: &str) -> Result<Option<Download>> {
         let Source::Hub(remote) = Source::of(model)? else { return Ok(None) };
         if self.cached(&remote).is_some() {
             return Ok(None);
@@ -85,13 +90,13 @@ impl Hub {
         Ok(Some(Download { repository: remote.to_string(), bytes }))
     }
 
-    pub(super) fn cached(&self, remote: &Remote) -> Option<PathBuf> {
+    pub(crate) fn cached(&self, remote: &Remote) -> Option<PathBuf> {
         let folder = self.folder(remote).ok()?;
         let chosen = remote.file.clone().or_else(|| fs::read_to_string(folder.join(COMPLETE)).ok())?;
         Some(folder.join(chosen)).filter(|path| path.exists())
     }
 
-    pub(super) async fn download(&self, remote: &Remote, listener: &Listener) -> Result<PathBuf> {
+    pub(crate) async fn download(&self, remote: &Remote, listener: &Listener) -> Result<PathBuf> {
         let (client, folder) = (self.client(remote)?, self.folder(remote)?);
         let plan = self.plan(&client, remote).await?;
         fs::create_dir_all(&folder).context(folder.display())?;
@@ -147,7 +152,7 @@ impl Hub {
             return Err(Error::new(format!("{remote} is not downloaded, and HF_HUB_OFFLINE is set"))
                 .hint("Unset it, or name a model on this machine: --model local:PATH"));
         }
-        let builder = Client::builder().user_agent(crate::USER_AGENT);
+        let builder = Client::builder().user_agent(concat!("git-discuss/", env!("CARGO_PKG_VERSION")));
         let builder = builder.connect_timeout(Duration::from_secs(15)).read_timeout(Duration::from_secs(300));
         builder.build().map_err(network_error)
     }
@@ -223,7 +228,7 @@ async fn fetch(mut request: RequestBuilder, file: &Listed, folder: &Path, listen
     output.sync_all().await.context(&place)?;
     drop(output);
 
-    let checksum = crate::text::hex(&hasher.finalize());
+    let checksum: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
     if done != file.size || file.lfs.as_ref().is_some_and(|large| large.oid != checksum) {
         fs::remove_file(&draft).context(&place)?;
         return Err(Error::new(format!("{} arrived damaged", file.path)).hint(TRY_AGAIN));
@@ -241,6 +246,11 @@ async fn send(request: RequestBuilder) -> Result<Response> {
     Err(Error::new(format!("the hub answered {}", response.status())).hint(hint))
 }
 
+/// Gives the innermost cause, without the URL, which may hold a password.
 fn network_error(error: reqwest::Error) -> Error {
-    Error::new(format!("asking the hub: {}", root_cause(error))).hint(TRY_AGAIN)
+    let mut cause: &dyn std::error::Error = &error.without_url();
+    while let Some(inner) = cause.source() {
+        cause = inner;
+    }
+    Error::new(format!("asking the hub: {cause}")).hint(TRY_AGAIN)
 }

@@ -1,27 +1,12 @@
 //! The decoder of Llama, Qwen2 and Qwen3, which advances many sequences in one pass.
 
-mod attention;
-mod cache;
-pub(super) mod config;
-mod kernel;
-mod matrix;
-pub(super) mod weights;
-
-pub use cache::Sequence;
-use config::Config;
-use kernel::{WIDTH, exp, reduce, vectorised};
-use matrix::{Matrix, add};
-use weights::Weights;
-
+use super::attention;
+use super::cache::Span;
+use super::config::Config;
+use super::kernel::{WIDTH, exp, reduce, vectorised};
+use super::matrix::{Matrix, add};
+use super::weights::Weights;
 use crate::error::{Context, Error, Result};
-
-/// New tokens, one at least, for one sequence.
-pub struct Span<'a> {
-    pub sequence: &'a mut Sequence,
-    pub tokens: &'a [u32],
-    /// Whether to score what may follow the last token.
-    pub wants_logits: bool,
-}
 
 pub struct Network {
     config: Config,
@@ -71,7 +56,7 @@ impl Layer {
 }
 
 impl Network {
-    pub(super) fn load(config: Config, weights: &Weights) -> Result<Self> {
+    pub(crate) fn load(config: Config, weights: &Weights) -> Result<Self> {
         let vocabulary = weights.shape("token_embd.weight").and_then(|shape| shape.first().copied());
         let vocabulary = vocabulary.ok_or_else(|| Error::new("the token embedding is missing"))?;
         let table = |name| weights.matrix(name, [vocabulary, config.hidden]);
@@ -128,7 +113,7 @@ impl Network {
         let mut state = self.embedding.rows(&tokens).context("embedding")?;
         for (index, layer) in self.layers.iter().enumerate() {
             if abandoned() {
-                return Err(Error::interrupted());
+                return Err(Error::new("every caller has gone"));
             }
             let attended = self.attend(index, &state, spans, &places, &turns).context("attention")?;
             add(&mut state, &attended);

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use candle_core::quantized::gguf_file::{self, Value};
-use candle_core::quantized::{GgmlDType, QTensor};
-use candle_core::{DType, Device, Tensor};
+use git_discuss_engine::candle_core::quantized::gguf_file::{self, Value};
+use git_discuss_engine::candle_core::quantized::{GgmlDType, QTensor};
+use git_discuss_engine::candle_core::{DType, Device, Tensor, safetensors};
 use serde_json::json;
 
 pub const CHATML: &str = "<|im_start|>{{ role }}<|im_end|>";
@@ -123,7 +123,7 @@ impl Tiny {
     pub fn safetensors(&self, folder: &Path) -> PathBuf {
         let half = |(_, name, tensor): (_, _, Tensor)| (name, tensor.to_dtype(DType::BF16).unwrap());
         let tensors: HashMap<_, _> = self.tensors().into_iter().map(half).collect();
-        candle_core::safetensors::save(&tensors, folder.join("model.safetensors")).unwrap();
+        safetensors::save(&tensors, folder.join("model.safetensors")).unwrap();
 
         let words = words();
         let vocab: HashMap<_, _> = words.iter().zip(0..).collect();

@@ -7,9 +7,9 @@ use llguidance::api::TopLevelGrammar;
 use llguidance::toktrie::{SimpleVob, TokenizerEnv};
 use serde_json::{Value, json};
 
-use super::chat::Chat;
-use super::load::Model;
+use crate::chat::Chat;
 use crate::error::{Error, Result};
+use crate::load::Model;
 
 /// After this many tokens, a reply is brought to its end.
 const REPLY_TOKENS: usize = 1280;

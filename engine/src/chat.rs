@@ -9,9 +9,9 @@ use tokenizers::pre_tokenizers::digits::Digits;
 use tokenizers::pre_tokenizers::sequence::Sequence;
 use tokenizers::{AddedVocabulary, DecoderWrapper, Tokenizer};
 
-use super::network::config::unsupported;
 use crate::error::{Context, Error, Result};
-use crate::providers::{Request, Role};
+use crate::network::config::unsupported;
+use crate::request::{Request, Role};
 
 /// The special tokens around a message.
 enum Format {
@@ -60,7 +60,7 @@ pub struct Chat {
 }
 
 impl Chat {
-    pub(super) fn new(mut tokenizer: Tokenizer, template: &str) -> Result<Self> {
+    pub(crate) fn new(mut tokenizer: Tokenizer, template: &str) -> Result<Self> {
         let format = Format::recognise(template, &tokenizer)
             .ok_or_else(|| unsupported("a model whose chat format is neither ChatML nor Llama 3's"))?;
         if !matches!(tokenizer.get_decoder(), Some(DecoderWrapper::ByteLevel(_))) {
@@ -160,7 +160,7 @@ impl TokenizerEnv for Chat {
 }
 
 /// Rebuilds the tokenizer from a GGUF file's metadata, as its repository has no `tokenizer.json`.
-pub(super) fn gguf_tokenizer(content: &mut Content) -> Result<Tokenizer> {
+pub(crate) fn gguf_tokenizer(content: &mut Content) -> Result<Tokenizer> {
     const SPLITTER: &str = "tokenizer.ggml.pre";
     let splitter = content.metadata.get(SPLITTER).and_then(|name| name.to_string().ok().cloned());
     let splitter = splitter.unwrap_or_default();
@@ -181,6 +181,6 @@ pub(super) fn gguf_tokenizer(content: &mut Content) -> Result<Tokenizer> {
     Ok(tokenizer)
 }
 
-pub(super) fn tokenizer_error(error: impl std::fmt::Display) -> Error {
+pub(crate) fn tokenizer_error(error: impl std::fmt::Display) -> Error {
     Error::new(format!("tokenizer: {error}"))
 }

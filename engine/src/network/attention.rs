@@ -1,7 +1,6 @@
 //! Causal attention that reads the cache where it lies, a page at a time.
 
-use super::Span;
-use super::cache::{PAGE, Sequence};
+use super::cache::{PAGE, Sequence, Span};
 use super::config::Config;
 use super::kernel::{WIDTH, column_bands, exp, in_parallel, multiply, reduce, vectorised};
 

@@ -12,17 +12,17 @@ use llguidance::toktrie::{TokEnv, TokenizerEnv};
 use serde_json::Value;
 use tokenizers::Tokenizer;
 
-use super::chat::{Chat, gguf_tokenizer, tokenizer_error};
-use super::network::Network;
-use super::network::config::Config;
-use super::network::weights::Weights;
-use super::source::{CHAT_TEMPLATE, CONFIG, Files, TOKENIZER, TOKENIZER_CONFIG};
+use crate::chat::{Chat, gguf_tokenizer, tokenizer_error};
 use crate::error::{Context, Error, Result};
+use crate::network::Network;
+use crate::network::config::Config;
+use crate::network::weights::Weights;
+use crate::source::{CHAT_TEMPLATE, CONFIG, Files, TOKENIZER, TOKENIZER_CONFIG};
 
 pub struct Model {
     pub network: Network,
     pub chat: Arc<Chat>,
-    pub(super) grammars: ParserFactory,
+    pub(crate) grammars: ParserFactory,
 }
 
 impl Model {
@@ -72,14 +72,14 @@ impl Model {
 }
 
 /// A model's dimensions, without loading it.
-pub(super) fn read_config(path: &Path) -> Result<Config> {
+pub(crate) fn read_config(path: &Path) -> Result<Config> {
     match locate(path)? {
         Location::Gguf(file) => Config::from_gguf(&open_gguf(&file)?.0),
         Location::Safetensors(_) => read_json_config(path),
     }
 }
 
-pub(super) fn read_json_config(folder: &Path) -> Result<Config> {
+pub(crate) fn read_json_config(folder: &Path) -> Result<Config> {
     Config::from_json(&read_json(folder, CONFIG)?)
 }
 

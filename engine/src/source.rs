@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 use sysinfo::System;
 
 use crate::error::{Error, Result};
-use crate::providers::ModelId;
 
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
@@ -47,8 +46,7 @@ impl Display for Remote {
 }
 
 impl Source {
-    pub fn of(model: &ModelId) -> Result<Self> {
-        let name = model.name.as_str();
+    pub fn of(name: &str) -> Result<Self> {
         // No shell expands a tilde that follows `local:`.
         let in_home = name.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
         let path = in_home.unwrap_or_else(|| name.into());

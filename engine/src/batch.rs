@@ -6,11 +6,11 @@ use std::sync::mpsc::Receiver;
 
 use tokio::sync::oneshot;
 
-use super::load::Model;
-use super::network::{Sequence, Span};
-use super::reply::{Reply, prompt_limit};
 use crate::error::{Error, Result};
-use crate::providers::{Completion, Listener, ModelId, Request, Signal, Stop, Usage};
+use crate::load::Model;
+use crate::network::{Sequence, Span};
+use crate::reply::{Reply, prompt_limit};
+use crate::request::{Completion, Listener, Request, Signal, Stop, Usage};
 
 /// Prompt tokens in one pass. More would not be faster, and would hold up the replies under way.
 const CHUNK: usize = 192;
@@ -18,7 +18,6 @@ const CHUNK: usize = 192;
 const KEPT: usize = 8;
 
 pub struct Call {
-    pub model: ModelId,
     pub request: Request,
     pub listener: Listener,
     /// Closed when the caller has lost interest.
@@ -85,11 +84,8 @@ impl Job {
             usage: Usage {
                 input_tokens: self.prompt_length as u64,
                 cached_tokens: self.cached as u64,
-                cache_write_tokens: 0,
                 output_tokens: self.reply.tokens().len() as u64,
-                cost: Some(0.0),
             },
-            model: self.call.model.clone(),
         }
     }
 }

@@ -6,12 +6,11 @@ use std::sync::{Arc, Mutex, mpsc};
 use candle_core::quantized::GgmlDType;
 use futures_util::FutureExt;
 use futures_util::future::try_join_all;
-use git_discuss::providers::local::{Engine, input_limit, is_downloaded};
-use git_discuss::providers::{Listener, Request, Signal, Stop};
+use git_discuss_engine::{Engine, Hub, Listener, Request, Signal, Stop, input_limit};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::calls::{at, call, named, parse_review, review, vote};
+use crate::calls::{at, call, parse_review, review, vote};
 use crate::tiny::Tiny;
 
 fn smallest() -> Tiny {
@@ -104,7 +103,7 @@ async fn a_dropped_call_stops_and_the_others_go_on() {
 async fn a_prompt_that_does_not_fit_is_an_error() {
     let folder = tempdir().unwrap();
     let model = at(&smallest().gguf(folder.path(), GgmlDType::F32));
-    assert_eq!((input_limit(&model), is_downloaded(&model)), (128, true));
+    assert_eq!((input_limit(&model), Hub::default().find(&model).is_some()), (128, true));
     let error = call(&Engine::default(), &model, &review(&[&"word ".repeat(30)])).await.unwrap_err();
     assert!(error.message.ends_with("the model takes 128"), "{error}");
 }
@@ -113,14 +112,14 @@ async fn a_prompt_that_does_not_fit_is_an_error() {
 async fn a_bad_model_is_an_error_with_a_next_step_and_is_tried_again() {
     let folder = tempdir().unwrap();
     let (engine, model, request) = (Engine::default(), at(folder.path()), vote(&["A plan."]));
-    let fails = async |model, cause| {
-        let error = call(&engine, &model, &request).await.unwrap_err();
+    let fails = async |model: &str, cause| {
+        let error = call(&engine, model, &request).await.unwrap_err();
         assert!(error.message.contains(cause) && error.hint.is_some(), "{error}");
     };
-    fails(named("./no/such/folder"), "neither a file, a folder nor").await;
-    fails(model.clone(), "no model here").await;
+    fails("./no/such/folder", "neither a file, a folder nor").await;
+    fails(&model, "no model here").await;
     fs::write(folder.path().join("broken.gguf"), "GGUF, or so it says").unwrap();
-    fails(model.clone(), "reading as GGUF").await;
+    fails(&model, "reading as GGUF").await;
 
     smallest().safetensors(folder.path());
     for (key, value, cause) in [
@@ -133,7 +132,7 @@ async fn a_bad_model_is_an_error_with_a_next_step_and_is_tried_again() {
         let mut config = smallest().config();
         config[key] = value;
         fs::write(folder.path().join("config.json"), config.to_string()).unwrap();
-        fails(model.clone(), cause).await;
+        fails(&model, cause).await;
     }
     smallest().safetensors(folder.path());
     call(&engine, &model, &request).await.unwrap();

@@ -1,12 +1,11 @@
 //! Chat formats, and that a document's text never becomes a special token.
 
 use candle_core::quantized::GgmlDType;
-use git_discuss::providers::local::{Chat, Model};
-use git_discuss::providers::{Block, Request};
+use git_discuss_engine::{Block, Chat, Model, Request, Role};
 use llguidance::toktrie::TokenizerEnv;
 use tempfile::tempdir;
 
-use crate::calls::review;
+use crate::calls::{review, user};
 use crate::tiny::{CHATML, LLAMA3, THINKING, Tiny};
 
 /// The prompt, with a § before each special token.
@@ -25,8 +24,12 @@ fn check(architecture: &'static str, template: &'static str, request: &Request, 
 }
 
 fn debate() -> Request {
-    let blocks =
-        vec![Block::user("the plan"), Block::user("Né?"), Block::assistant("No."), Block::user("Why?")];
+    let blocks = vec![
+        user("the plan"),
+        user("Né?"),
+        Block { role: Role::Assistant, text: "No.".into() },
+        user("Why?"),
+    ];
     Request { system: "Rules".into(), blocks, ..review(&[""]) }
 }
 

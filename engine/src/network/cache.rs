@@ -15,6 +15,14 @@ pub struct Sequence {
     pages: Vec<Arc<[PanelRow]>>,
 }
 
+/// New tokens, one at least, for one sequence.
+pub struct Span<'a> {
+    pub sequence: &'a mut Sequence,
+    pub tokens: &'a [u32],
+    /// Whether to score what may follow the last token.
+    pub wants_logits: bool,
+}
+
 impl Sequence {
     pub fn tokens(&self) -> &[u32] {
         &self.tokens

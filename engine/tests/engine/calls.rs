@@ -3,22 +3,21 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use git_discuss::error::Result;
-use git_discuss::providers::local::Engine;
-use git_discuss::providers::{Block, Completion, Listener, ModelId, Provider, Request, Signal, Stop};
+use git_discuss_engine::{Block, Completion, Engine, Listener, Request, Result, Role, Signal, Stop};
 use serde_json::{Value, json};
 
 const VOTES: [&str; 4] = ["READY", "CHANGES", "REJECT", "NONE"];
 
-pub fn named(name: &str) -> ModelId {
-    ModelId { provider: Provider::Local, name: name.to_owned() }
+/// The name of the model at `path`.
+pub fn at(path: &Path) -> String {
+    path.to_str().unwrap().to_owned()
 }
 
-pub fn at(path: &Path) -> ModelId {
-    named(path.to_str().unwrap())
+pub fn user(text: &str) -> Block {
+    Block { role: Role::User, text: text.into() }
 }
 
-/// Asks for a comment and a vote. All blocks but the last are shared.
+/// Asks for a comment and a vote.
 pub fn review(blocks: &[&str]) -> Request {
     let list = json!({"type": "array", "items": {"type": "string"}});
     let schema = json!({
@@ -34,8 +33,7 @@ pub fn review(blocks: &[&str]) -> Request {
     });
     Request {
         system: "Review the proposal.".into(),
-        blocks: blocks.iter().map(|text| Block::user(*text)).collect(),
-        cache_marks: vec![blocks.len() - 1],
+        blocks: blocks.iter().copied().map(user).collect(),
         schema: Arc::new(schema),
     }
 }
@@ -52,14 +50,13 @@ pub fn recorder() -> (Listener, Arc<Mutex<Vec<Signal>>>) {
     (Arc::new(move |signal| sink.lock().unwrap().push(signal)), signals)
 }
 
-/// Also checks what holds for every call: the streamed text is the reply, which is free.
-pub async fn call(engine: &Engine, model: &ModelId, request: &Request) -> Result<Completion> {
+/// Also checks what holds for every call: the streamed text is the reply.
+pub async fn call(engine: &Engine, model: &str, request: &Request) -> Result<Completion> {
     let (listener, signals) = recorder();
     let completion = engine.complete(model, request, listener).await?;
     let signals = signals.lock().unwrap();
     let pieces = signals.iter().map(|signal| if let Signal::Text(text) = signal { text } else { "" });
     assert_eq!(pieces.collect::<String>(), completion.text);
-    assert_eq!((completion.usage.cost, &completion.model), (Some(0.0), model));
     Ok(completion)
 }
 

@@ -1,0 +1,10 @@
+//! The engine, on tiny models with random weights, a mock hub and the real test model.
+#![cfg(feature = "local")]
+
+mod calls;
+mod download;
+mod logits;
+mod prompts;
+mod real_model;
+mod replies;
+mod tiny;
