@@ -2,20 +2,22 @@
 //!
 //! `docs/architecture.md` maps the modules. Each depends only on those below it there.
 
+pub mod actions;
 pub mod archive;
+pub mod catalog;
 pub mod ci;
 pub mod cli;
 pub mod document;
 pub mod error;
 pub mod forge;
 pub mod mcp;
-pub mod participants;
+pub mod panel;
 pub mod providers;
 pub mod repo;
 pub mod rules;
 pub mod site;
+pub mod store;
 pub mod text;
 pub mod tui;
-pub mod turn;
 
 const USER_AGENT: &str = concat!("git-discuss/", env!("CARGO_PKG_VERSION"));

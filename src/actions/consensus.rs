@@ -1,148 +1,42 @@
-//! The moderator's summary of agreements and disagreements. It is never a vote.
+//! Having the moderator sum up a discussion. That is never a vote.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
-
-use super::{Report, Workspace};
+use super::report::Report;
+use super::session::Session;
+use super::summary::{Summary, schema};
 use crate::document::Event;
 use crate::error::{Error, Result};
-use crate::participants::aliases::reveal_vendors;
-use crate::participants::reply::{object, object_schema, typed};
-use crate::text::one_line;
-use crate::text::safe::{escape_markdown, unescape_markdown};
+use crate::panel::Assignment;
 
 const MODERATOR: &str = "moderator";
-const JOB: &str = include_str!("../../templates/prompts/summary.md");
+const TASK: &str = include_str!("../../templates/prompts/summary.md");
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Summary {
-    pub agreements: Vec<String>,
-    pub disagreements: Vec<Disagreement>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Disagreement {
-    pub topic: String,
-    /// Each side's position by its name.
-    pub positions: Map<String, Value>,
-}
-
-impl Workspace {
-    pub fn summarise(&self, path: &str) -> Result<(Summary, Report)> {
-        self.check_writable(path)?;
-        let _floor = self.take_floor(path)?;
-        let discussion = super::Draft::load(self, path)?.discussion;
-        if !discussion.document.entries.iter().any(|entry| entry.is_comment()) {
-            return Err(Error::new(format!("{path}: nobody has spoken yet, so there is nothing to sum up"))
-                .hint("Run `git discuss turn` first."));
-        }
-        // With nothing said since, the last summary stands, unless another model's is asked for.
-        let last =
-            discussion.document.entries.last().filter(|last| last.revision == discussion.document.revision);
-        if let Some(last) = last.filter(|last| last.event == Some(Event::Summary) && self.models.is_empty()) {
-            let mut report = self.write(path, |_| Ok(()))?;
-            report.notes.push("Nothing has been said since this summary, so nobody was called.".to_owned());
-            return Ok((Summary::of_markdown(&last.body), Report { entries: vec![last.clone()], ..report }));
-        }
-        let done = self
-            .saved_job(&discussion, MODERATOR)
-            .map_or_else(|| self.do_job(&discussion, MODERATOR, JOB, schema(), Summary::parse), Ok)?;
-        let entry = done.entry.with_body(&done.result.markdown()).with_event(Event::Summary);
-        let report = self.write(path, |draft| draft.append(entry.clone()))?;
-        Ok((done.result, Report { notes: done.notes, ..report }))
+pub fn sum_up(session: &Session<'_>, path: &str) -> Result<Report> {
+    session.writer.check_writable(path)?;
+    let _lock = session.lock_calls(path)?;
+    let discussion = session.writer.draft(path)?.discussion;
+    if !discussion.document.entries.iter().any(|entry| entry.is_comment()) {
+        return Err(Error::refused(format!("{path}: nobody has spoken yet, so there is nothing to sum up"))
+            .hint("Run `git discuss turn` first."));
     }
-}
-
-/// Vendors' strict schemas have no maps, so a model lists the positions.
-fn schema() -> Value {
-    let (text, list) = (json!({"type": "string"}), |items: Value| json!({"type": "array", "items": items}));
-    let position = object_schema(&[("name", text.clone()), ("position", text.clone())]);
-    let disagreement = object_schema(&[("topic", text.clone()), ("positions", list(position))]);
-    object_schema(&[("agreements", list(text)), ("disagreements", list(disagreement))])
-}
-
-impl Summary {
-    fn parse(printed: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Written {
-            #[serde(default)]
-            agreements: Vec<String>,
-            #[serde(default)]
-            disagreements: Vec<Topic>,
-        }
-        #[derive(Deserialize)]
-        struct Topic {
-            topic: String,
-            positions: Positions,
-        }
-        #[derive(Deserialize)]
-        #[serde(untagged, expecting = "positions should be a list of {name, position}")]
-        enum Positions {
-            Listed(Vec<Position>),
-            ByName(BTreeMap<String, String>),
-        }
-        #[derive(Deserialize)]
-        struct Position {
-            name: String,
-            position: String,
-        }
-        let written: Written = typed(object(printed, &["agreements", "disagreements"])?)?;
-        let tidy = |text: &String| reveal_vendors(&one_line(text, 2000));
-        let disagreement = |topic: &Topic| {
-            let positions: Vec<(&String, &String)> = match &topic.positions {
-                Positions::Listed(list) => list.iter().map(|side| (&side.name, &side.position)).collect(),
-                Positions::ByName(map) => map.iter().collect(),
-            };
-            Disagreement {
-                topic: tidy(&topic.topic),
-                positions: positions
-                    .into_iter()
-                    .map(|(name, position)| (tidy(name), tidy(position).into()))
-                    .collect(),
-            }
-        };
-        Ok(Self {
-            agreements: written.agreements.iter().map(tidy).collect(),
-            disagreements: written.disagreements.iter().map(disagreement).collect(),
-        })
-    }
-
-    /// The inverse of [`Self::markdown`].
-    fn of_markdown(body: &str) -> Self {
-        let (agreed, disputed) = body.split_once("\n**Disagreements**").unwrap_or((body, ""));
-        let agreements =
-            agreed.lines().filter_map(|line| line.strip_prefix("- ")).map(str::to_owned).collect();
-        let mut disagreements: Vec<Disagreement> = Vec::new();
-        for line in disputed.lines() {
-            let side = line
-                .strip_prefix("  - ")
-                .map(|side| side.split_once(": ").unwrap_or((side.trim_end_matches(':'), "")));
-            if let Some(((name, position), last)) = side.zip(disagreements.last_mut()) {
-                last.positions.insert(unescape_markdown(name), position.into());
-            } else if let Some(topic) = line.strip_prefix("- ") {
-                disagreements.push(Disagreement { topic: topic.to_owned(), positions: Map::new() });
-            }
-        }
-        Self { agreements, disagreements }
-    }
-
-    fn markdown(&self) -> String {
-        let section = |title: &str, items: String| {
-            format!("**{title}**\n{}", if items.is_empty() { "\nNone." } else { &items })
-        };
-        let agreed = self.agreements.iter().map(|point| format!("\n- {point}"));
-        let disputed = self.disagreements.iter().map(|Disagreement { topic, positions }| {
-            let sides = positions.iter().map(|(name, position)| {
-                format!("\n  - {}: {}", escape_markdown(name), position.as_str().unwrap_or_default())
-            });
-            format!("\n- {topic}{}", sides.collect::<String>())
+    // With nothing said since, the last summary stands, unless another model's is asked for.
+    let last =
+        discussion.document.entries.last().filter(|last| last.revision == discussion.document.revision);
+    if let Some(last) =
+        last.filter(|last| last.event == Some(Event::Summary) && !session.panel.has_named_models())
+    {
+        let mut report = session.conclude(path)?;
+        report.notes.push("Nothing has been said since this summary, so nobody was called.".to_owned());
+        return Ok(Report {
+            summary: Some(Summary::of_markdown(&last.body)),
+            entries: vec![last.clone()],
+            ..report
         });
-        format!(
-            "{}\n\n{}",
-            section("Agreements", agreed.collect()),
-            section("Disagreements", disputed.collect())
-        )
     }
+    let assignment = Assignment { name: MODERATOR, task: TASK, schema: schema() };
+    let done = session
+        .saved_result(&discussion, MODERATOR)
+        .map_or_else(|| session.assign(&discussion, assignment, Summary::parse), Ok)?;
+    let entry = done.entry.with_body(&done.result.markdown()).with_event(Event::Summary);
+    let report = session.write(path, |draft| draft.append(entry.clone()))?;
+    Ok(Report { summary: Some(done.result), notes: done.notes, ..report })
 }

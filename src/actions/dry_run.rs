@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
-use super::brief::Briefing;
-use super::call::Prepared;
-use super::seat::Input;
-use super::{Setup, Subject, TurnOptions, Workspace};
-use crate::archive::Discussion;
+use super::calls::{self, TurnOptions};
+use super::plan::{Setup, first_turn, plan};
+use super::session::Session;
+use super::subject::Topic;
 use crate::error::Result;
+use crate::panel::{Briefing, Input, Prepared};
 use crate::providers::{Role, estimate_tokens};
+use crate::store::Discussion;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct DryRun {
@@ -41,71 +42,68 @@ pub struct Message {
     pub text: String,
 }
 
-impl Workspace {
-    /// Sends nothing and writes nothing.
-    pub fn dry_run(&self, path: &str, options: &TurnOptions) -> Result<DryRun> {
-        self.dry_run_of(&self.preview_turn(path, options.message.as_deref())?.discussion, options)
-    }
+pub(super) fn of_turn(session: &Session<'_>, path: &str, options: &TurnOptions) -> Result<DryRun> {
+    of_discussion(session, &calls::preview(session, path, options.message.as_deref())?.discussion, options)
+}
 
-    /// The same for [`Self::open`].
-    pub fn dry_open(&self, subject: &Subject, setup: &Setup) -> Result<DryRun> {
-        let plan = self.plan_start(subject, setup)?;
-        let options = self.first_turn(&plan, setup)?;
-        if plan.exists {
-            self.dry_run(&plan.discussion.path, &options)
-        } else {
-            self.dry_run_of(&plan.discussion, &options)
+pub(super) fn of_open(session: &Session<'_>, topic: &Topic, setup: &Setup) -> Result<DryRun> {
+    let plan = plan(session, &topic.subject(&session.store.repo)?, setup)?;
+    let options = first_turn(session, &plan, setup)?;
+    if plan.exists {
+        of_turn(session, &plan.discussion.path, &options)
+    } else {
+        of_discussion(session, &plan.discussion, &options)
+    }
+}
+
+fn of_discussion(session: &Session<'_>, discussion: &Discussion, options: &TurnOptions) -> Result<DryRun> {
+    let path = &discussion.path;
+    let saved = session.journal(discussion).replies();
+    let mut calls = calls::route(session, discussion, options)?;
+    calls.retain(|call| !saved.iter().any(|pending| pending.reply.author.name == call.name));
+    let briefing = Briefing::new(session.panel, discussion)?;
+    let calls = session
+        .panel
+        .prepare(&briefing, calls, options.occasion())?
+        .iter()
+        .map(|call| planned(session, call))
+        .collect::<Result<Vec<_>>>()?;
+    let cost = calls.iter().filter_map(|call| call.cost).reduce(|a, b| a + b);
+    Ok(DryRun {
+        path: path.to_owned(),
+        calls,
+        cost,
+        budget: session.panel.runtime()?.budget.dollars(),
+        files: briefing.files(),
+        notes: briefing.notes(),
+    })
+}
+
+fn planned(session: &Session<'_>, Prepared { panelist, call, input, .. }: &Prepared) -> Result<PlannedCall> {
+    let message = |role, text: &str| Message { role, text: text.to_owned() };
+    let (messages, cost) = match (input, panelist.model()) {
+        (Input::Prompt(request), Some(model)) => {
+            let blocks = request.blocks.iter().map(|block| {
+                message(if block.role == Role::User { "user" } else { "assistant" }, &block.text)
+            });
+            (
+                [message("system", &request.system)].into_iter().chain(blocks).collect(),
+                session.panel.runtime()?.estimate(model, request).cost,
+            )
         }
-    }
-
-    fn dry_run_of(&self, discussion: &Discussion, options: &TurnOptions) -> Result<DryRun> {
-        let path = &discussion.path;
-        let saved = self.saved_replies(discussion);
-        let mut calls = self.route(discussion, options)?;
-        calls.retain(|call| !saved.iter().any(|said| said.reply.author.name == call.name));
-        let briefing = Briefing::new(self, discussion)?;
-        let calls = self
-            .prepare(&briefing, calls, options.occasion())?
-            .iter()
-            .map(|call| self.plan(call))
-            .collect::<Result<Vec<_>>>()?;
-        let cost = calls.iter().filter_map(|call| call.cost).reduce(|a, b| a + b);
-        Ok(DryRun {
-            path: path.to_owned(),
-            calls,
-            cost,
-            budget: self.session()?.budget,
-            files: briefing.files(),
-            notes: briefing.notes(),
-        })
-    }
-
-    fn plan(&self, Prepared { seat, call, input }: &Prepared) -> Result<PlannedCall> {
-        let message = |role, text: &str| Message { role, text: text.to_owned() };
-        let (messages, cost) = match (input, seat.model()) {
-            (Input::Prompt(request), Some(model)) => {
-                let blocks = request.blocks.iter().map(|block| {
-                    message(if block.role == Role::User { "user" } else { "assistant" }, &block.text)
-                });
-                (
-                    [message("system", &request.system)].into_iter().chain(blocks).collect(),
-                    self.session()?.estimate(model, request).cost,
-                )
-            }
-            (Input::Markdown { markdown, .. }, _) => (vec![message("stdin", markdown)], None),
-            (Input::Prompt(_), None) => (Vec::new(), None),
-        };
-        Ok(PlannedCall {
-            participant: seat.name().to_owned(),
-            destination: seat.destination(),
-            callout: call.callout(),
-            input_tokens: messages.iter().map(|message| estimate_tokens(&message.text)).sum(),
-            cost,
-            problem: seat
-                .model()
-                .and_then(|model| self.session().ok()?.models.preflight(model).err())
-                .map(|error| error.to_string()),
-            messages,
-        })
-    }
+        (Input::Markdown { markdown, .. }, _) => (vec![message("stdin", markdown)], None),
+        (Input::Prompt(_), None) => (Vec::new(), None),
+    };
+    Ok(PlannedCall {
+        participant: panelist.name().to_owned(),
+        destination: panelist.destination(),
+        callout: call.callout(),
+        input_tokens: messages.iter().map(|message| estimate_tokens(&message.text)).sum(),
+        cost,
+        problem: panelist
+            .model()
+            .and_then(|model| session.panel.runtime().ok()?.models.preflight(model).err())
+            .map(|error| error.to_string()),
+        messages,
+    })
 }

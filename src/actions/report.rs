@@ -4,16 +4,19 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::draft::Draft;
+use super::summary::Summary;
+use crate::archive::Archive;
 use crate::archive::status::{ConcernStatus, DebateStatus, Next};
+use crate::catalog::Catalog;
 use crate::document::{Entry, Spend, Vote};
-use crate::error::Error;
+use crate::panel::Failure;
 use crate::providers::Usage;
 use crate::rules::concerns::Concern;
 use crate::rules::count::{Consensus, Tally, count};
 use crate::rules::mentions::{Mention, mentions};
 use crate::rules::outcome::{Outcome, outcome};
-use crate::text::{clean, closest};
+use crate::store::Written;
+use crate::text::closest;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -44,6 +47,12 @@ pub struct Report {
     /// What else the user should know, such as why nobody was called or what was left out.
     pub notes: Vec<String>,
     pub next: Option<Next>,
+    /// The moderator's, from `consensus`.
+    #[serde(flatten)]
+    pub summary: Option<Summary>,
+    /// It is about a folder's documents, which the notes list, and not about `path` alone.
+    #[serde(skip)]
+    pub is_of_folder: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -79,19 +88,49 @@ impl Response {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
-pub struct Failure {
-    pub participant: String,
-    pub error: String,
-}
-
-impl Failure {
-    pub(super) fn new(participant: &str, error: &Error) -> Self {
-        Self { participant: participant.to_owned(), error: clean(&error.to_string()) }
-    }
-}
-
 impl Report {
+    pub(super) fn of(Written { draft, commit }: Written<'_>) -> Self {
+        let state = draft.discussion.state();
+        let entries = draft.new_entries();
+        let before_promotion = draft.counted_state();
+        let counted = count(&before_promotion);
+        let promotion = state.promotions().filter(|(entry, _)| draft.is_new(entry)).last();
+        let waiting = draft.discussion.calls(&state, &[], &draft.store.catalog);
+        let replies = || entries.iter().filter(|entry| entry.is_reply());
+        let fresh: Vec<_> =
+            state.concerns.all().iter().filter(|concern| draft.is_new(concern.entry)).cloned().collect();
+        Self {
+            path: draft.discussion.path.clone(),
+            phase: state.phase_name().to_owned(),
+            status: state.status().to_owned(),
+            turn: state.log.turn(),
+            responses: replies()
+                .filter(|entry| entry.is_comment())
+                .map(|entry| Response::of(entry, &fresh))
+                .collect(),
+            passes: replies()
+                .filter(|entry| !entry.is_comment())
+                .map(|entry| entry.author.name.clone())
+                .collect(),
+            failures: Vec::new(),
+            summary: None,
+            is_of_folder: false,
+            voting: before_promotion.is_voting(),
+            vote_summary: counted.vote_summary,
+            consensus: counted.consensus,
+            should_promote: promotion.is_some(),
+            new_status: promotion.map(|(_, decision)| decision.status.clone()),
+            commit,
+            usage: Usage::default(),
+            open_concerns: ConcernStatus::all(&state).filter(|concern| concern.open).collect(),
+            debate: DebateStatus::of(&state),
+            outcome: outcome(&state),
+            notes: mistyped_names(&draft.store.catalog, &entries),
+            next: Archive::of(draft.store).next_command(&draft.discussion, &state, &count(&state), &waiting),
+            entries: entries.into_iter().cloned().collect(),
+        }
+    }
+
     /// Someone was called, and nobody answered.
     pub fn all_failed(&self) -> bool {
         !self.failures.is_empty() && self.responses.is_empty() && self.passes.is_empty()
@@ -110,9 +149,7 @@ impl Report {
     }
 
     /// This report followed by a later one of the same command.
-    pub fn then(self, later: Self) -> Self {
-        let mut usage = self.usage;
-        usage += later.usage;
+    pub(super) fn then(self, later: Self) -> Self {
         Self {
             responses: [self.responses, later.responses].concat(),
             passes: [self.passes, later.passes].concat(),
@@ -122,63 +159,20 @@ impl Report {
             should_promote: self.should_promote || later.should_promote,
             new_status: later.new_status.or(self.new_status),
             commit: later.commit.or(self.commit),
-            usage,
             ..later
         }
     }
 }
 
-impl Draft<'_> {
-    pub fn report(&self, commit: Option<String>) -> Report {
-        let (state, entries) = (self.discussion.state(), self.new_entries());
-        let before_promotion = self.counted_state();
-        let (now, counted) = (count(&state), count(&before_promotion));
-        let promotion = state.promotions().filter(|(entry, _)| self.is_new(entry)).last();
-        let waiting = self.discussion.calls(&state, &[], &self.workspace.catalog);
-        let replies = || entries.iter().filter(|entry| entry.is_reply());
-        let fresh: Vec<_> =
-            state.concerns.all().iter().filter(|concern| self.is_new(concern.entry)).cloned().collect();
-        Report {
-            path: self.discussion.path.clone(),
-            phase: state.phase_name().to_owned(),
-            status: state.status().to_owned(),
-            turn: state.log.turn(),
-            responses: replies()
-                .filter(|entry| entry.is_comment())
-                .map(|entry| Response::of(entry, &fresh))
-                .collect(),
-            passes: replies()
-                .filter(|entry| !entry.is_comment())
-                .map(|entry| entry.author.name.clone())
-                .collect(),
-            failures: Vec::new(),
-            voting: before_promotion.is_voting(),
-            vote_summary: counted.vote_summary,
-            consensus: counted.consensus,
-            should_promote: promotion.is_some(),
-            new_status: promotion.map(|(_, decision)| decision.status.clone()),
-            commit,
-            usage: self.workspace.take_usage(),
-            open_concerns: ConcernStatus::all(&state).filter(|concern| concern.open).collect(),
-            debate: DebateStatus::of(&state),
-            outcome: outcome(&state),
-            notes: self.mistyped_names(&entries),
-            next: self.workspace.archive().next_command(&self.discussion, &state, &now, &waiting),
-            entries: entries.into_iter().cloned().collect(),
-        }
-    }
-
-    /// A note for each of the caller's mentions that is nobody's, and near someone's name.
-    fn mistyped_names(&self, entries: &[&Entry]) -> Vec<String> {
-        let catalog = &self.workspace.catalog;
-        // A short name is near too many others.
-        let is_unknown = |name: &str| name.len() > 4 && catalog.votes(name).is_none();
-        let own = entries.iter().filter(|entry| entry.author.is_caller() && entry.is_comment());
-        let note = |Mention { name, .. }| {
-            let known = catalog.participant_names();
-            let near = closest(&name, known.iter().map(String::as_str))?;
-            Some(format!("@{name} is no participant, so it asks nobody. Did you mean @{near}?"))
-        };
-        own.flat_map(|entry| mentions(&entry.body, is_unknown)).take(5).filter_map(note).collect()
-    }
+/// A note for each of the caller's mentions that is nobody's, and near someone's name.
+fn mistyped_names(catalog: &Catalog, entries: &[&Entry]) -> Vec<String> {
+    // A short name is near too many others.
+    let is_unknown = |name: &str| name.len() > 4 && catalog.votes(name).is_none();
+    let own = entries.iter().filter(|entry| entry.author.is_caller() && entry.is_comment());
+    let note = |Mention { name, .. }| {
+        let known = catalog.participant_names();
+        let near = closest(&name, known.iter().map(String::as_str))?;
+        Some(format!("@{name} is no participant, so it asks nobody. Did you mean @{near}?"))
+    };
+    own.flat_map(|entry| mentions(&entry.body, is_unknown)).take(5).filter_map(note).collect()
 }

@@ -3,20 +3,21 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::decide::needs_reopening;
-use super::draft::Draft;
-use super::{Report, Workspace};
+use super::reopen::needs_reopening;
+use super::report::Report;
+use super::session::Session;
+use crate::catalog::aliases::{alias, reveal_vendors};
 use crate::document::{Document, Entry, Event, Vote};
 use crate::error::{Error, Result};
-use crate::participants::aliases::{alias, reveal_vendors};
-use crate::participants::mask::MASK;
-use crate::participants::reply::{object, object_schema, typed};
+use crate::panel::Assignment;
+use crate::panel::mask::MASK;
+use crate::panel::reply::{object, object_schema, typed};
 use crate::rules::{Standing, State};
 use crate::text::one_line;
 use crate::text::safe::without_controls;
 
 const EDITOR: &str = "editor";
-const JOB: &str = include_str!("../../templates/prompts/revise.md");
+const TASK: &str = include_str!("../../templates/prompts/revise.md");
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct Revision {
@@ -38,58 +39,56 @@ struct Objection {
     text: String,
 }
 
-impl Workspace {
-    pub fn revise(&self, path: &str) -> Result<Report> {
-        self.check_writable(path)?;
-        let _floor = self.take_floor(path)?;
-        let discussion = Draft::load(self, path)?.discussion;
-        let (state, document) = (discussion.state(), &discussion.document);
-        let objections = objections(&state);
-        let done = match self.saved_job::<Revision>(&discussion, EDITOR) {
-            Some(done) => done,
-            None => {
-                check_revisable(&state, document, &objections).map_err(|error| error.about(path))?;
-                let listed: String = objections
-                    .iter()
-                    .map(|objection| format!("\n- {}: {}", objection.id, objection.text))
-                    .collect();
-                let read = |printed: &str| {
-                    let revision: Revision = typed(object(printed, &["edits"])?)?;
-                    revision.apply(&mut document.clone()).map(|()| revision)
-                };
-                self.do_job(&discussion, EDITOR, &format!("{JOB}\nThe objections:{listed}"), schema(), read)
-                    .map_err(|error| error.about(format!("{path} is unchanged")))?
-            }
-        };
-        let is_written = |document: &Document| {
-            document.entries.iter().any(|entry| entry.id.nonce() == done.entry.id.nonce())
-        };
-        if !is_written(document) {
-            // The author's own edits get a commit of their own first.
-            self.write(path, |draft| {
-                draft.is_edited = true;
-                Ok(())
-            })?;
+pub fn revise(session: &Session<'_>, path: &str) -> Result<Report> {
+    session.writer.check_writable(path)?;
+    let _lock = session.lock_calls(path)?;
+    let discussion = session.writer.draft(path)?.discussion;
+    let state = discussion.state();
+    let document = &discussion.document;
+    let objections = objections(&state);
+    let done = match session.saved_result::<Revision>(&discussion, EDITOR) {
+        Some(done) => done,
+        None => {
+            check_revisable(&state, document, &objections).map_err(|error| error.about(path))?;
+            let listed: String = objections
+                .iter()
+                .map(|objection| format!("\n- {}: {}", objection.id, objection.text))
+                .collect();
+            let read = |printed: &str| {
+                let revision: Revision = typed(object(printed, &["edits"])?)?;
+                revision.apply(&mut document.clone()).map(|()| revision)
+            };
+            let task = format!("{TASK}\nThe objections:{listed}");
+            session
+                .assign(&discussion, Assignment { name: EDITOR, task: &task, schema: schema() }, read)
+                .map_err(|error| error.about(format!("{path} is unchanged")))?
         }
-        let mut report = self.write(path, |draft| {
-            if is_written(&draft.discussion.document) {
-                return Ok(());
-            }
-            refuse_settled(&draft.discussion.state())
-                .map_err(|error| error.about(format!("{path} is unchanged")))?;
-            let document = &mut draft.discussion.document;
-            let from = document.revision.clone();
-            done.result.apply(document).map_err(|error| {
-                error.about(format!("{path} was edited meanwhile")).hint("Run `git discuss revise` again.")
-            })?;
-            let entry =
-                Entry { revision: from, ..done.entry.clone() }.with_body(&done.result.account(&objections));
-            let event = Event::Revised { to: document.revision.clone() };
-            draft.append(entry.with_event(event))
+    };
+    if !document.holds(&done.entry) {
+        // The author's own edits get a commit of their own first.
+        session.write(path, |draft| {
+            draft.is_edited = true;
+            Ok(())
         })?;
-        report.notes = done.notes;
-        Ok(report)
     }
+    let mut report = session.write(path, |draft| {
+        if draft.discussion.document.holds(&done.entry) {
+            return Ok(());
+        }
+        refuse_settled(&draft.discussion.state())
+            .map_err(|error| error.about(format!("{path} is unchanged")))?;
+        let document = &mut draft.discussion.document;
+        let from = document.revision.clone();
+        done.result.apply(document).map_err(|error| {
+            error.about(format!("{path} was edited meanwhile")).hint("Run `git discuss revise` again.")
+        })?;
+        let entry =
+            Entry { revision: from, ..done.entry.clone() }.with_body(&done.result.account(&objections));
+        let event = Event::Revised { to: document.revision.clone() };
+        draft.append(entry.with_event(event))
+    })?;
+    report.notes = done.notes;
+    Ok(report)
 }
 
 fn check_revisable(state: &State<'_>, document: &Document, objections: &[Objection]) -> Result<()> {

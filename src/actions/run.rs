@@ -1,53 +1,55 @@
 //! Turns, phases and revisions, until the matter is decided or a person is needed.
 
-use super::decide::advance;
-use super::draft::Draft;
-use super::{Progress, Report, TurnOptions, Workspace};
+use super::advance::advance;
+use super::calls::TurnOptions;
+use super::progress::Progress;
+use super::report::Report;
+use super::revise::revise;
+use super::session::Session;
+use super::turn;
 use crate::document::Author;
 use crate::error::Result;
 use crate::rules::run::{Move, next_move};
 
-impl Workspace {
-    /// Reports each commit as [`Progress::Step`]. The last note says why it stopped.
-    pub fn run(&self, path: &str, may_revise: bool) -> Result<Report> {
-        let _floor = self.take_floor(path)?;
-        let mut steps: Vec<Report> = Vec::new();
-        let reason = loop {
-            let discussion = Draft::load(self, path)?.discussion;
-            let may_revise = may_revise && discussion.document.settings.range.is_empty();
-            let saved = self.saved_replies(&discussion);
-            let mut next = next_move(&discussion.state(), &|name| self.catalog.votes(name), may_revise);
-            // An unfinished turn is finished first, whatever would follow it.
-            if !saved.is_empty() && !matches!(next, Move::Turn(_) | Move::Rebut(_)) {
-                next = Move::Turn(saved.into_iter().map(|said| said.reply.author.name).collect());
+/// Reports each commit as [`Progress::Step`]. The last note says why it stopped.
+pub fn run(session: &Session<'_>, path: &str, may_revise: bool) -> Result<Report> {
+    let _lock = session.lock_calls(path)?;
+    let mut steps: Vec<Report> = Vec::new();
+    let reason = loop {
+        let discussion = session.writer.draft(path)?.discussion;
+        let may_revise = may_revise && discussion.document.settings.range.is_empty();
+        let saved = session.journal(&discussion).replies();
+        let mut next = next_move(&discussion.state(), &|name| session.store.catalog.votes(name), may_revise);
+        // An unfinished turn is finished first, whatever would follow it.
+        if !saved.is_empty() && !matches!(next, Move::Turn(_) | Move::Rebut(_)) {
+            next = Move::Turn(saved.into_iter().map(|pending| pending.reply.author.name).collect());
+        }
+        let step = match next {
+            Move::Stop(reason) => break reason,
+            Move::Turn(names) => turn::take(session, path, &TurnOptions { names, ..TurnOptions::default() })?,
+            Move::Rebut(names) => {
+                turn::take(session, path, &TurnOptions { names, message: None, is_rebuttal: true })?
             }
-            let step = match next {
-                Move::Stop(reason) => break reason,
-                Move::Turn(names) => self.turn(path, &TurnOptions { names, ..TurnOptions::default() })?,
-                Move::Rebut(names) => {
-                    self.turn(path, &TurnOptions { names, message: None, is_rebuttal: true })?
-                }
-                Move::Revise => self.revise(path)?,
-                Move::Advance => self.write(path, |draft| {
-                    let state = draft.discussion.state();
-                    let entry = state.entry_by(Author::tool()).with_event(advance(&state)?);
-                    draft.append(entry)
-                })?,
-            };
-            (self.progress)(Progress::Step(Box::new(step.clone())));
-            let is_stuck = step.entries.is_empty();
-            let has_failed = !step.failures.is_empty();
-            steps.push(step);
-            if has_failed {
-                break "A call failed. The same command asks again.".to_owned();
-            }
-            if is_stuck {
-                break "Nothing more can be done without a person.".to_owned();
-            }
+            Move::Revise => revise(session, path)?,
+            Move::Advance => session.write(path, |draft| {
+                let state = draft.discussion.state();
+                let entry = advance(&state, state.entry_by(Author::tool()))?;
+                draft.append(entry)
+            })?,
         };
-        let last = self.write(path, |_| Ok(()))?;
-        let mut report = steps.into_iter().rev().fold(last, |later, earlier| earlier.then(later));
-        report.notes.push(reason);
-        Ok(report)
-    }
+        (session.progress)(Progress::Step(Box::new(step.clone())));
+        let is_stuck = step.entries.is_empty();
+        let has_failed = !step.failures.is_empty();
+        steps.push(step);
+        if has_failed {
+            break "A call failed. The same command asks again.".to_owned();
+        }
+        if is_stuck {
+            break "Nothing more can be done without a person.".to_owned();
+        }
+    };
+    let last = session.conclude(path)?;
+    let mut report = steps.into_iter().rev().fold(last, |later, earlier| earlier.then(later));
+    report.notes.push(reason);
+    Ok(report)
 }

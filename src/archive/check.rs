@@ -4,14 +4,15 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::{Archive, Discussion};
+use super::scan::Archive;
 use crate::document::{Document, short_revision};
 use crate::error::{Error, Result};
 use crate::repo::is_markdown;
 use crate::rules::count::count;
+use crate::store::Discussion;
 
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Verdict {
+pub struct Findings {
     pub ok: bool,
     pub checked: usize,
     /// Each starts with its file's path.
@@ -64,7 +65,7 @@ pub fn lacks_status(discussion: &Discussion, required: &str) -> Option<String> {
 
 impl Archive<'_> {
     /// Checks these files, or all discussions if there are none.
-    pub fn check(&self, paths: &[String], required: Option<&str>, base: Option<&str>) -> Result<Verdict> {
+    pub fn check(&self, paths: &[String], required: Option<&str>, base: Option<&str>) -> Result<Findings> {
         let bases = base.map(|base| self.discussions_at(base)).transpose()?.unwrap_or_default();
         let by_path: HashMap<&str, &Document> =
             bases.iter().map(|(path, document)| (path.as_str(), document)).collect();
@@ -123,7 +124,7 @@ impl Archive<'_> {
                 .filter(|_| checked == 0)
                 .map(|status| format!("there is no discussion, so none is {status}.")),
         );
-        Ok(Verdict { ok: problems.is_empty(), checked, problems })
+        Ok(Findings { ok: problems.is_empty(), checked, problems })
     }
 
     /// The discussions that have changed since HEAD left `base`, as they were then. What the base has

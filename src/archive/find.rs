@@ -1,6 +1,6 @@
 //! Which discussion the user means.
 
-use super::Archive;
+use super::scan::Archive;
 use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::repo::is_markdown;
@@ -30,7 +30,7 @@ impl Archive<'_> {
                 (.., Some(broken)) => Err(broken.error.clone()),
                 ([path], ..) => Ok((*path).clone()),
                 ([], [(_, path)], _) => Ok(path.clone()),
-                ([], [], _) => Err(Error::new("this repository has no discussion yet").hint(
+                ([], [], _) => Err(Error::not_found("this repository has no discussion yet").hint(
                     "Start one with `git discuss open FILE|QUESTION`, or name one that git does not track.",
                 )),
                 ([], all, _) => {
@@ -80,7 +80,7 @@ impl Archive<'_> {
 
 pub fn no_such_file(typed: &str, path: &str, known: &[String], otherwise: &str) -> Error {
     let guess = text::closest(path, known.iter().map(String::as_str));
-    Error::new(format!("{typed}: there is no such markdown file or discussion"))
+    Error::not_found(format!("{typed}: there is no such markdown file or discussion"))
         .hint(guess.map_or(otherwise.to_owned(), |near| format!("Did you mean {near}?")))
 }
 

@@ -2,15 +2,12 @@
 
 use serde::Serialize;
 
-use super::{Archive, Discussion};
+use super::scan::Archive;
 use crate::document::{Author, Entry};
 use crate::error::Result;
 use crate::repo::history::Commit;
+use crate::store::{Discussion, STATUS_TRAILER, VOTES_HEADING};
 use crate::text::changes;
-
-/// The lines of a commit's body that `log` reads back.
-pub const VOTES_HEADING: &str = "Votes:";
-pub const STATUS_TRAILER: &str = "Discussion-Status: ";
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Logged {

@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::{Archive, Discussion, Found};
+use super::scan::{Archive, Found};
 use crate::document::Author;
 use crate::error::Result;
 use crate::rules::State;
 use crate::rules::count::Tally;
+use crate::store::Discussion;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Listing {

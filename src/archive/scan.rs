@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::{Archive, Discussion};
+use crate::catalog::Catalog;
 use crate::document::Document;
 use crate::document::front::MAX_FRONT_MATTER;
 use crate::error::{Error, Result};
 use crate::repo::{Repo, read_text};
+use crate::store::{Discussion, Store, load};
 
 /// Files for one thread at a time. Fewer than this are read without any threads.
 const BATCH: usize = 200;
@@ -25,7 +26,26 @@ pub struct Broken {
     pub error: Error,
 }
 
-impl Archive<'_> {
+#[derive(Clone, Copy)]
+pub struct Archive<'a> {
+    pub repo: &'a Repo,
+    pub catalog: &'a Catalog,
+}
+
+impl<'a> Archive<'a> {
+    pub fn of(store: &'a Store) -> Self {
+        Self { repo: &store.repo, catalog: &store.catalog }
+    }
+
+    /// The file as it is written, with no overseer's say.
+    pub fn parse(&self, path: &str, source: &str) -> Result<Discussion> {
+        self.resolve(path, Document::parse(source).map_err(|error| error.about(path))?)
+    }
+
+    pub fn resolve(&self, path: &str, document: Document) -> Result<Discussion> {
+        load::resolve(self.repo, self.catalog, path, document)
+    }
+
     /// Reads each tracked discussion whose text `may_matter`, in parallel, in git's order.
     pub fn scan<T: Send>(
         &self,

@@ -2,10 +2,12 @@
 
 use serde::Serialize;
 
-use super::{Archive, Discussion, Found, Listing};
+use super::list::Listing;
+use super::scan::{Archive, Found};
 use crate::document::front::Front;
 use crate::document::settings::KEY;
 use crate::error::{Context, Error, Result};
+use crate::store::Discussion;
 use crate::text::{lines, one_line};
 
 #[derive(Debug, Clone, Serialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Archive, Discussion};
+use super::scan::Archive;
 use crate::document::{Author, Document, Entry, Settings, Spend, Vote};
 use crate::error::Result;
 use crate::rules::concerns::labelled_lines;
@@ -12,6 +12,7 @@ use crate::rules::next::{Step, next_step};
 use crate::rules::outcome::{Outcome, outcome};
 use crate::rules::route::Call;
 use crate::rules::{Standing, State};
+use crate::store::Discussion;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Status {

@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Archive, Discussion, Found, Listing, review};
+use super::citations::{NO_FILE, citations, names};
+use super::list::Listing;
+use super::scan::{Archive, Found};
+use super::scope::{Scope, linked_scopes, named_scope};
 use crate::document::Document;
 use crate::error::{Context, Result};
-use crate::participants::citations::{NO_FILE, citations, names};
-use crate::participants::context::{GLOB_SIGNS, Scope, joined, linked_scopes, named_scope};
-use crate::participants::prompt::Precedent;
 use crate::providers::cut;
 use crate::rules::outcome::{Outcome, outcome};
 use crate::rules::template::RECORDED;
+use crate::store::{Discussion, review};
+use crate::text::path::{GLOB_SIGNS, joined};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Reason {
@@ -22,6 +24,13 @@ pub struct Reason {
     pub via: &'static str,
     /// None while it is undecided.
     pub outcome: Option<Outcome>,
+}
+
+/// An earlier decision about the same files.
+#[derive(Debug, Clone)]
+pub struct Precedent {
+    pub path: String,
+    pub account: String,
 }
 
 impl Archive<'_> {

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, RwLock};
 
-use super::{Participant, Persona, Source, program};
-use crate::document::Author;
-use crate::error::{Error, Result};
-use crate::repo::{Repo, is_markdown};
+use super::participant::{Participant, Source};
+use super::persona::Persona;
+use super::programs;
+use crate::document::{Author, settings};
+use crate::error::{Error, ErrorKind, Result};
+use crate::repo::{Oid, Repo, is_markdown};
 use crate::rules::mentions::{ALL, is_name_char};
 use crate::rules::{Member, Template};
 use crate::text::{self, closest};
@@ -46,7 +48,7 @@ impl Catalog {
         })
     }
 
-    pub fn at_commit(repo: &Repo, commit: git2::Oid) -> Result<Self> {
+    pub fn at_commit(repo: &Repo, commit: Oid) -> Result<Self> {
         let snapshot = repo.snapshot(Some(commit))?;
         let read =
             |path: &str| snapshot.text(path)?.ok_or_else(|| Error::new(format!("{path} is not UTF-8 text")));
@@ -78,10 +80,9 @@ impl Catalog {
     /// A template's text, and its path if it is the repository's own.
     pub fn template_source(&self, name: &str) -> Result<(&str, Option<&str>)> {
         find(BUILT_IN_TEMPLATES, &self.own_templates, &name.to_lowercase()).unwrap_or_else(|| {
-            Err(Error::new(format!("there is no template `{}`", text::one_line(name, 60))).hint(format!(
-                "Choose from {}, or write {TEMPLATES}/NAME.md.",
-                self.template_names().join(", ")
-            )))
+            Err(Error::not_found(format!("there is no template `{}`", text::one_line(name, 60))).hint(
+                format!("Choose from {}, or write {TEMPLATES}/NAME.md.", self.template_names().join(", ")),
+            ))
         })
     }
 
@@ -97,7 +98,14 @@ impl Catalog {
     pub fn participant_names(&self) -> Vec<String> {
         let personas = names(BUILT_IN_PERSONAS, &self.own_personas).into_iter().map(str::to_owned);
         let mut seen = BTreeSet::new();
-        personas.chain(program::names()).filter(|name| seen.insert(name.clone())).collect()
+        personas.chain(programs::names()).filter(|name| seen.insert(name.clone())).collect()
+    }
+
+    /// Names as typed, each of which is a participant or `all`.
+    pub fn known_names(&self, typed: &[String]) -> Result<Vec<String>> {
+        let names = settings::names(typed);
+        names.iter().filter(|name| *name != ALL).try_for_each(|name| self.participant(name).map(drop))?;
+        Ok(names)
     }
 
     /// A program, else the repository's persona, else a built-in one.
@@ -107,14 +115,16 @@ impl Catalog {
             let guess = closest(name, known.iter().map(String::as_str))
                 .map(|near| format!("Did you mean @{near}? "))
                 .unwrap_or_default();
-            Err(Error::new(format!("there is no participant @{}", text::one_line(name, 60))).hint(format!(
-                "{guess}`git discuss participants` lists them; a new one is a file {PERSONAS}/NAME.md."
-            )))
+            Err(Error::not_found(format!("there is no participant @{}", text::one_line(name, 60))).hint(
+                format!(
+                    "{guess}`git discuss participants` lists them; a new one is a file {PERSONAS}/NAME.md."
+                ),
+            ))
         })
     }
 
     fn lookup(&self, name: &str) -> Option<Result<Arc<Participant>>> {
-        let nobody = || Error::new("");
+        let nobody = || Error::not_found(name);
         let is_name = !name.is_empty()
             && name.len() <= 100
             && name.chars().all(is_name_char)
@@ -122,7 +132,7 @@ impl Catalog {
             && !super::aliases::is_alias(name);
         let found = is_name.then(|| {
             remembered(&self.participants, name, || {
-                let source = match program::find(name) {
+                let source = match programs::find(name) {
                     Some(path) => Source::Program(path),
                     None => {
                         let (source, path) =
@@ -136,7 +146,7 @@ impl Catalog {
                 Ok(Participant { name: name.to_owned(), source })
             })
         });
-        found.filter(|found| !found.as_ref().is_err_and(|error| *error == nobody()))
+        found.filter(|found| !found.as_ref().is_err_and(|error| error.kind == ErrorKind::NotFound))
     }
 
     /// Whether this name votes; None if it is nobody's. A broken persona fails when it is called.
@@ -167,9 +177,11 @@ fn find<'a>(
     name: &str,
 ) -> Option<Result<(&'a str, Option<&'a str>)>> {
     match own.get(name) {
-        Some((path, text)) => {
-            Some(text.as_deref().map(|text| (text, Some(path.as_str()))).map_err(Error::clone))
-        }
+        Some((path, text)) => Some(
+            text.as_deref()
+                .map(|text| (text, Some(path.as_str())))
+                .map_err(|error| error.clone().of_kind(ErrorKind::Invalid)),
+        ),
         None => built_in.iter().find(|(known, _)| *known == name).map(|(_, text)| Ok((*text, None))),
     }
 }

@@ -1,23 +1,8 @@
-//! Who takes part, what they are sent, and how their replies are read.
-
-pub mod aliases;
-pub mod catalog;
-pub mod choice;
-pub mod citations;
-pub mod context;
-pub mod lookups;
-pub mod mask;
-pub mod persona;
-pub mod program;
-pub mod prompt;
-pub mod reply;
-mod tags;
-pub mod task;
+//! A participant: a program, or a persona for a model.
 
 use std::path::PathBuf;
 
-pub use catalog::Catalog;
-pub use persona::Persona;
+use super::persona::Persona;
 
 #[derive(Debug, Clone)]
 pub enum Source {

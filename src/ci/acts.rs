@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::actions::{Action, Command, slash};
 use crate::error::{Error, Result};
-use crate::forge::{Comment, Forge, Review, User, Verdict};
+use crate::forge::{Comment, Forge, Review, ReviewState, User};
 use crate::repo::is_markdown;
-use crate::turn::decide::Action;
-use crate::turn::slash::Command;
 
 /// A command that no job has dealt with yet.
-pub struct Order {
+pub struct PostedCommand {
     pub comment: Comment,
     /// The end of a path, where it is for one discussion only.
     file: Option<String>,
@@ -18,7 +17,7 @@ pub struct Order {
 }
 
 pub struct Acts {
-    pub orders: Vec<Order>,
+    pub commands: Vec<PostedCommand>,
     /// Each reviewer's latest review.
     pub reviews: Vec<Review>,
 }
@@ -50,14 +49,14 @@ impl Acts {
         after: u64,
         proposer: Option<i64>,
     ) -> Result<Self> {
-        let mut orders = Vec::new();
+        let mut commands = Vec::new();
         for comment in comments.iter().filter(|comment| comment.id > after) {
             let (file, text) = split_file(&comment.body);
-            if let Some(command) = Command::parse(&text)
+            if let Some(command) = slash::parse(&text)
                 && writers.include(&comment.author)?
             {
                 let command = command.and_then(|command| allow(command, comment, proposer));
-                orders.push(Order { comment: comment.clone(), file, command });
+                commands.push(PostedCommand { comment: comment.clone(), file, command });
             }
         }
         let latest: BTreeMap<i64, Review> =
@@ -69,20 +68,20 @@ impl Acts {
             }
         }
         reviews.sort_by_key(|review| review.id);
-        Ok(Self { orders, reviews })
+        Ok(Self { commands, reviews })
     }
 
     /// The reviewers whose latest review is neither dismissed nor deleted.
     pub fn standing(&self) -> BTreeSet<i64> {
         self.reviews
             .iter()
-            .filter(|review| review.verdict != Verdict::Dismissed)
+            .filter(|review| review.state != ReviewState::Dismissed)
             .map(|review| review.author.id)
             .collect()
     }
 }
 
-impl Order {
+impl PostedCommand {
     pub fn is_for(&self, path: &str) -> bool {
         self.file.as_ref().is_none_or(|file| std::path::Path::new(path).ends_with(file))
     }

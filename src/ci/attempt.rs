@@ -1,32 +1,33 @@
-//! One pass over one head of a pull request: all that waits is done, and added to the record.
+//! One attempt at one head of a pull request: all that waits is done, and added to the record.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-use super::acts::{Acts, Order};
+use super::acts::{Acts, PostedCommand};
 use super::branch::Branch;
 use super::gate::{Gate, Verdict};
 use super::guarded::Guard;
-use super::log_progress;
-use super::panel::{Panel, person};
+use super::log::log_progress;
 use super::record::{Record, Thread};
+use super::steps::{Steps, person};
 use super::trust::{Ledger, Trusted};
+use crate::actions::slash::in_slash_words;
+use crate::actions::{Action, Command, Listener, Runner};
+use crate::catalog::Catalog;
 use crate::document::merge::merge;
 use crate::document::{Document, Vote};
 use crate::error::{Error, Result};
 use crate::forge::{self, User};
-use crate::participants::Catalog;
+use crate::panel::CallOptions;
+use crate::store::{Policy, Store};
 use crate::text::one_line;
-use crate::turn::Workspace;
-use crate::turn::decide::Action;
-use crate::turn::slash::{Command, in_slash_words};
 
 const NOTES: usize = 5;
 const MICRO: f64 = 1e6;
 
-pub struct Pass<'a> {
+pub struct Attempt<'a> {
     pub branch: &'a Branch<'a>,
     pub acts: &'a Acts,
     pub host: &'a str,
@@ -35,74 +36,75 @@ pub struct Pass<'a> {
     pub may_call: bool,
     pub may_push: bool,
     pub cancel: &'a CancellationToken,
-    /// What an earlier pass has revised and could not push: each file before and after.
+    /// What an earlier attempt has revised and could not push: each file before and after.
     pub revised: &'a BTreeMap<String, [String; 2]>,
 }
 
 #[derive(Default)]
-pub struct Passed {
+pub struct Attempted {
     pub gate: Gate,
     /// Each discussion as it now stands.
     pub copies: BTreeMap<String, String>,
     pub revised: BTreeMap<String, [String; 2]>,
 }
 
-impl Pass<'_> {
-    pub fn run(&self, record: &mut Record) -> Result<Passed> {
-        let (branch, ledger) = (self.branch, Ledger::default());
-        let mut panel = self.panel(&ledger, record.spent)?;
+impl Attempt<'_> {
+    pub fn run(&self, record: &mut Record) -> Result<Attempted> {
+        let branch = self.branch;
+        let ledger = Ledger::default();
+        let store = self.store(&ledger)?;
+        let mut steps = self.steps(&store, &ledger, record.spent);
         let threads = record.threads.entry(branch.base_name.clone()).or_default();
         let (paths, documents) = self.documents(threads)?;
 
-        let mut passed = Passed::default();
+        let mut attempted = Attempted::default();
         for (path, document) in documents {
-            let sat = document.and_then(|document| {
+            let verdict = document.and_then(|document| {
                 let thread = threads.get(&path).cloned().unwrap_or_default();
-                self.sit(&mut panel, &path, document, thread, &mut passed)
+                self.judge(&mut steps, &path, document, thread, &mut attempted)
             });
-            let verdict = sat.unwrap_or_else(|error| Verdict::broken(&path, &error));
+            let verdict = verdict.unwrap_or_else(|error| Verdict::broken(&path, &error));
             // Also after an error, what was paid for is kept.
             if let Some(thread) = ledger.with(&path, |trusted| trusted.thread.clone()) {
                 let shown = Some(verdict.details.revision.clone()).filter(|revision| !revision.is_empty());
                 threads.insert(path, Thread { shown, ..thread });
             }
-            passed.gate.verdicts.push(verdict);
+            attempted.gate.verdicts.push(verdict);
         }
         record.threads.retain(|_, threads| !threads.is_empty());
-        record.spent += (panel.spent * MICRO).ceil() as u64;
-        for order in &self.acts.orders {
-            self.note(record, order, panel.results.remove(&order.comment.id).unwrap_or_default());
+        record.spent += (steps.runner.panel.spent_after(0).cost.unwrap_or(0.0) * MICRO).ceil() as u64;
+        for posted in &self.acts.commands {
+            self.note(record, posted, steps.results.remove(&posted.comment.id).unwrap_or_default());
         }
 
-        let unvoted = passed.gate.verdicts.iter().filter(|verdict| verdict.details.is_unvoted);
+        let unvoted = attempted.gate.verdicts.iter().filter(|verdict| verdict.details.is_unvoted);
         let unvoted = unvoted.map(|verdict| verdict.path.clone()).collect();
-        passed.gate.unapproved =
+        attempted.gate.unapproved =
             self.unapproved(record, &Guard { branch, ledger: &ledger, paths: &paths, unvoted })?;
-        passed.gate.notes = record.notes.clone();
-        Ok(passed)
+        attempted.gate.notes = record.notes.clone();
+        Ok(attempted)
     }
 
-    fn panel<'p>(&'p self, ledger: &'p Ledger, spent: u64) -> Result<Panel<'p>> {
-        let branch = self.branch;
-        let mut workspace = Workspace::new(branch.repo().reopener()()?);
-        workspace.catalog = Catalog::at_commit(branch.repo(), branch.base)?;
-        workspace.proposer = self.proposer.and_then(|user| person(user, self.host).email);
-        workspace.overseer = Some(Box::new(ledger.clone()));
-        workspace.budget = Some((branch.config.budget - spent as f64 / MICRO).max(0.0));
-        workspace.cancel = self.cancel.clone();
-        workspace.progress = Arc::new(log_progress);
-        let Self { acts, host, may_call, may_push, .. } = *self;
-        Ok(Panel {
-            workspace,
-            branch,
-            ledger,
-            acts,
-            host,
-            may_call,
-            may_push,
-            results: BTreeMap::new(),
-            spent: 0.0,
-        })
+    /// The base's templates and personas, and only the entries that can be attributed.
+    fn store(&self, ledger: &Ledger) -> Result<Store> {
+        let repo = self.branch.repo();
+        let policy = Policy {
+            catalog: Some(Catalog::at_commit(repo, self.branch.base)?),
+            proposer: self.proposer.and_then(|user| person(user, self.host).email),
+            overseer: Some(Box::new(ledger.clone())),
+            ..Policy::default()
+        };
+        Ok(Store::with_policy(repo.reopener()()?, policy))
+    }
+
+    /// `spent` is what earlier jobs have taken of the budget.
+    fn steps<'s>(&'s self, store: &'s Store, ledger: &'s Ledger, spent: u64) -> Steps<'s> {
+        let Self { branch, acts, host, may_call, may_push, .. } = *self;
+        let budget = Some((branch.config.budget - spent as f64 / MICRO).max(0.0));
+        let listener =
+            Listener { progress: Arc::new(log_progress), consent: None, cancel: self.cancel.clone() };
+        let runner = Runner::new(store, CallOptions { models: Vec::new(), budget }, listener);
+        Steps { runner, branch, ledger, acts, host, may_call, may_push, results: BTreeMap::new() }
     }
 
     /// Every path that is or was a discussion of this pull request, and the files that are there.
@@ -155,15 +157,16 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn sit(
+    fn judge(
         &self,
-        panel: &mut Panel<'_>,
+        steps: &mut Steps<'_>,
         path: &str,
         mut document: Document,
         thread: Thread,
-        passed: &mut Passed,
+        attempted: &mut Attempted,
     ) -> Result<Verdict> {
-        let (before, revision) = (document.render()?, document.revision.clone());
+        let before = document.render()?;
+        let revision = document.revision.clone();
         // Where the branch has changed the same lines meanwhile, its text wins.
         if let Some([old, revised]) = self.revised.get(path)
             && let Ok(Some(merged)) = merge(old, &before, revised, |_| None)
@@ -172,19 +175,19 @@ impl Pass<'_> {
             document.set_proposal(merged.document.proposal())?;
         }
         let mut trusted =
-            Trusted::new(self.branch, &panel.workspace.catalog, path, &document.settings, thread)?;
+            Trusted::new(self.branch, &steps.runner.store.catalog, path, &document.settings, thread)?;
         let standing = self.acts.standing();
         trusted.withdraw(|reviewer| !standing.contains(&reviewer));
         document.settings = trusted.settings(&document.settings);
-        panel.ledger.0.borrow_mut().insert(path.to_owned(), trusted);
+        steps.ledger.0.borrow_mut().insert(path.to_owned(), trusted);
 
-        let failures = panel.sit(path, &document)?;
-        let after = panel.workspace.repo.read(path)?;
+        let failures = steps.take(path, &document)?;
+        let after = steps.runner.store.repo.read(path)?;
         if Document::parse(&after)?.revision != revision {
-            passed.revised.insert(path.to_owned(), [before, after.clone()]);
+            attempted.revised.insert(path.to_owned(), [before, after.clone()]);
         }
-        passed.copies.insert(path.to_owned(), after);
-        let discussion = panel.workspace.load(path)?;
+        attempted.copies.insert(path.to_owned(), after);
+        let discussion = steps.runner.store.load(path)?;
         // A settled copy in the base would have the review pass for a merged one, whatever code follows.
         if discussion.range.is_none()
             && self.branch.is_review(path, &discussion.document.settings)?
@@ -193,18 +196,18 @@ impl Pass<'_> {
             return Err(Error::new("the base has a settled review under this name")
                 .hint("Remove that file from the base, or open another pull request."));
         }
-        Ok(Verdict::of(&discussion, &panel.workspace.catalog, failures, self.may_call))
+        Ok(Verdict::of(&discussion, &steps.runner.store.catalog, failures, self.may_call))
     }
 
     /// Marks a command as dealt with. One that fits any of the discussions is not an error.
-    fn note(&self, record: &mut Record, order: &Order, results: Vec<Result<String>>) {
-        let user = &order.comment.author;
-        if let Ok(Command::Act(Action::Comment(Some(vote)), _)) = &order.command {
+    fn note(&self, record: &mut Record, posted: &PostedCommand, results: Vec<Result<String>>) {
+        let user = &posted.comment.author;
+        if let Ok(Command::Act(Action::Comment(Some(vote)), _)) = &posted.command {
             record
                 .approvals
                 .insert(user.id, if *vote == Vote::Ready { record.shown.clone() } else { BTreeSet::new() });
         }
-        let result = order.command.clone().and_then(|_| {
+        let result = posted.command.clone().and_then(|_| {
             results
                 .into_iter()
                 .reduce(Result::or)
@@ -214,11 +217,11 @@ impl Pass<'_> {
         record.notes.push(format!(
             "{}, {}: {}",
             user.login,
-            one_line(&order.comment.body, 60),
+            one_line(&posted.comment.body, 60),
             in_slash_words(&said)
         ));
         record.notes.drain(..record.notes.len().saturating_sub(NOTES));
-        record.last_comment = record.last_comment.max(order.comment.id);
+        record.last_comment = record.last_comment.max(posted.comment.id);
     }
 
     fn unapproved(&self, record: &mut Record, guard: &Guard<'_>) -> Result<BTreeSet<String>> {
@@ -228,11 +231,10 @@ impl Pass<'_> {
         let may_approve = |user: i64| self.proposer.is_none_or(|proposer| proposer.id != user);
         let voted = record.approvals.iter().filter(|(user, _)| may_approve(**user));
         changes.retain(|change| !voted.clone().any(|(_, shown)| shown.contains(&change.identity)));
-        for review in self
-            .acts
-            .reviews
-            .iter()
-            .filter(|review| review.verdict == forge::Verdict::Approved && may_approve(review.author.id))
+        for review in
+            self.acts.reviews.iter().filter(|review| {
+                review.state == forge::ReviewState::Approved && may_approve(review.author.id)
+            })
         {
             if !changes.is_empty()
                 && let Some(commit) =

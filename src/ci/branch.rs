@@ -3,17 +3,15 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
-use git2::Oid;
-
 use super::config::Config;
-use super::scratch::Scratch;
-use crate::archive::review;
 use crate::document::settings::FORMAT;
 use crate::document::{Document, Settings, revision_of};
 use crate::error::{Error, Result};
 use crate::forge::Job;
 use crate::repo::range::Range;
-use crate::repo::{Repo, is_markdown};
+use crate::repo::scratch::Scratch;
+use crate::repo::{Oid, Repo, is_markdown};
+use crate::store::review;
 use crate::text::{digest, short_id};
 
 pub const FETCHED_HEAD: &str = "refs/head";
@@ -85,8 +83,7 @@ impl<'a> Branch<'a> {
     pub fn changed_paths(&self, commit: Oid) -> Result<BTreeSet<String>> {
         let mut paths = BTreeSet::new();
         for start in self.merge_bases(commit)? {
-            let diff = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", &start, &commit.to_string()];
-            paths.extend(self.repo().git_paths(&diff)?);
+            paths.extend(self.scratch.changed_paths(&start, commit)?);
         }
         Ok(paths)
     }
@@ -123,7 +120,7 @@ impl<'a> Branch<'a> {
         let text = match self.repo().snapshot(Some(commit))?.text(path)? {
             Some(text) => text,
             None if path.contains(char::REPLACEMENT_CHARACTER)
-                || !self.tree_entry(commit, path)?.is_empty() =>
+                || !self.scratch.tree_entry(commit, path)?.is_empty() =>
             {
                 let cause = "it is not a regular file with a name and a text in UTF-8, of 16 MiB at most";
                 return Err(Error::new(cause).hint("Make it one, so that the panel can read it."));
@@ -148,11 +145,6 @@ impl<'a> Branch<'a> {
         // The same in each job, since a fork's file is adopted anew by each.
         let thread = short_id(&digest(&[path, &self.number.to_string(), &revision_of(&text)]));
         Document::adopt(&text, Settings { format: FORMAT, thread, ..Document::preset(&text)? }).map(Some)
-    }
-
-    /// The mode and id of what the commit has at this path, a link too; empty if nothing.
-    pub fn tree_entry(&self, commit: Oid, path: &str) -> Result<String> {
-        self.repo().git(["--literal-pathspecs", "ls-tree", &commit.to_string(), "--", path])
     }
 
     /// The revision that someone read who looked at this commit.

@@ -5,9 +5,9 @@ use serde::{Deserialize, Deserializer};
 
 use crate::document::front::lower_case_keys;
 use crate::error::{Error, Result};
-use crate::participants::context::{GLOB_SIGNS, joined};
 use crate::repo::Snapshot;
 use crate::rules::template::DEFAULT_TEMPLATE;
+use crate::text::path::{GLOB_SIGNS, joined};
 use crate::text::yaml;
 
 const FILES: [&str; 2] = [".discuss/ci.yml", ".discuss/ci.yaml"];

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use crate::archive::Discussion;
+use crate::catalog::Catalog;
 use crate::document::{Event, Vote};
 use crate::error::Error;
 use crate::forge::State;
-use crate::participants::Catalog;
+use crate::panel::Failure;
 use crate::rules::count::count;
-use crate::turn::Failure;
+use crate::store::Discussion;
 
 pub const ASK: &str = "The panel waits for a comment `/run` from someone with write access.";
 

@@ -3,13 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use git2::Oid;
-
 use super::branch::Branch;
 use super::trust::{Ledger, Trusted, nobody};
 use super::workflows::Target;
 use crate::document::Document;
 use crate::error::Result;
+use crate::repo::Oid;
 use crate::text::{clean, digest, hex};
 
 #[derive(Debug, Clone)]
@@ -41,7 +40,7 @@ impl Guard<'_> {
         for path in changed.iter().filter(|path| is_rule(path)) {
             changes.push(Change::new(
                 format!("changes the gate's rules in {path}"),
-                &self.branch.tree_entry(commit, path)?,
+                &self.branch.scratch.tree_entry(commit, path)?,
             ));
         }
         for path in self.paths {

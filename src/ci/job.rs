@@ -1,27 +1,35 @@
-//! A job with write access: passes until one holds for the newest head, then the comment and status.
+//! A job with write access: attempts until one holds for the newest head, then the comment and status.
 
 use std::collections::BTreeMap;
 
-use git2::Oid;
 use tokio_util::sync::CancellationToken;
 
 use super::acts::{Acts, Writers};
+use super::attempt::{Attempt, Attempted};
 use super::branch::{Branch, FETCHED_HEAD};
 use super::gate::Gate;
-use super::pass::{Pass, Passed};
-use super::record::{self, Record, Store};
-use super::scratch::Scratch;
-use super::{Outcome, log, summary};
+use super::log::log;
+use super::record::{self, Record, SealedRecord};
+use super::summary;
 use crate::error::{Error, Result};
 use crate::forge::{Comment, Forge, Job, Pull, State, Status};
+use crate::repo::Oid;
+use crate::repo::scratch::Scratch;
 use crate::text::one_line;
 
 const CONTEXT: &str = "git-discuss";
 const DESCRIPTION_LIMIT: usize = 140;
 /// How often a push or another job may get in the way.
-const PASSES: usize = 5;
+const ATTEMPTS: usize = 5;
 
-struct Visit<'a> {
+pub struct Outcome {
+    pub gate: Gate,
+    /// The commit that was judged.
+    pub commit: Oid,
+    pub(super) summary: String,
+}
+
+struct WritingJob<'a> {
     job: &'a Job,
     forge: &'a dyn Forge,
     scratch: &'a Scratch,
@@ -47,7 +55,7 @@ pub fn run(
     }
     let (own_login, writers, may_push) =
         (forge.own_login()?, Writers::new(forge), pull.head_branch.is_some());
-    let mut visit = Visit {
+    let mut writing = WritingJob {
         job,
         forge,
         scratch,
@@ -61,21 +69,21 @@ pub fn run(
     };
     let busy =
         || Err(Error::new("the pull request keeps changing").hint("Nothing is lost. Run the job again."));
-    let outcome = (0..PASSES).find_map(|_| visit.attempt().transpose()).unwrap_or_else(busy);
+    let outcome = (0..ATTEMPTS).find_map(|_| writing.attempt().transpose()).unwrap_or_else(busy);
     if let Err(error) = &outcome {
         // An earlier success on the same commit must not outlive a job that could not confirm it.
         let head = scratch.fetch(&job.head_ref(), FETCHED_HEAD);
-        let _ = head.and_then(|head| visit.set_status(head, State::Error, &error.message));
+        let _ = head.and_then(|head| writing.set_status(head, State::Error, &error.message));
     }
     outcome.map(Some)
 }
 
-impl Visit<'_> {
+impl WritingJob<'_> {
     /// None where the branch or the record has moved meanwhile.
     fn attempt(&mut self) -> Result<Option<Outcome>> {
         let branch =
             Branch::fetch(self.scratch, self.job, &self.pull.base_branch, self.pull.head_branch.as_deref())?;
-        let mut store = Store::open(self.scratch, self.forge, self.job.number, &self.own_login)?;
+        let mut kept_record = SealedRecord::open(self.scratch, self.forge, self.job.number, &self.own_login)?;
         let comments = self.forge.comments()?;
         let is_own = |comment: &&Comment| {
             comment.author.login == self.own_login && comment.body.starts_with(summary::MARKER)
@@ -83,22 +91,25 @@ impl Visit<'_> {
         let own_comment = comments.iter().find(is_own);
         let newest_comment = comments.iter().map(|comment| comment.id).max().unwrap_or(0);
 
-        let saved = store.sealed.as_ref().map(|(_, record)| record.clone()).unwrap_or_default();
+        let saved = kept_record.sealed.as_ref().map(|(_, record)| record.clone()).unwrap_or_default();
         let mut record = saved.clone();
-        if store.sealed.is_none() && own_comment.is_some() {
+        if kept_record.sealed.is_none() && own_comment.is_some() {
             // With it went any REJECT, and what has been spent.
             (record.halted, record.last_comment) = (true, newest_comment);
         }
-        let passed = self.pass(&branch, &comments, &mut record)?;
-        let has_news = record != saved || (store.sealed.is_none() && !passed.gate.verdicts.is_empty());
+        let attempted = self.judge(&branch, &comments, &mut record)?;
+        let has_news =
+            record != saved || (kept_record.sealed.is_none() && !attempted.gate.verdicts.is_empty());
         // The record goes first: a pushed entry that it lacked would count for nothing.
-        if has_news && !store.save(&Record { last_comment: newest_comment, ..record }, &passed.copies)? {
+        if has_news
+            && !kept_record.save(&Record { last_comment: newest_comment, ..record }, &attempted.copies)?
+        {
             return Ok(None);
         }
-        self.revised = passed.revised;
+        self.revised = attempted.revised;
         let Some(commit) = self.push(&branch)? else { return Ok(None) };
 
-        let files = store
+        let files = kept_record
             .sealed
             .as_ref()
             .map(|(commit, _)| format!("{}{}/", self.job.files_url(&commit.to_string()), record::COPIES));
@@ -106,31 +117,31 @@ impl Visit<'_> {
             "The job cannot push to this branch. The discussions are kept in `{}`.",
             record::reference(self.job.number)
         );
-        let summary = summary::write(&passed.gate, files.as_deref(), (!self.may_push).then_some(&kept));
-        let (state, reason) = passed.gate.outcome();
+        let summary = summary::write(&attempted.gate, files.as_deref(), (!self.may_push).then_some(&kept));
+        let (state, reason) = attempted.gate.outcome();
         self.set_status(commit, state, &reason)?;
-        if store.sealed.is_some() && own_comment.is_none_or(|comment| comment.body.trim() != summary) {
+        if kept_record.sealed.is_some() && own_comment.is_none_or(|comment| comment.body.trim() != summary) {
             self.forge.write_comment(own_comment.map(|comment| comment.id), &summary)?;
         }
-        Ok(Some(Outcome { gate: passed.gate, commit, summary }))
+        Ok(Some(Outcome { gate: attempted.gate, commit, summary }))
     }
 
-    fn pass(&mut self, branch: &Branch<'_>, comments: &[Comment], record: &mut Record) -> Result<Passed> {
+    fn judge(&mut self, branch: &Branch<'_>, comments: &[Comment], record: &mut Record) -> Result<Attempted> {
         let proposer = Some(&self.pull.author).filter(|_| !branch.config.author_may_approve);
         let proposer_id = proposer.map(|user| user.id);
         let acts = Acts::read(&mut self.writers, comments, record.last_comment, proposer_id)?;
-        let orders = || acts.orders.iter().filter(|order| order.command.is_ok());
-        record.halted &= orders().all(|order| Some(order.comment.author.id) == proposer_id);
+        let commands = || acts.commands.iter().filter(|posted| posted.command.is_ok());
+        record.halted &= commands().all(|posted| Some(posted.comment.author.id) == proposer_id);
         if record.halted {
-            return Ok(Passed { gate: Gate { halted: true, ..Gate::default() }, ..Passed::default() });
+            return Ok(Attempted { gate: Gate { halted: true, ..Gate::default() }, ..Attempted::default() });
         }
         // Only a writer can push to the repository's own branches. A stranger spends no money.
-        self.is_asked |= orders().next().is_some();
+        self.is_asked |= commands().next().is_some();
         let may_call =
             self.is_asked || self.pull.head_branch.is_some() || self.writers.include(&self.pull.author)?;
         let url = reqwest::Url::parse(&self.job.web_url).ok();
         let host = url.as_ref().and_then(|url| url.domain()).unwrap_or("localhost");
-        Pass {
+        Attempt {
             branch,
             acts: &acts,
             host,
@@ -143,13 +154,13 @@ impl Visit<'_> {
         .run(record)
     }
 
-    /// Pushes the pass's commits, and returns the pull request's head if the pass holds for it.
+    /// Pushes the attempt's commits, and returns the pull request's head if the attempt holds for it.
     fn push(&mut self, branch: &Branch<'_>) -> Result<Option<Oid>> {
         let ours = if self.may_push { self.scratch.repo.commit_id("HEAD")? } else { branch.head };
         let refusal = if ours == branch.head { None } else { branch.push(ours).err() };
         let newest = branch.newest_head()?;
         match refusal {
-            // As for a protected branch. The next pass judges it as it would a fork.
+            // As for a protected branch. The next attempt judges it as it would a fork.
             Some(refusal) if newest == branch.head => {
                 log(&refusal.to_string());
                 self.may_push = false;

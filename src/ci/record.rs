@@ -6,13 +6,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use git2::Oid;
 use serde::{Deserialize, Serialize};
 
-use super::scratch::Scratch;
 use crate::document::{Entry, Id};
 use crate::error::{Context, Result};
 use crate::forge::{Forge, State, Status};
+use crate::repo::Oid;
+use crate::repo::scratch::Scratch;
 
 const FILE: &str = "record.json";
 const SEAL: &str = "git-discuss/record";
@@ -73,7 +73,7 @@ impl Kept {
     }
 }
 
-pub struct Store<'a> {
+pub struct SealedRecord<'a> {
     scratch: &'a Scratch,
     forge: &'a dyn Forge,
     number: u64,
@@ -86,19 +86,19 @@ pub fn reference(number: u64) -> String {
     format!("refs/discuss/pull/{number}")
 }
 
-impl<'a> Store<'a> {
+impl<'a> SealedRecord<'a> {
     pub fn open(scratch: &'a Scratch, forge: &'a dyn Forge, number: u64, own_login: &str) -> Result<Self> {
         let mut store = Self { scratch, forge, number, tip: None, sealed: None };
         store.tip = store.fetch()?;
         let Some(tip) = store.tip else { return Ok(store) };
-        let statuses = forge.statuses(&store.anchor(tip)?)?;
+        let statuses = forge.statuses(&scratch.first_commit(tip)?)?;
         let own = statuses
             .iter()
             .filter(|status| status.context == SEAL && status.creator.as_deref() == Some(own_login));
         let seals =
             own.filter_map(|seal| Some((seal.id, seal.description.strip_prefix(&store.seal_prefix())?)));
         if let Some(commit) = seals.max().and_then(|(_, commit)| scratch.find(commit)) {
-            let text = scratch.repo.git(["cat-file", "blob", &format!("{commit}:{FILE}")])?;
+            let text = scratch.file_in(commit, FILE)?;
             store.sealed = Some((commit, serde_json::from_str(&text).context(reference(number))?));
         }
         Ok(store)
@@ -122,7 +122,7 @@ impl<'a> Store<'a> {
             url: None,
             reference: Some(format!("discuss/pull/{}", self.number)),
         };
-        self.forge.post_status(&self.anchor(commit)?, &seal)?;
+        self.forge.post_status(&self.scratch.first_commit(commit)?, &seal)?;
         (self.tip, self.sealed) = (Some(commit), Some((commit, record.clone())));
         Ok(true)
     }
@@ -130,12 +130,6 @@ impl<'a> Store<'a> {
     fn fetch(&self) -> Result<Option<Oid>> {
         let name = reference(self.number);
         self.scratch.remote_has(&name)?.then(|| self.scratch.fetch(&name, &name)).transpose()
-    }
-
-    fn anchor(&self, tip: Oid) -> Result<String> {
-        let first =
-            self.scratch.repo.git(["rev-list", "--first-parent", "--max-parents=0", &tip.to_string()])?;
-        Ok(first.trim().to_owned())
     }
 
     fn seal_prefix(&self) -> String {

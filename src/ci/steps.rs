@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::acts::{Acts, Order};
+use super::acts::{Acts, PostedCommand};
 use super::branch::Branch;
 use super::trust::Ledger;
+use crate::actions::{Action, Command, Report, Runner, SeenVote, Target};
 use crate::document::{Author, Document, Id, Vote};
 use crate::error::{Error, Result};
-use crate::forge::{Review, User, Verdict};
-use crate::turn::decide::Action;
-use crate::turn::slash::Command;
-use crate::turn::{Failure, Report, Workspace};
+use crate::forge::{Review, ReviewState, User};
+use crate::panel::Failure;
 
-pub struct Panel<'a> {
-    pub workspace: Workspace,
+pub struct Steps<'a> {
+    pub runner: Runner<'a>,
     pub branch: &'a Branch<'a>,
     pub ledger: &'a Ledger,
     pub acts: &'a Acts,
@@ -23,46 +22,41 @@ pub struct Panel<'a> {
     pub may_push: bool,
     /// What came of each command in each discussion, by the comment's id.
     pub results: BTreeMap<u64, Vec<Result<String>>>,
-    /// Dollars.
-    pub spent: f64,
 }
 
-/// By id, which unlike a login cannot be changed or passed on.
+/// By id, which unlike a login cannot be changed or attempted on.
 pub fn person(user: &User, host: &str) -> Author {
     Author::person(&user.login, &format!("{}@users.noreply.{host}", user.id))
 }
 
-impl Panel<'_> {
+impl Steps<'_> {
     /// Returns the calls that failed.
-    pub fn sit(&mut self, path: &str, document: &Document) -> Result<Vec<Failure>> {
-        let (repo, text) = (&self.workspace.repo, document.render()?);
-        repo.write(&repo.lock()?, path, None, &text)?;
+    pub fn take(&mut self, path: &str, document: &Document) -> Result<Vec<Failure>> {
+        let repo = &self.runner.store.repo;
+        repo.write(&repo.lock()?, path, None, &document.render()?)?;
 
-        let (acts, mut failures) = (self.acts, Vec::new());
+        let acts = self.acts;
+        let mut failures = Vec::new();
         let mut reviews = acts.reviews.iter().peekable();
-        for order in acts.orders.iter().filter(|order| order.is_for(path)) {
-            while let Some(review) = reviews.next_if(|review| review.created < order.comment.created) {
+        for posted in acts.commands.iter().filter(|posted| posted.is_for(path)) {
+            while let Some(review) = reviews.next_if(|review| review.created < posted.comment.created) {
                 self.count_review(path, review)?;
             }
-            let Ok(command) = &order.command else { continue };
-            let result = self.obey(path, order, command).map(|report| {
+            let Ok(command) = &posted.command else { continue };
+            let result = self.obey(path, posted, command).map(|report| {
                 let said = if report.notes.is_empty() { "Done.".to_owned() } else { report.notes.join(" ") };
-                failures.extend(self.account(report));
+                failures.extend(report.failures);
                 said
             });
-            self.results.entry(order.comment.id).or_default().push(result);
+            self.results.entry(posted.comment.id).or_default().push(result);
         }
         reviews.try_for_each(|review| self.count_review(path, review).map(drop))?;
 
         // A review counts once a phase votes, and may move the discussion on to another.
         while failures.is_empty() {
             let is_due = self.may_call && !self.is_debating(path)?;
-            let report = if is_due {
-                self.workspace.run(path, false)
-            } else {
-                self.workspace.write(path, |draft| draft.lapse())
-            };
-            failures.extend(self.account(report?));
+            let command = if is_due { Command::Run { may_revise: false } } else { Command::Recount };
+            failures.extend(self.runner.run(Target::Path(path), &command)?.failures);
             let counted = acts
                 .reviews
                 .iter()
@@ -75,14 +69,8 @@ impl Panel<'_> {
         Ok(failures)
     }
 
-    fn account(&mut self, report: Report) -> Vec<Failure> {
-        self.spent += report.usage.cost.unwrap_or(0.0);
-        report.failures
-    }
-
-    fn obey(&mut self, path: &str, order: &Order, command: &Command) -> Result<Report> {
-        self.workspace.caller = Some(person(&order.comment.author, self.host));
-        let current = self.workspace.load(path)?.document.revision;
+    fn obey(&self, path: &str, posted: &PostedCommand, command: &Command) -> Result<Report> {
+        let current = self.runner.store.load(path)?.document.revision;
         let shown = self.ledger.with(path, |trusted| trusted.thread.shown.clone()).flatten();
         match command {
             Command::Act(action, _) if lets_pass(action) && shown.as_ref() != Some(&current) => {
@@ -91,20 +79,21 @@ impl Panel<'_> {
             }
             Command::Revise if !self.may_push => Err(Error::new("the job cannot push to this branch")
                 .hint("Its author can run `git discuss revise`.")),
-            _ => command.run(&self.workspace, path),
+            _ => self.runner.run_as(person(&posted.comment.author, self.host), Target::Path(path), command),
         }
     }
 
     /// Records a review as a vote on the revision that was reviewed, and tells whether it was new.
-    fn count_review(&mut self, path: &str, review: &Review) -> Result<bool> {
-        let vote = match review.verdict {
-            Verdict::Approved => Vote::Ready,
-            Verdict::ChangesRequested => Vote::Changes,
-            Verdict::Dismissed => return Ok(false),
+    fn count_review(&self, path: &str, review: &Review) -> Result<bool> {
+        let vote = match review.state {
+            ReviewState::Approved => Vote::Ready,
+            ReviewState::ChangesRequested => Vote::Changes,
+            ReviewState::Dismissed => return Ok(false),
         };
         let id = Id::derived(&["review", &review.id.to_string(), &review.created.to_string(), path]);
-        let (discussion, reviewer) = (self.workspace.load(path)?, person(&review.author, self.host));
-        let (state, document) = (discussion.state(), &discussion.document);
+        let discussion = self.runner.store.load(path)?;
+        let state = discussion.state();
+        let document = &discussion.document;
         let is_known = document.entries.iter().any(|entry| entry.id.nonce() == id.nonce());
         let is_needless = vote == Vote::Ready && state.is_over();
         if is_known || is_needless || !state.is_voting() || state.closed.is_some() {
@@ -118,21 +107,20 @@ impl Panel<'_> {
             return Ok(false);
         };
 
-        self.workspace.caller = Some(reviewer);
-        let report = self.workspace.vote_on(path, vote, &review.body, &revision, id)?;
-        let approvals = self.workspace.load(path)?.document.entries.into_iter();
+        let command = Command::VoteOn(SeenVote { vote, text: review.body.clone(), revision, id });
+        self.runner.run_as(person(&review.author, self.host), Target::Path(path), &command)?;
+        let approvals = self.runner.store.load(path)?.document.entries.into_iter();
         let approvals = approvals.filter(|entry| vote == Vote::Ready && entry.id.nonce() == id.nonce());
         let approvals: Vec<_> = approvals.map(|entry| (entry.id, review.author.id)).collect();
         self.ledger.with(path, |trusted| trusted.thread.approvals.extend(approvals));
-        self.account(report);
         Ok(true)
     }
 
     /// Between a debate's rounds the panel speaks only when asked to, or to a new text.
     fn is_debating(&self, path: &str) -> Result<bool> {
-        let discussion = self.workspace.load(path)?;
+        let discussion = self.runner.store.load(path)?;
         let state = discussion.state();
-        let is_due = discussion.calls(&state, &[], &self.workspace.catalog).iter().any(|call| call.is_due);
+        let is_due = discussion.calls(&state, &[], &self.runner.store.catalog).iter().any(|call| call.is_due);
         Ok(state.debate.as_ref().is_some_and(|debate| debate.is_running()) && !is_due)
     }
 }

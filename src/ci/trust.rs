@@ -6,12 +6,12 @@ use std::rc::Rc;
 
 use super::branch::Branch;
 use super::record::{Kept, Thread};
+use crate::actions::CODE_REVIEW;
+use crate::catalog::Catalog;
 use crate::document::settings::names;
 use crate::document::{Author, Document, Entry, Event, Id, Settings, Vote};
 use crate::error::{Error, Result};
-use crate::participants::Catalog;
-use crate::turn::Overseer;
-use crate::turn::start::CODE_REVIEW;
+use crate::store::Overseer;
 
 /// The author of text that was typed into a thread.
 pub fn nobody() -> Author {
@@ -128,7 +128,7 @@ impl Trusted {
     }
 }
 
-/// What is trusted of each discussion, shared with the workspace that it oversees.
+/// What is trusted of each discussion, shared with the store that it oversees.
 #[derive(Clone, Default)]
 pub struct Ledger(pub Rc<RefCell<BTreeMap<String, Trusted>>>);
 

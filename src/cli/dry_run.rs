@@ -1,12 +1,14 @@
 //! `--dry-run`, for the commands that take a turn.
 
-use super::output::{BOLD, DIM, PLAIN, Page, RED};
+use super::exit::Exit;
+use super::flags::CallFlags;
+use super::output::{BOLD, DIM, Output, PLAIN, Page, RED};
 use super::writing::WriteFlags;
-use super::{CallFlags, Exit, Output};
+use crate::actions::dry_run::DryRun;
+use crate::actions::{Command, Listener, Runner, Target};
 use crate::error::Result;
+use crate::store::Store;
 use crate::text::{columns, dollars, one_line, tokens};
-use crate::turn::dry_run::DryRun;
-use crate::turn::{Report, Setup, Subject, Workspace};
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct TurnFlags {
@@ -21,33 +23,13 @@ pub struct TurnFlags {
 
 impl TurnFlags {
     /// Takes the turn or, in a dry run, shows its plan.
-    pub fn perform(
-        &self,
-        out: &Output,
-        plan: impl FnOnce(&Workspace) -> Result<DryRun>,
-        take: impl FnOnce(&Workspace) -> Result<Report>,
-    ) -> Result<Exit> {
+    pub fn send(&self, out: &Output, target: Target<'_>, command: &Command) -> Result<Exit> {
         if !self.dry_run {
-            return self.write.perform(out, Some(&self.calls), take);
+            return self.write.send(out, Some(&self.calls), target, command);
         }
-        let mut workspace = Workspace::discover()?;
-        self.calls.apply(&mut workspace);
-        let plan = plan(&workspace)?;
-        out.show(&workspace.repo, &plan, |page| write_plan(page, &plan))
-    }
-
-    /// The same for a discussion's first turn.
-    pub fn open(
-        &self,
-        out: &Output,
-        setup: &Setup,
-        subject: impl Fn(&Workspace) -> Result<Subject>,
-    ) -> Result<Exit> {
-        self.perform(
-            out,
-            |workspace| workspace.dry_open(&subject(workspace)?, setup),
-            |workspace| workspace.open(&subject(workspace)?, setup),
-        )
+        let store = Store::discover()?;
+        let plan = Runner::new(&store, self.calls.options(), Listener::default()).dry_run(target, command)?;
+        out.show(&store.repo, &plan, |page| write_plan(page, &plan))
     }
 }
 

@@ -3,12 +3,13 @@
 use std::io::Read;
 use std::path::PathBuf;
 
+use super::flags::FileArg;
+use crate::actions::{Action, Command, Report, Runner, Target};
 use crate::document::{MAX_BODY, Vote};
 use crate::error::{Context, Error, Result};
-use crate::repo::read_text;
+use crate::repo::{Repo, read_text};
+use crate::store::Writer;
 use crate::text::slug;
-use crate::turn::decide::Action;
-use crate::turn::{Report, Workspace};
 
 const HELP: &str = "<!-- Write your comment above this line. A line CONCERN: … blocks until it is \
     resolved, and @name asks a participant. -->";
@@ -28,10 +29,13 @@ pub struct TextFlags {
 
 impl TextFlags {
     /// Records the caller's comment, or vote, or both.
-    pub fn speak(&self, workspace: &Workspace, path: &str, vote: Option<Vote>) -> Result<Report> {
-        let kept = workspace.repo.state_dir().join(format!("COMMENT-{}.md", slug(path, 80)));
+    pub fn speak(&self, runner: &Runner<'_>, file: &FileArg, vote: Option<Vote>) -> Result<Report> {
+        let store = runner.store;
+        let path = &file.find(store)?;
+        let say = |text: String| runner.run(Target::Path(path), &Command::Act(Action::Comment(vote), text));
+        let kept = store.repo.state_dir().join(format!("COMMENT-{}.md", slug(path, 80)));
         let keep = |text: &str| {
-            std::fs::create_dir_all(workspace.repo.state_dir())
+            std::fs::create_dir_all(store.repo.state_dir())
                 .and_then(|()| std::fs::write(&kept, text))
                 .context(kept.display())
         };
@@ -40,32 +44,27 @@ impl TextFlags {
                 read_stdin(MAX_BODY).and_then(|text| keep(&text).map(|()| text))?
             }
             Some(file) => {
-                return workspace.act(
-                    path,
-                    &Action::Comment(vote),
-                    &read_text(file).map_err(|error| error.about(file.display()))?,
-                );
+                return say(read_text(file).map_err(|error| error.about(file.display()))?);
             }
             None if self.edit || (self.message.is_empty() && vote.is_none()) => {
-                workspace.check_writable(path)?;
-                workspace.load(path)?;
+                Writer::new(store, None).check_writable(path)?;
+                store.load(path)?;
                 keep(&format!("{}\n\n{HELP}\n", without_help(&read_text(&kept).unwrap_or_default())))?;
-                edit(workspace, &kept)?
+                edit(&store.repo, &kept)?
             }
-            None => return workspace.act(path, &Action::Comment(vote), &self.message.join("\n\n")),
+            None => return say(self.message.join("\n\n")),
         };
-        let report =
-            workspace.act(path, &Action::Comment(vote), &text).map_err(|error| match text.trim() {
-                "" => error,
-                _ => {
-                    let hint = format!(
-                        "{} Your text is kept in {}, and `git discuss comment` opens it again.",
-                        error.hint.as_deref().unwrap_or_default(),
-                        kept.display()
-                    );
-                    error.hint(hint.trim_start())
-                }
-            })?;
+        let report = say(text.clone()).map_err(|error| match text.trim() {
+            "" => error,
+            _ => {
+                let hint = format!(
+                    "{} Your text is kept in {}, and `git discuss comment` opens it again.",
+                    error.hint.as_deref().unwrap_or_default(),
+                    kept.display()
+                );
+                error.hint(hint.trim_start())
+            }
+        })?;
         let _ = std::fs::remove_file(kept);
         Ok(report)
     }
@@ -78,12 +77,12 @@ pub fn read_stdin(limit: usize) -> Result<String> {
     Ok(text)
 }
 
-fn edit(workspace: &Workspace, file: &std::path::Path) -> Result<String> {
-    let editor = workspace.repo.git(["var", "GIT_EDITOR"]).map_err(|_| {
+fn edit(repo: &Repo, file: &std::path::Path) -> Result<String> {
+    let editor = repo.editor().map_err(|_| {
         Error::new("no editor is set").hint("Give the text with -m TEXT, or set core.editor.")
     })?;
     let status = std::process::Command::new("sh")
-        .args(["-c", &format!("{} \"$@\"", editor.trim()), "editor"])
+        .args(["-c", &format!("{editor} \"$@\""), "editor"])
         .arg(file)
         .status()
         .context("the editor")?;

@@ -1,13 +1,11 @@
 //! The flags that many commands share.
 
-use std::io::IsTerminal;
-use std::sync::Arc;
-
-use super::progress::{Live, confirm};
-use super::{Output, Page, interrupt};
+use crate::actions::{Setup, Target};
+use crate::archive::Archive;
 use crate::error::{Error, Result};
+use crate::panel::CallOptions;
 use crate::providers::ModelId;
-use crate::turn::{Setup, Workspace};
+use crate::store::Store;
 
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct FileArg {
@@ -17,16 +15,12 @@ pub struct FileArg {
 }
 
 impl FileArg {
-    pub fn find(&self, workspace: &Workspace) -> Result<String> {
-        workspace.archive().find(self.file.as_deref())
+    pub fn find(&self, store: &Store) -> Result<String> {
+        Archive::of(store).find(self.file.as_deref())
     }
 
-    /// With nothing typed, a running debate is what is meant.
-    pub fn find_debate(&self, workspace: &Workspace) -> Result<String> {
-        let running = workspace.archive().find_where(self.file.as_deref(), |state| {
-            state.debate.as_ref().is_some_and(|debate| debate.is_running())
-        });
-        running.or_else(|_| self.find(workspace))
+    pub fn target(&self) -> Target<'_> {
+        Target::Typed(self.file.as_deref())
     }
 }
 
@@ -66,12 +60,7 @@ impl SetupFlags {
                 "Put a title in quotes, and write participants as @name. \
                 To adopt many files, name their folder.",
             )),
-            None => Ok(Setup {
-                names,
-                template: self.template.clone(),
-                context: self.context.clone(),
-                is_import: false,
-            }),
+            None => Ok(Setup { names, template: self.template.clone(), context: self.context.clone() }),
         }
     }
 }
@@ -87,20 +76,7 @@ pub struct CallFlags {
 }
 
 impl CallFlags {
-    pub fn apply(&self, workspace: &mut Workspace) {
-        (workspace.models, workspace.budget) = (self.models.clone(), self.budget);
-    }
-
-    /// Also shows progress, asks before a download, and listens for Ctrl-C.
-    pub(super) fn attend(&self, workspace: &mut Workspace, out: &Output) -> Result<Arc<Live>> {
-        self.apply(workspace);
-        let live = Arc::new(Live::new((!out.json).then(|| Page::new(Some(&workspace.repo)))));
-        let listener = live.clone();
-        workspace.progress = Arc::new(move |progress| listener.report(progress));
-        if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
-            workspace.consent = Some(Box::new(confirm));
-        }
-        interrupt::cancel_on_signal(workspace.cancel.clone())?;
-        Ok(live)
+    pub fn options(&self) -> CallOptions {
+        CallOptions { models: self.models.clone(), budget: self.budget }
     }
 }

@@ -2,7 +2,7 @@
 
 use tokio_util::sync::CancellationToken;
 
-use super::Exit;
+use super::exit::Exit;
 use crate::error::{Context, Result};
 
 pub fn cancel_on_signal(cancel: CancellationToken) -> Result<()> {

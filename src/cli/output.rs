@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
-use super::Exit;
+use super::exit::Exit;
 use crate::error::{Context, Error, Result};
 use crate::providers::mask_keys;
 use crate::repo::Repo;
@@ -113,17 +113,14 @@ impl Page {
 
     /// Through git's pager, where the output is a terminal.
     pub fn page(&self, repo: &Repo) -> Result<()> {
-        let is_off = repo
-            .config()?
-            .get("pager.discuss")
-            .is_some_and(|setting| git2::Config::parse_bool(setting).is_ok_and(|on| !on));
+        let is_off = repo.config()?.is_off("pager.discuss");
         let is_long =
             self.width.is_some() && self.text.lines().count() >= usize::from(termimad::terminal_size().1);
         if is_off || !is_long {
             return self.print();
         }
         let mut pager = Command::new("sh");
-        pager.args(["-c", repo.git(["var", "GIT_PAGER"])?.trim()]).stdin(Stdio::piped());
+        pager.args(["-c", &repo.pager()?]).stdin(Stdio::piped());
         let mut pager = pager
             .env("LESS", std::env::var_os("LESS").unwrap_or("FRX".into()))
             .spawn()
@@ -190,9 +187,9 @@ impl Output {
         complain("error", error);
         if self.json && !self.has_printed_json.get() {
             let _ =
-                self.print_json(&serde_json::json!({"error": mask_keys(&error.message), "hint": error.hint}));
+                self.print_json(&serde_json::json!({"error": mask_keys(&error.message), "hint": error.hint, "kind": error.kind}));
         }
-        if error.interrupted { Exit::Interrupted } else { Exit::Error }
+        if error.is_interrupted() { Exit::Interrupted } else { Exit::Error }
     }
 }
 

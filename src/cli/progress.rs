@@ -2,16 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io::IsTerminal;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::output::{DIM, Page};
-use super::render;
+use super::{interrupt, render};
+use crate::actions::{Listener, Progress};
+use crate::error::Result;
+use crate::panel::{Arriving, CallEvent, Callee, Consent};
 use crate::providers::Signal;
+use crate::repo::Repo;
 use crate::text::one_line;
-use crate::turn::{Arriving, Callee, Progress};
 
 pub struct Live {
     /// An empty page for stdout; None with `--json`.
@@ -38,14 +41,14 @@ impl Live {
         let Ok(mut seen) = self.seen.lock() else { return };
         match progress {
             Progress::Waiting => drop(self.bars.as_ref().map(|bars| bars.println(Progress::WAITING))),
-            Progress::Calling(callees) => self.begin(&mut seen, &callees),
-            Progress::Signal { participant, signal } => {
+            Progress::Call(CallEvent::Calling(callees)) => self.begin(&mut seen, &callees),
+            Progress::Call(CallEvent::Signal { participant, signal }) => {
                 if let Some((bar, reply)) = seen.lines.get_mut(&participant) {
                     reply.hear(&signal);
                     bar.set_message(one_line(&latest_words(&signal, reply), 200));
                 }
             }
-            Progress::Answered { participant, result } => {
+            Progress::Call(CallEvent::Answered { participant, result }) => {
                 if let Some((bar, _)) = seen.lines.remove(&participant) {
                     bar.finish_with_message(result);
                     seen.ended.push(bar);
@@ -54,6 +57,7 @@ impl Live {
                     self.clear(&mut seen);
                 }
             }
+            Progress::Opened(_) => {}
             Progress::Step(report) => self.print(|page| render::entries(page, &report).gap()),
         }
     }
@@ -120,4 +124,18 @@ pub fn confirm(question: &str) -> bool {
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer).is_ok()
         && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
+}
+
+/// Shows progress, asks before a download, and listens for Ctrl-C. `is_quiet` keeps stdout free.
+pub fn attend(repo: &Repo, is_quiet: bool) -> Result<(Listener, Arc<Live>)> {
+    let live = Arc::new(Live::new((!is_quiet).then(|| Page::new(Some(repo)))));
+    let shown = live.clone();
+    let can_ask = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+    let listener = Listener {
+        progress: Arc::new(move |progress| shown.report(progress)),
+        consent: can_ask.then(|| Box::new(confirm) as Consent),
+        ..Listener::default()
+    };
+    interrupt::cancel_on_signal(listener.cancel.clone())?;
+    Ok((listener, live))
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anstyle::Style;
 
 use super::output::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
+use crate::actions::{Report, Response};
 use crate::archive::Listing;
 use crate::archive::status::ConcernStatus;
 use crate::document::{Entry, Event, Vote, short_revision};
@@ -12,7 +13,6 @@ use crate::repo::Repo;
 use crate::rules::concerns::CONCERN;
 use crate::rules::outcome::Outcome;
 use crate::text::{columns, one_line};
-use crate::turn::{Report, Response};
 
 /// In a turn's summary. A debate's replies are shown whole.
 const REPLY_LINES: usize = 24;

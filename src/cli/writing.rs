@@ -2,11 +2,15 @@
 
 use std::time::Instant;
 
+use super::exit::Exit;
 use super::flags::{CallFlags, FileArg};
-use super::{Exit, Output, Page, render};
+use super::output::{Output, Page};
+use super::progress::attend;
+use super::render;
+use crate::actions::{Action, Command, Listener, Report, Runner, Target};
 use crate::error::{Error, Result};
-use crate::turn::decide::Action;
-use crate::turn::{Report, Workspace};
+use crate::repo::Repo;
+use crate::store::{Policy, Store, sync};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct WriteFlags {
@@ -29,48 +33,63 @@ pub struct Outcome {
 
 impl From<Report> for Outcome {
     fn from(report: Report) -> Self {
-        Self { report, extra: serde_json::json!({}), is_shown: false }
+        Self { is_shown: report.is_of_folder, report, extra: serde_json::json!({}) }
     }
 }
 
 impl WriteFlags {
-    /// Runs a command that writes, pushes if asked to, and prints the result.
+    /// Sends one command to the runner. `calls` is None for one that calls nobody.
+    pub fn send(
+        &self,
+        out: &Output,
+        calls: Option<&CallFlags>,
+        target: Target<'_>,
+        command: &Command,
+    ) -> Result<Exit> {
+        self.perform(out, calls, |runner| runner.run(target, command))
+    }
+
+    /// Gives `command` a runner, pushes if asked to, and prints the result.
     pub fn perform<T: Into<Outcome>>(
         &self,
         out: &Output,
         calls: Option<&CallFlags>,
-        command: impl FnOnce(&Workspace) -> Result<T>,
+        command: impl FnOnce(&Runner<'_>) -> Result<T>,
     ) -> Result<Exit> {
-        let (began, mut workspace) = (Instant::now(), Workspace::discover()?);
-        workspace.commits = !self.no_commit;
-        let upstream = self.push.then(|| workspace.repo.upstream()).transpose()?;
-        let live = calls.map(|calls| calls.attend(&mut workspace, out)).transpose()?;
-        let result = command(&workspace);
+        let began = Instant::now();
+        let store =
+            Store::with_policy(Repo::discover()?, Policy { no_commit: self.no_commit, ..Policy::default() });
+        let upstream = self.push.then(|| store.repo.upstream()).transpose()?;
+        let (listener, live) = calls.map(|_| attend(&store.repo, out.json)).transpose()?.unzip();
+        let listener: Listener = listener.unwrap_or_default();
+        let cancel = listener.cancel.clone();
+        let runner = Runner::new(&store, calls.map(CallFlags::options).unwrap_or_default(), listener);
+        let result = command(&runner);
         live.inspect(|live| live.finish());
         let mut outcome: Outcome = result?.into();
-        let pushed = upstream.map(|upstream| workspace.push(&upstream)).transpose();
+        let pushed = upstream.map(|upstream| sync::push(&store, &upstream, &cancel)).transpose();
         outcome
             .report
             .notes
             .extend(pushed.iter().flatten().map(|pushed| format!("Pushed to {}.", pushed.upstream)));
-        let exit = outcome.print(out, &workspace, began)?;
+        let exit = outcome.print(out, &store.repo, began)?;
         pushed.map(|_| exit)
     }
 }
 
 impl Outcome {
-    pub fn print(&self, out: &Output, workspace: &Workspace, began: Instant) -> Result<Exit> {
+    pub fn print(&self, out: &Output, repo: &Repo, began: Instant) -> Result<Exit> {
         let report = &self.report;
         if out.json {
             let mut json = serde_json::json!(report);
             self.extra.as_object().into_iter().flatten().for_each(|(key, value)| json[key] = value.clone());
             out.print_json(&json)?;
         } else if !report.all_failed() || report.commit.is_some() {
-            let mut page = Page::new(Some(&workspace.repo));
+            let mut page = Page::new(Some(repo));
             if !self.is_shown {
                 render::entries(&mut page, report);
             }
-            render::result(page.gap(), report, &workspace.repo, began.elapsed()).print()?;
+            render::result(page.gap(), report, repo, began.elapsed()).print()?;
         }
         // Those who failed for the same reason share a line.
         let failures = report.failures.chunk_by(|a, b| a.error == b.error).map(|same| {
@@ -99,15 +118,12 @@ pub struct DecisionFlags {
 }
 
 impl DecisionFlags {
-    pub fn decide(&self, out: &Output, action: &Action) -> Result<Exit> {
-        self.write.perform(out, None, |workspace| {
-            let path = match action {
-                Action::Reopen => {
-                    workspace.archive().find_where(self.file.file.as_deref(), |state| state.is_settled())?
-                }
-                _ => self.file.find(workspace)?,
-            };
-            workspace.act(&path, action, self.message.as_deref().unwrap_or_default())
-        })
+    pub fn decide(self, out: &Output, action: Action) -> Result<Exit> {
+        self.write.send(
+            out,
+            None,
+            self.file.target(),
+            &Command::Act(action, self.message.unwrap_or_default()),
+        )
     }
 }

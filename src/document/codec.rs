@@ -6,7 +6,10 @@ use std::str::FromStr;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-use super::{Author, Decision, Entry, Event, Kind, Spend, body};
+use super::author::{Author, Kind};
+use super::body;
+use super::entry::{Decision, Entry, Event};
+use super::spend::Spend;
 use crate::error::{Error, Result};
 use crate::text::safe::{escape_markdown, unescape_markdown};
 

@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Author, Id, Spend, Threshold, Vote};
+use super::author::Author;
+use super::id::Id;
+use super::spend::Spend;
+use super::threshold::Threshold;
+use super::vote::Vote;
 use crate::text;
 
 /// The status until a phase earns another.
@@ -196,4 +200,9 @@ impl Entry {
             None => self.author.name.clone(),
         }
     }
+}
+
+/// To the second, in UTC.
+pub fn timestamp(time: jiff::Timestamp) -> String {
+    format!("{time:.0}")
 }

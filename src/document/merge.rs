@@ -2,8 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::entry::Entry;
+use super::file::Document;
 use super::front::Front;
-use super::{Document, Entry, Settings, Typed};
+use super::settings::Settings;
+use super::typed::Typed;
 use crate::error::{Error, Result};
 use crate::text::lines::{line_end, lines};
 

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::codec::{self, FACTS, HEADING};
-use super::{Entry, Typed};
+use super::entry::Entry;
+use super::typed::Typed;
 use crate::error::{Error, Result};
 use crate::text::clean;
 use crate::text::lines::{Fences, Line, Lines, line_number, lines_from};

@@ -1,6 +1,6 @@
 //! Text that someone typed into the thread, which the next write turns into a comment.
 
-use super::Vote;
+use super::vote::Vote;
 use crate::error::Result;
 use crate::text::lines::{labelled, spoken_lines};
 

@@ -1,8 +1,9 @@
 //! Gitea and Forgejo.
 
 use super::http::Http;
+use super::job::Job;
+use super::pull::User;
 use super::rest::{Dialect, Rest};
-use super::{Job, User};
 use crate::error::Result;
 
 const TOKEN_HINT: &str = "The token needs the scopes write:repository, write:issue and read:user, and its \

@@ -3,8 +3,8 @@
 use reqwest::Method;
 use serde_json::json;
 
-use super::Job;
 use super::http::Http;
+use super::job::Job;
 use super::rest::{Dialect, Rest};
 use crate::error::{Error, Result};
 

@@ -6,7 +6,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::http::Http;
-use super::{Comment, Forge, Job, PostedStatus, Pull, Review, State, Status, User, Verdict};
+use super::job::Job;
+use super::pull::{Comment, Forge, PostedStatus, Pull, Review, ReviewState, State, Status, User};
 use crate::error::Result;
 
 const TOKEN_HINT: &str = "The token must be an access token with the `api` scope and the Developer role. \
@@ -150,12 +151,14 @@ impl Forge for GitLab {
         let versions: Vec<Version> = self.http.list(&format!("{}/versions?per_page=100", self.request))?;
         let mut reviews = Vec::new();
         for note in self.notes()?.into_iter().rev().filter(|note| note.system) {
-            let verdict = match note.body.as_str() {
-                "requested changes" => Verdict::ChangesRequested,
+            let state = match note.body.as_str() {
+                "requested changes" => ReviewState::ChangesRequested,
                 "approved this merge request" => {
                     let position = standing.iter().position(|approver| approver.user.id == note.author.id);
                     // Only an approver's last approval can be the one that stands.
-                    position.map(|at| standing.remove(at)).map_or(Verdict::Dismissed, |_| Verdict::Approved)
+                    position
+                        .map(|at| standing.remove(at))
+                        .map_or(ReviewState::Dismissed, |_| ReviewState::Approved)
                 }
                 _ => continue,
             };
@@ -164,7 +167,7 @@ impl Forge for GitLab {
             reviews.push(Review {
                 id: note.id,
                 author: note.author.into(),
-                verdict,
+                state,
                 body: String::new(),
                 commit: seen.and_then(|version| version.head_commit_sha.clone()),
                 created: note.created_at,

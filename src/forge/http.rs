@@ -9,7 +9,7 @@ use reqwest::{Method, StatusCode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, ErrorKind, Result};
 
 const RETRIES: usize = 4;
 /// Beyond this a job would burn more runner time than a rerun costs.
@@ -111,7 +111,7 @@ impl Http {
             return serde_json::from_str(&answer.body).context(format!("unexpected answer from {url}"));
         }
         let said: String = answer.body.trim().chars().take(300).collect();
-        let error = Error::new(format!("{url} answered {}: {said}", answer.status));
+        let error = Error::new(format!("{url} answered {}: {said}", answer.status)).of_kind(ErrorKind::Call);
         Err(match (answer.rate_limit(Timestamp::now()), answer.status.as_u16()) {
             (Some(wait), _) => error.hint(format!(
                 "The forge's rate limit is used up. Run the job again in {} minutes.",

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::http::Http;
-use super::{Comment, Forge, Job, PostedStatus, Pull, Review, Status, User, Verdict};
+use super::job::Job;
+use super::pull::{Comment, Forge, PostedStatus, Pull, Review, ReviewState, Status, User};
 use crate::error::Result;
 
 /// Where one forge's API differs from the other's.
@@ -154,17 +155,17 @@ impl<D: Dialect> Forge for Rest<D> {
     fn reviews(&self) -> Result<Vec<Review>> {
         let reviews: Vec<WireReview> = self.list(&format!("pulls/{}/reviews", self.number))?;
         let convert = |wire: WireReview| {
-            let verdict = match wire.state.as_str() {
-                _ if wire.dismissed => Verdict::Dismissed,
-                "DISMISSED" => Verdict::Dismissed,
-                "APPROVED" => Verdict::Approved,
-                state if state == D::CHANGES_REQUESTED => Verdict::ChangesRequested,
+            let state = match wire.state.as_str() {
+                _ if wire.dismissed => ReviewState::Dismissed,
+                "DISMISSED" => ReviewState::Dismissed,
+                "APPROVED" => ReviewState::Approved,
+                state if state == D::CHANGES_REQUESTED => ReviewState::ChangesRequested,
                 _ => return None,
             };
             Some(Review {
                 id: wire.id,
                 author: wire.user?,
-                verdict,
+                state,
                 body: wire.body.unwrap_or_default(),
                 commit: wire.commit_id,
                 created: wire.submitted_at?,

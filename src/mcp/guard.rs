@@ -4,13 +4,12 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::archive::Discussion;
 use crate::document::settings::names;
 use crate::document::{Author, Document, Entry, Event, Id};
 use crate::error::{Error, Result};
 use crate::repo::Repo;
 use crate::rules::mentions::ALL;
-use crate::turn::{Overseer, Workspace};
+use crate::store::{Discussion, Overseer, Store};
 
 const FOR_A_PERSON: &str = "If the edit is yours, undo it, and speak with the `comment` tool. \
     If not, leave it: a person's `git discuss turn` commits it.";
@@ -100,21 +99,20 @@ impl Overseer for Guard {
 
 /// Refuses a panel by which the agent would choose a vendor or add a voter. `called` are the names
 /// in its arguments; a new roster may also come from front matter that it wrote.
-pub fn check_panel(workspace: &Workspace, discussion: &Discussion, called: &[String]) -> Result<()> {
+pub fn check_panel(store: &Store, discussion: &Discussion, called: &[String]) -> Result<()> {
     let roster = &discussion.document.settings.participants;
-    let committed =
-        workspace.repo.head()?.text(&discussion.path)?.and_then(|text| Document::preset(&text).ok());
+    let committed = store.repo.head()?.text(&discussion.path)?.and_then(|text| Document::preset(&text).ok());
     let agreed = committed.map(|settings| settings.participants).unwrap_or_default();
     let is_chosen =
         |name: &&String| !agreed.contains(name) && !discussion.template.participants.contains(name);
     for name in roster.iter().filter(is_chosen) {
-        if workspace.catalog.participant(name)?.persona().is_some_and(|persona| persona.vendor().is_some()) {
+        if store.catalog.participant(name)?.persona().is_some_and(|persona| persona.vendor().is_some()) {
             return Err(Error::new(format!("@{name} is a vendor's model, and only a person chooses models"))
                 .hint("Name personas, such as architect, security or skeptic."));
         }
     }
     for name in names(called).iter().filter(|name| *name != ALL && !roster.contains(name)) {
-        if workspace.catalog.participant(name)?.is_voting() {
+        if store.catalog.participant(name)?.is_voting() {
             return Err(Error::new(format!("@{name} is not on the roster, and only a person adds a voter"))
                 .hint(format!("The roster is {}.", roster.join(", "))));
         }

@@ -9,16 +9,17 @@ use rmcp::model::ProgressNotificationParam;
 use rmcp::service::RequestContext;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 
+use crate::actions::Progress;
+use crate::panel::CallEvent;
 use crate::providers::Signal;
 use crate::text::one_line;
-use crate::turn::Progress;
 
 /// The last step is repeated this often, as many clients give up on a silent call.
 const HEARTBEAT: Duration = Duration::from_secs(10);
 
 pub fn listener(steps: UnboundedSender<String>) -> Arc<dyn Fn(Progress) + Send + Sync> {
     Arc::new(move |progress| {
-        let is_announcement = matches!(progress, Progress::Calling(_));
+        let is_announcement = matches!(progress, Progress::Call(CallEvent::Calling(_)));
         for step in describe(progress).iter().map(|step| one_line(step, 300)) {
             // The log says where the text goes, whether or not the client asked for progress.
             if is_announcement {
@@ -32,15 +33,17 @@ pub fn listener(steps: UnboundedSender<String>) -> Arc<dyn Fn(Progress) + Send +
 fn describe(progress: Progress) -> Vec<String> {
     let (participant, step) = match progress {
         Progress::Waiting => return vec![Progress::WAITING.to_owned()],
-        Progress::Calling(callees) => {
+        Progress::Call(CallEvent::Calling(callees)) => {
             return callees
                 .iter()
                 .map(|callee| format!("{}: sending to {}", callee.participant, callee.destination))
                 .collect();
         }
-        Progress::Answered { participant, result } => (participant, result),
-        Progress::Signal { signal: Signal::Text(_), .. } | Progress::Step(_) => return Vec::new(),
-        Progress::Signal { participant, signal } => (participant, signal.to_string()),
+        Progress::Call(CallEvent::Answered { participant, result }) => (participant, result),
+        Progress::Call(CallEvent::Signal { signal: Signal::Text(_), .. })
+        | Progress::Opened(_)
+        | Progress::Step(_) => return Vec::new(),
+        Progress::Call(CallEvent::Signal { participant, signal }) => (participant, signal.to_string()),
     };
     vec![format!("{participant}: {step}")]
 }

@@ -11,10 +11,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{guard, views};
-use crate::archive::{Discussion, Filter};
+use crate::actions::{Action, Command, Runner, Setup, Target, Topic, TurnOptions};
+use crate::archive::{Archive, Filter};
 use crate::error::{Error, Result};
-use crate::turn::decide::Action;
-use crate::turn::{Setup, Subject, TurnOptions, Workspace};
+use crate::store::Discussion;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Effect {
@@ -29,11 +29,11 @@ pub struct Tool {
     effect: Effect,
     description: &'static str,
     schema: fn() -> Result<Arc<JsonObject>, String>,
-    pub run: fn(&Workspace, Value) -> Result<Value>,
+    pub run: fn(&Runner<'_>, Value) -> Result<Value>,
 }
 
 trait Arguments: DeserializeOwned + JsonSchema + 'static {
-    fn run(self, workspace: &Workspace) -> Result<Value>;
+    fn run(self, runner: &Runner<'_>) -> Result<Value>;
 }
 
 pub static ALL: [Tool; 7] = [
@@ -88,7 +88,7 @@ impl Tool {
     }
 }
 
-fn parse_and_run<A: Arguments>(workspace: &Workspace, mut arguments: Value) -> Result<Value> {
+fn parse_and_run<A: Arguments>(runner: &Runner<'_>, mut arguments: Value) -> Result<Value> {
     // Models often send null or "" for an argument that they mean to leave out.
     if let Some(given) = arguments.as_object_mut() {
         given.retain(|_, value| !value.is_null() && value != "");
@@ -96,11 +96,15 @@ fn parse_and_run<A: Arguments>(workspace: &Workspace, mut arguments: Value) -> R
     let arguments: A = serde_json::from_value(arguments).map_err(|error| {
         Error::new(format!("wrong arguments: {error}")).hint("Follow the tool's input schema.")
     })?;
-    arguments.run(workspace)
+    arguments.run(runner)
 }
 
-fn load(workspace: &Workspace, file: Option<&str>) -> Result<Discussion> {
-    workspace.load(&workspace.archive().find(file)?)
+fn send(runner: &Runner<'_>, target: Target<'_>, command: &Command) -> Result<Value> {
+    views::report(runner.run(target, command)?)
+}
+
+fn load(runner: &Runner<'_>, file: Option<&str>) -> Result<Discussion> {
+    runner.store.load(&Archive::of(runner.store).find(file)?)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -111,8 +115,8 @@ struct Why {
 }
 
 impl Arguments for Why {
-    fn run(self, workspace: &Workspace) -> Result<Value> {
-        Ok(views::reasons(workspace.archive().why(&workspace.repo.relative(&self.path)?)?))
+    fn run(self, runner: &Runner<'_>) -> Result<Value> {
+        Ok(views::reasons(Archive::of(runner.store).why(&runner.store.repo.relative(&self.path)?)?))
     }
 }
 
@@ -126,12 +130,12 @@ struct List {
 }
 
 impl Arguments for List {
-    fn run(self, workspace: &Workspace) -> Result<Value> {
+    fn run(self, runner: &Runner<'_>) -> Result<Value> {
         let Some(phrase) = self.search else {
             let filter = Filter { statuses: self.status.into_iter().collect(), ..Filter::default() };
-            return Ok(views::latest(workspace.archive().list(&filter)?, |listing| listing));
+            return Ok(views::latest(Archive::of(runner.store).list(&filter)?, |listing| listing));
         };
-        let mut found = workspace.archive().search(&phrase)?;
+        let mut found = Archive::of(runner.store).search(&phrase)?;
         found.items.retain(|hit| {
             self.status.as_ref().is_none_or(|status| status.eq_ignore_ascii_case(&hit.listing.status))
         });
@@ -147,8 +151,8 @@ struct Status {
 }
 
 impl Arguments for Status {
-    fn run(self, workspace: &Workspace) -> Result<Value> {
-        Ok(views::status(workspace.archive().status(&load(workspace, self.file.as_deref())?)))
+    fn run(self, runner: &Runner<'_>) -> Result<Value> {
+        Ok(views::status(Archive::of(runner.store).status(&load(runner, self.file.as_deref())?)))
     }
 }
 
@@ -162,8 +166,8 @@ struct Read {
 }
 
 impl Arguments for Read {
-    fn run(self, workspace: &Workspace) -> Result<Value> {
-        Ok(views::thread(&load(workspace, self.file.as_deref())?, self.from))
+    fn run(self, runner: &Runner<'_>) -> Result<Value> {
+        Ok(views::thread(&load(runner, self.file.as_deref())?, self.from))
     }
 }
 
@@ -185,20 +189,15 @@ struct Open {
 }
 
 impl Arguments for Open {
-    fn run(self, workspace: &Workspace) -> Result<Value> {
-        let subject = match (self.subject, self.range) {
-            (Some(typed), None) => workspace.subject(&typed, Subject::Question)?,
-            (None, Some(range)) => Subject::Range(workspace.repo.lasting_range(Some(&range))?),
+    fn run(self, runner: &Runner<'_>) -> Result<Value> {
+        let topic = match (self.subject, self.range) {
+            (Some(typed), None) => Topic::Text(typed),
+            (None, Some(range)) => Topic::Code(Some(range)),
             _ => return Err(Error::new("`open` takes either `subject` or `range`").hint("Give one of them.")),
         };
-        let setup = Setup {
-            names: self.participants,
-            template: self.template,
-            context: self.context,
-            is_import: false,
-        };
-        guard::check_panel(workspace, &workspace.plan_start(&subject, &setup)?.discussion, &setup.names)?;
-        views::report(workspace.open(&subject, &setup)?)
+        let setup = Setup { names: self.participants, template: self.template, context: self.context };
+        guard::check_panel(runner.store, &runner.preview(&topic, &setup)?, &setup.names)?;
+        send(runner, Target::Typed(None), &Command::Open { topic, setup })
     }
 }
 
@@ -215,12 +214,12 @@ struct Turn {
 }
 
 impl Arguments for Turn {
-    fn run(self, workspace: &Workspace) -> Result<Value> {
-        let discussion = load(workspace, self.file.as_deref())?;
-        guard::check_panel(workspace, &discussion, &self.participants)?;
+    fn run(self, runner: &Runner<'_>) -> Result<Value> {
+        let discussion = load(runner, self.file.as_deref())?;
+        guard::check_panel(runner.store, &discussion, &self.participants)?;
         let options =
             TurnOptions { names: self.participants, message: self.message, ..TurnOptions::default() };
-        views::report(workspace.turn(&discussion.path, &options)?)
+        send(runner, Target::Path(&discussion.path), &Command::Turn(options))
     }
 }
 
@@ -234,9 +233,9 @@ struct Comment {
 }
 
 impl Arguments for Comment {
-    fn run(self, workspace: &Workspace) -> Result<Value> {
-        let discussion = load(workspace, self.file.as_deref())?;
-        guard::check_panel(workspace, &discussion, &[])?;
-        views::report(workspace.act(&discussion.path, &Action::Comment(None), &self.message)?)
+    fn run(self, runner: &Runner<'_>) -> Result<Value> {
+        let discussion = load(runner, self.file.as_deref())?;
+        guard::check_panel(runner.store, &discussion, &[])?;
+        send(runner, Target::Path(&discussion.path), &Command::Act(Action::Comment(None), self.message))
     }
 }

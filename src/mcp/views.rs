@@ -3,14 +3,15 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::actions::Report;
 use crate::archive::status::{ConcernStatus, Next, Status};
 use crate::archive::why::Reason;
-use crate::archive::{Discussion, Found, Listing};
+use crate::archive::{Found, Listing};
 use crate::error::{Error, Result};
 use crate::providers::cut;
 use crate::rules::outcome::Outcome;
+use crate::store::Discussion;
 use crate::text::one_line;
-use crate::turn::Report;
 
 /// The most items of any list.
 const ITEMS: usize = 20;

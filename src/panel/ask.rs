@@ -1,21 +1,15 @@
-//! A participant with its model, checked before anything is paid for, and asked until it answers usably.
+//! Asking one participant until it answers usably.
 
 use std::sync::Arc;
 
-use super::Workspace;
-use super::progress::{Callee, Progress};
+use super::events::CallEvent;
+use super::panelist::Panelist;
+use super::program;
+use super::setup::Panel;
+use crate::catalog::Source;
 use crate::document::{Author, Entry, Kind, Spend, timestamp};
-use crate::error::{Error, Result};
-use crate::participants::choice::{Choice, choose};
-use crate::participants::{Participant, Source, program};
+use crate::error::{Error, ErrorKind, Result};
 use crate::providers::{self, Block, ModelId, Request, Signal, Stop, Usage};
-
-#[derive(Debug, Clone)]
-pub struct Seat {
-    pub participant: Arc<Participant>,
-    /// None for a program.
-    pub choice: Option<Choice>,
-}
 
 /// What a participant is sent.
 #[derive(Debug, Clone)]
@@ -50,116 +44,75 @@ impl<T> Answer<T> {
     }
 }
 
-impl Seat {
-    pub fn name(&self) -> &str {
-        &self.participant.name
-    }
-
-    pub fn model(&self) -> Option<&ModelId> {
-        self.choice.as_ref().map(|choice| &choice.model)
-    }
-
-    pub fn destination(&self) -> String {
-        match (&self.participant.source, self.model()) {
-            (Source::Program(path), _) => path.display().to_string(),
-            (_, Some(model)) => providers::endpoint(model)
-                .map_or(model.to_string(), |endpoint| format!("{model} at {endpoint}")),
-            (_, None) => String::new(),
+impl Panel<'_> {
+    /// Refuses what would make these calls fail, as far as that is known before any is paid for.
+    pub fn check_callable(&self, panelists: &[&Panelist]) -> Result<()> {
+        for panelist in panelists {
+            let checked = panelist.model().map_or(Ok(()), |model| self.runtime()?.models.preflight(model));
+            checked.map_err(|error| error.about(format!("@{}", panelist.name())))?;
         }
-    }
-}
-
-impl Workspace {
-    /// `roster` decides which of several `--model`s a member gets.
-    pub fn seat(&self, name: &str, roster: &[String]) -> Result<Seat> {
-        let participant = self.catalog.participant(name)?;
-        let personas = roster
-            .iter()
-            .filter(|member| self.catalog.participant(member).is_ok_and(|member| member.persona().is_some()));
-        let place = personas.into_iter().position(|member| member == name).unwrap_or(0);
-        let choice = participant
-            .persona()
-            .map(|persona| choose(name, persona, place, &self.models, self.repo.config()?))
-            .transpose()?;
-        Ok(Seat { participant, choice })
-    }
-
-    /// What would make this seat's call fail, as far as that is known without the network.
-    fn check_seat(&self, seat: &Seat) -> Result<()> {
-        seat.model()
-            .map_or(Ok(()), |model| self.session()?.models.preflight(model))
-            .map_err(|error| error.about(format!("@{}", seat.name())))
-    }
-
-    /// The last checks before these seats are called.
-    pub(super) fn clear<'s>(&self, seats: impl IntoIterator<Item = &'s Seat> + Clone) -> Result<()> {
-        seats.clone().into_iter().try_for_each(|seat| self.check_seat(seat))?;
-        seats
-            .into_iter()
-            .filter_map(|seat| seat.choice.as_ref())
-            .try_for_each(|choice| self.agree_on_download(choice))
-    }
-
-    /// Says where the text goes, before it is sent.
-    pub(super) fn announce<'s>(&self, seats: impl IntoIterator<Item = &'s Seat>) {
-        let callees: Vec<Callee> = seats
-            .into_iter()
-            .map(|seat| Callee {
-                participant: seat.name().to_owned(),
-                destination: seat.destination(),
-                is_model: seat.model().is_some(),
-            })
-            .collect();
-        if !callees.is_empty() {
-            (self.progress)(Progress::Calling(callees));
-        }
-    }
-
-    pub(super) fn answered(&self, seat: &Seat, result: &str) {
-        (self.progress)(Progress::Answered {
-            participant: seat.name().to_owned(),
-            result: result.to_owned(),
-        });
+        let mut choices = panelists.iter().filter_map(|panelist| panelist.choice.as_ref());
+        choices.try_for_each(|choice| self.agree_on_download(choice))
     }
 
     /// One participant's answer. A model whose answer `read` refuses is asked once more.
     /// `read` is also told how many more tokens the prompt has room for.
     pub(super) async fn ask<T>(
         &self,
-        seat: &Seat,
+        panelist: &Panelist,
         input: &Input,
         mut read: impl FnMut(&str, u64) -> Result<Reading<T>>,
     ) -> Result<Answer<T>> {
-        let session = self.session()?;
-        let (model, mut request) = match (input, &seat.participant.source, seat.model()) {
-            (Input::Prompt(request), _, Some(model)) => (model, request.clone()),
+        let answer = match (input, &panelist.participant.source, panelist.model()) {
+            (Input::Prompt(request), _, Some(model)) => {
+                self.ask_model(panelist.name(), model, request.clone(), read).await
+            }
             (Input::Markdown { markdown, callout }, Source::Program(path), _) => {
+                let limit = self.runtime()?.program_limit;
                 let printed =
-                    program::run(path, self.repo.root(), markdown, callout.as_deref(), session.program_limit)
-                        .await?;
+                    program::run(path, self.store.repo.root(), markdown, callout.as_deref(), limit).await;
                 let unusable = |cause: String| {
                     Error::new(format!("{} printed no usable reply: {cause}", path.display()))
                         .hint(r#"It must print one JSON object, such as {"comment": "…", "vote": "READY"}."#)
                 };
-                return match read(&printed, 0).map_err(|error| unusable(error.message))? {
-                    Reading::Done(value) => Ok(Answer { value, model: None }),
-                    Reading::Supply(..) => Err(unusable("only a persona can ask for lookups".to_owned())),
-                };
+                printed.and_then(|printed| {
+                    match read(&printed, 0).map_err(|error| unusable(error.message))? {
+                        Reading::Done(value) => Ok(Answer { value, model: None }),
+                        Reading::Supply(..) => Err(unusable("only a persona can ask for lookups".to_owned())),
+                    }
+                })
             }
-            _ => return Err(Error::new("a program takes markdown, and a persona a prompt")),
+            _ => Err(Error::new("a program takes markdown, and a persona a prompt")),
         };
-        let (progress, participant) = (self.progress.clone(), seat.name().to_owned());
+        answer.map_err(|error| match error.kind {
+            ErrorKind::Refused | ErrorKind::Interrupted => error,
+            _ => error.of_kind(ErrorKind::Call),
+        })
+    }
+
+    async fn ask_model<T>(
+        &self,
+        name: &str,
+        model: &ModelId,
+        mut request: Request,
+        mut read: impl FnMut(&str, u64) -> Result<Reading<T>>,
+    ) -> Result<Answer<T>> {
+        let runtime = self.runtime()?;
+        let tell = self.listener.clone();
+        let participant = name.to_owned();
         let listener: providers::Listener =
-            Arc::new(move |signal| progress(Progress::Signal { participant: participant.clone(), signal }));
-        let (mut usage, mut asked_again) = (Usage::default(), false);
+            Arc::new(move |signal| tell(CallEvent::Signal { participant: participant.clone(), signal }));
+        let mut usage = Usage::default();
+        let mut asked_again = false;
         loop {
-            let expected = session.estimate(model, &request);
-            session.reserve(expected)?;
-            let result = session.models.complete(model, &request, listener.clone()).await;
-            session.settle(expected, result.as_ref().ok().map(|completion| completion.usage));
+            let expected = runtime.estimate(model, &request);
+            runtime.budget.reserve(expected)?;
+            let result = runtime.models.complete(model, &request, listener.clone()).await;
+            let answered = result.as_ref().ok().map(|completion| completion.usage);
+            runtime.budget.settle(expected, runtime.models.take_lost().into_iter().chain(answered));
             let completion = result?;
             usage += completion.usage;
-            let room = session
+            let room = runtime
                 .models
                 .input_limit(model)
                 .saturating_sub(request.tokens() + providers::estimate_tokens(&completion.text));

@@ -7,23 +7,27 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Workspace;
-use super::seat::{Input, Seat};
-use crate::archive::Discussion;
+use super::ask::Input;
+use super::context::{covered_files, patch};
+use super::panelist::Panelist;
+use super::prompt::{Material, Shared, View};
+use super::reply::Reply;
+use super::setup::Panel;
+use super::task::{Occasion, Task, addressed};
+use crate::archive::Archive;
+use crate::archive::scope::scopes;
+use crate::archive::why::Precedent;
 use crate::error::{Error, Result};
-use crate::participants::context::{covered_files, patch, scopes};
-use crate::participants::prompt::{Material, Precedent, Shared, View};
-use crate::participants::reply::Reply;
-use crate::participants::task::{Occasion, Task, addressed};
 use crate::providers::{ModelId, Provider, estimate_tokens};
-use crate::repo::Snapshot;
+use crate::repo::{Repo, Snapshot};
 use crate::rules::State;
 use crate::rules::route::Call;
+use crate::store::Discussion;
 use crate::text::safe::fenced;
 
 /// Prepares the inputs of one round of calls. What they share is built once.
 pub struct Briefing<'a> {
-    workspace: &'a Workspace,
+    panel: &'a Panel<'a>,
     pub discussion: &'a Discussion,
     pub state: State<'a>,
     /// The commit that participants read.
@@ -36,10 +40,10 @@ pub struct Briefing<'a> {
 }
 
 impl<'a> Briefing<'a> {
-    pub fn new(workspace: &'a Workspace, discussion: &'a Discussion) -> Result<Self> {
+    pub fn new(panel: &'a Panel<'a>, discussion: &'a Discussion) -> Result<Self> {
         Ok(Self {
-            snapshot: snapshot_of(workspace, discussion)?,
-            workspace,
+            snapshot: snapshot_of(&panel.store.repo, discussion)?,
+            panel,
             discussion,
             state: discussion.state(),
             markdown: OnceCell::new(),
@@ -62,20 +66,20 @@ impl<'a> Briefing<'a> {
     }
 
     /// The input for a comment and a vote.
-    pub fn for_reply(&self, seat: &Seat, call: &Call, occasion: Occasion) -> Result<Input> {
+    pub(super) fn for_reply(&self, panelist: &Panelist, call: &Call, occasion: Occasion) -> Result<Input> {
         let callout = call.callout();
-        let (Some(persona), Some(model)) = (seat.participant.persona(), seat.model()) else {
+        let (Some(persona), Some(model)) = (panelist.participant.persona(), panelist.model()) else {
             return self.for_program(callout);
         };
         let has_news =
             call.answers.iter().any(|id| self.state.entry(*id).is_some_and(|entry| entry.author.is_caller()));
         let task = Task {
-            name: seat.name(),
+            name: panelist.name(),
             persona,
             occasion,
             callout: callout.as_deref(),
             has_news,
-            changes: self.changes_for(seat.name())?,
+            changes: self.changes_for(panelist.name())?,
         };
         let own = self
             .state
@@ -83,7 +87,7 @@ impl<'a> Briefing<'a> {
             .entries
             .iter()
             .map(|entry| entry.author.name.as_str())
-            .find(|name| *name == seat.name());
+            .find(|name| *name == panelist.name());
         // Each lookup would take the embedded engine another minute. Its cache does not depend on the
         // schema, so there the schema can demand a vote, which small models otherwise leave out.
         let with_lookups = model.provider != Provider::Local;
@@ -95,21 +99,21 @@ impl<'a> Briefing<'a> {
             speaker: own.filter(|_| matches!(occasion, Occasion::Debate { .. })),
         };
         self.prompt(model, view, task.write(&self.state), schema)
-            .map_err(|error| error.about(format!("@{} ({model})", seat.name())))
+            .map_err(|error| error.about(format!("@{} ({model})", panelist.name())))
     }
 
-    /// The input for a job other than a reply, such as the moderator's summary.
-    pub fn for_job(&self, seat: &Seat, job: &str, schema: Value) -> Result<Input> {
-        let (Some(persona), Some(model)) = (seat.participant.persona(), seat.model()) else {
-            return self.for_program(Some(job.to_owned()));
+    /// The input for something other than a reply, such as the moderator's summary.
+    pub(super) fn for_assignment(&self, panelist: &Panelist, task: &str, schema: Value) -> Result<Input> {
+        let (Some(persona), Some(model)) = (panelist.participant.persona(), panelist.model()) else {
+            return self.for_program(Some(task.to_owned()));
         };
         let view = View { room: 0, with_lookups: false, with_votes: true, speaker: None };
-        self.prompt(model, view, addressed(seat.name(), persona, job), schema)
-            .map_err(|error| error.about(format!("@{} ({model})", seat.name())))
+        self.prompt(model, view, addressed(panelist.name(), persona, task), schema)
+            .map_err(|error| error.about(format!("@{} ({model})", panelist.name())))
     }
 
     fn prompt(&self, model: &ModelId, view: View<'a>, task: String, schema: Value) -> Result<Input> {
-        let limit = self.workspace.session()?.models.input_limit(model);
+        let limit = self.panel.runtime()?.models.input_limit(model);
         // The same room for all tasks of ordinary size keeps their prefix the same.
         let for_task = (limit / 8).max(estimate_tokens(&task) + 100);
         let view = View { room: limit.saturating_sub(for_task), ..view };
@@ -130,7 +134,7 @@ impl<'a> Briefing<'a> {
             document.set_aside.clear();
             if let Some(range) = &self.discussion.range {
                 let parts = range.changes.iter().map(|change| {
-                    Ok(format!("=== {}\n{}", change.path, patch(&self.workspace.repo, range, change)?))
+                    Ok(format!("=== {}\n{}", change.path, patch(&self.panel.store.repo, range, change)?))
                 });
                 let diff = fenced(&parts.collect::<Result<String>>()?, "diff");
                 document
@@ -155,7 +159,7 @@ impl<'a> Briefing<'a> {
             Ok(Material {
                 path,
                 document,
-                snapshot: snapshot_of(self.workspace, self.discussion)?,
+                snapshot: snapshot_of(&self.panel.store.repo, self.discussion)?,
                 range: range.clone(),
                 files,
                 precedents,
@@ -166,11 +170,10 @@ impl<'a> Briefing<'a> {
 
     fn precedents(&self, files: Vec<String>) -> Result<Vec<Precedent>> {
         let path = &self.discussion.path;
-        match self.workspace.precedents.borrow_mut().entry([&files[..], std::slice::from_ref(path)].concat())
-        {
+        match self.panel.precedents.borrow_mut().entry([&files[..], std::slice::from_ref(path)].concat()) {
             Entry::Occupied(known) => Ok(known.get().clone()),
             Entry::Vacant(slot) => {
-                Ok(slot.insert(self.workspace.archive().precedents(&files, path)?).clone())
+                Ok(slot.insert(Archive::of(self.panel.store).precedents(&files, path)?).clone())
             }
         }
     }
@@ -186,17 +189,17 @@ impl<'a> Briefing<'a> {
         if !known.contains_key(read.revision.as_str()) {
             known.insert(
                 &read.revision,
-                self.workspace.archive().changes_since(self.discussion, read)?.unwrap_or_default(),
+                Archive::of(self.panel.store).changes_since(self.discussion, read)?.unwrap_or_default(),
             );
         }
         Ok(known.get(read.revision.as_str()).cloned())
     }
 }
 
-fn snapshot_of<'a>(workspace: &'a Workspace, discussion: &Discussion) -> Result<Snapshot<'a>> {
+fn snapshot_of<'a>(repo: &'a Repo, discussion: &Discussion) -> Result<Snapshot<'a>> {
     match (&discussion.range, discussion.document.settings.range.as_str()) {
-        (Some(range), _) => workspace.repo.snapshot(Some(range.head)),
-        (None, "") => workspace.repo.head(),
+        (Some(range), _) => repo.snapshot(Some(range.head)),
+        (None, "") => repo.head(),
         (None, range) => {
             Err(Error::new(format!("{}: {range} has no changes left to review here", discussion.path))
                 .hint("Fetch its branch, or `git discuss close` the review."))

@@ -1,108 +1,95 @@
-//! Calling participants in parallel, and turning each reply into entries that are saved at once.
+//! Calling participants in parallel, and turning each reply into entries.
 
 use futures_util::future::join_all;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::Workspace;
+use super::ask::{Input, Reading};
 use super::brief::Briefing;
-use super::report::Failure;
-use super::seat::{Input, Reading, Seat};
-use crate::archive::Discussion;
+use super::lookups;
+use super::panelist::Panelist;
+use super::reply::Reply;
+use super::setup::Panel;
+use super::task::Occasion;
+use crate::archive::citations;
+use crate::catalog::aliases::reveal_vendors;
 use crate::document::{Entry, Event, MAX_BODY};
 use crate::error::{Error, Result};
-use crate::participants::aliases::reveal_vendors;
-use crate::participants::reply::Reply;
-use crate::participants::task::Occasion;
-use crate::participants::{citations, lookups};
-use crate::repo::journal::Journal;
 use crate::rules::State;
 use crate::rules::concerns::{CONCERN, labelled_lines};
 use crate::rules::route::Call;
-use crate::text::markdown;
-
-/// One participant's reply, as the journal keeps it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Said {
-    /// The header of the debate round that it opens.
-    #[serde(default)]
-    pub opens: Option<Entry>,
-    pub reply: Entry,
-    /// The event that closes those of its concerns that it resolves.
-    #[serde(default)]
-    pub resolves: Option<Entry>,
-}
-
-impl Said {
-    pub fn entries(&self) -> impl Iterator<Item = Entry> {
-        self.opens.iter().chain([&self.reply]).chain(&self.resolves).cloned()
-    }
-
-    /// `blank` says who replied, and to what.
-    pub fn new(state: &State<'_>, blank: Entry, reply: Reply, may_vote: bool) -> Result<Self> {
-        let name = blank.author.name.clone();
-        let is_met = |id: &str| reply.resolved.iter().any(|resolved| resolved.eq_ignore_ascii_case(id));
-        let (met, kept): (Vec<_>, Vec<_>) =
-            state.concerns.open_by(&name).partition(|concern| is_met(&concern.id));
-        let mut body = reply.comment.clone();
-        let is_known = |text: &&String| {
-            kept.iter().any(|concern| concern.text == *text)
-                || labelled_lines(&reply.comment, CONCERN).any(|line| line == *text)
-        };
-        let raised: Vec<String> = reply
-            .concerns
-            .iter()
-            .filter(|text| !is_known(text))
-            .map(|text| format!("{CONCERN}: {text}"))
-            .collect();
-        if !raised.is_empty() {
-            // Below a fence that the comment leaves open, a concern would be code.
-            let closer = markdown::closer(&body).map(|closer| format!("\n{closer}")).unwrap_or_default();
-            body = format!("{body}{closer}\n\n{}", raised.join("\n\n"));
-        }
-        if body.len() > MAX_BODY {
-            return Err(Error::new("its reply is larger than 1 MiB"));
-        }
-        let resolves = (!met.is_empty()).then(|| {
-            let texts: Vec<String> =
-                met.iter().map(|concern| format!("{}: {}", concern.id, concern.text)).collect();
-            let event = Event::Resolved { concerns: met.iter().map(|concern| concern.id.clone()).collect() };
-            Entry {
-                model: blank.model.clone(),
-                ..Entry::new(blank.author.clone(), &blank.phase, &blank.revision)
-            }
-            .with_event(event)
-            .with_body(&texts.join("\n\n"))
-        });
-        let reply = blank.with_body(&body).with_vote(reply.vote.filter(|_| may_vote));
-        let is_pass = reply.body.is_empty() && reply.vote.is_none();
-        Ok(Self { opens: None, reply: if is_pass { reply.with_event(Event::Pass) } else { reply }, resolves })
-    }
-}
+use crate::store::PendingReply;
+use crate::text::{clean, markdown};
 
 /// A call that is ready to be made.
 pub struct Prepared {
-    pub seat: Seat,
+    pub panelist: Panelist,
     pub call: Call,
     pub input: Input,
+    occasion: Occasion,
 }
 
-/// What the replies of one round of calls have in common.
-pub struct Sitting {
-    pub occasion: Occasion,
-    pub turn: u32,
-    /// See [`Said::opens`].
-    pub opens: Option<Entry>,
-    pub journal: Option<Journal>,
+/// What a round of calls has come to.
+#[derive(Default)]
+pub struct Replies {
+    /// In the order called.
+    pub answered: Vec<PendingReply>,
+    pub failures: Vec<Failure>,
+    /// What was left out of any prompt.
+    pub notes: Vec<String>,
 }
 
-impl Workspace {
-    /// The replies that an unfinished command has left in the journal, oldest first.
-    pub(super) fn saved_replies(&self, discussion: &Discussion) -> Vec<Said> {
-        let mut saved: Vec<Said> = Journal::of(&self.repo, &discussion.path, &discussion.document).saved();
-        saved.sort_by_key(|said| said.reply.id);
-        saved
+#[derive(Debug, Clone, Serialize)]
+pub struct Failure {
+    pub participant: String,
+    pub error: String,
+}
+
+/// `blank` says who replied, and to what.
+pub fn pending_reply(state: &State<'_>, blank: Entry, reply: Reply, may_vote: bool) -> Result<PendingReply> {
+    let name = blank.author.name.clone();
+    let is_met = |id: &str| reply.resolved.iter().any(|resolved| resolved.eq_ignore_ascii_case(id));
+    let (met, kept): (Vec<_>, Vec<_>) =
+        state.concerns.open_by(&name).partition(|concern| is_met(&concern.id));
+    let mut body = reply.comment.clone();
+    let is_known = |text: &&String| {
+        kept.iter().any(|concern| concern.text == *text)
+            || labelled_lines(&reply.comment, CONCERN).any(|line| line == *text)
+    };
+    let raised: Vec<String> = reply
+        .concerns
+        .iter()
+        .filter(|text| !is_known(text))
+        .map(|text| format!("{CONCERN}: {text}"))
+        .collect();
+    if !raised.is_empty() {
+        // Below a fence that the comment leaves open, a concern would be code.
+        let closer = markdown::closer(&body).map(|closer| format!("\n{closer}")).unwrap_or_default();
+        body = format!("{body}{closer}\n\n{}", raised.join("\n\n"));
     }
+    if body.len() > MAX_BODY {
+        return Err(Error::new("its reply is larger than 1 MiB"));
+    }
+    let resolves = (!met.is_empty()).then(|| {
+        let texts: Vec<String> =
+            met.iter().map(|concern| format!("{}: {}", concern.id, concern.text)).collect();
+        let event = Event::Resolved { concerns: met.iter().map(|concern| concern.id.clone()).collect() };
+        Entry {
+            model: blank.model.clone(),
+            ..Entry::new(blank.author.clone(), &blank.phase, &blank.revision)
+        }
+        .with_event(event)
+        .with_body(&texts.join("\n\n"))
+    });
+    let reply = blank.with_body(&body).with_vote(reply.vote.filter(|_| may_vote));
+    let is_pass = reply.body.is_empty() && reply.vote.is_none();
+    Ok(PendingReply {
+        opens: None,
+        reply: if is_pass { reply.with_event(Event::Pass) } else { reply },
+        resolves,
+    })
+}
 
+impl Panel<'_> {
     pub fn prepare(
         &self,
         briefing: &Briefing<'_>,
@@ -110,47 +97,54 @@ impl Workspace {
         occasion: Occasion,
     ) -> Result<Vec<Prepared>> {
         let roster = &briefing.discussion.document.settings.participants;
-        let seats = calls.iter().map(|call| self.seat(&call.name, roster)).collect::<Result<Vec<_>>>()?;
-        let prepare = |(seat, call): (Seat, Call)| {
-            Ok(Prepared { input: briefing.for_reply(&seat, &call, occasion)?, seat, call })
+        let panelists =
+            calls.iter().map(|call| self.panelist(&call.name, roster)).collect::<Result<Vec<_>>>()?;
+        let prepare = |(panelist, call): (Panelist, Call)| {
+            Ok(Prepared { input: briefing.for_reply(&panelist, &call, occasion)?, panelist, call, occasion })
         };
-        seats.into_iter().zip(calls).map(prepare).collect()
+        panelists.into_iter().zip(calls).map(prepare).collect()
     }
 
-    /// Each is blind to the others. The replies come back in the order called.
+    /// Makes the calls of this turn, each blind to the others. `on_reply` gets each reply as it arrives.
     pub fn call(
         &self,
         briefing: &Briefing<'_>,
         calls: &[Prepared],
-        sitting: &Sitting,
-    ) -> Result<(Vec<Said>, Vec<Failure>)> {
+        turn: u32,
+        on_reply: impl Fn(&mut PendingReply),
+    ) -> Result<Replies> {
+        let mut replies = Replies { notes: briefing.notes(), ..Replies::default() };
         if calls.is_empty() {
-            return Ok(Default::default());
+            return Ok(replies);
         }
-        self.clear(calls.iter().map(|call| &call.seat))?;
-        self.announce(calls.iter().map(|call| &call.seat));
+        let panelists: Vec<&Panelist> = calls.iter().map(|call| &call.panelist).collect();
+        self.check_callable(&panelists)?;
+        self.announce(&panelists);
         let results = self.wait_for(join_all(calls.iter().map(async |call| {
-            let result = self.call_one(briefing, call, sitting).await;
-            let word = result.as_ref().map_or(Some("failed".to_owned()), |said| said.reply.label());
-            self.answered(&call.seat, word.as_deref().unwrap_or("replied"));
+            let mut result = self.call_one(briefing, call, turn).await;
+            result.iter_mut().for_each(&on_reply);
+            let word = result.as_ref().map_or(Some("failed".to_owned()), |pending| pending.reply.label());
+            self.announce_answer(&call.panelist, word.as_deref().unwrap_or("replied"));
             result
         })))?;
-        let (mut replies, mut failures) = (Vec::new(), Vec::new());
-        for (call, result) in calls.iter().zip(results) {
+        for (panelist, result) in panelists.iter().zip(results) {
             match result {
-                Ok(said) => replies.push(said),
-                Err(error) => failures.push(Failure::new(call.seat.name(), &error)),
+                Ok(pending) => replies.answered.push(pending),
+                Err(error) => replies.failures.push(Failure {
+                    participant: panelist.name().to_owned(),
+                    error: clean(&error.to_string()),
+                }),
             }
         }
-        Ok((replies, failures))
+        Ok(replies)
     }
 
     async fn call_one(
         &self,
         briefing: &Briefing<'_>,
-        Prepared { seat, call, input }: &Prepared,
-        sitting: &Sitting,
-    ) -> Result<Said> {
+        Prepared { panelist, call, input, occasion }: &Prepared,
+        turn: u32,
+    ) -> Result<PendingReply> {
         let mut steps = 0;
         let read = |printed: &str, room: u64| {
             let reply = Reply::parse(printed)?;
@@ -171,19 +165,19 @@ impl Workspace {
                 _ => Reading::Supply(found, None),
             })
         };
-        let answer = self.ask(seat, input, read).await?;
+        let answer = self.ask(panelist, input, read).await?;
         let state = &briefing.state;
-        let round = match sitting.occasion {
+        let round = match *occasion {
             Occasion::Debate { round, .. } => Some(round),
             _ => None,
         };
         let blank = Entry {
             answers: call.answers.clone(),
-            turn: Some(sitting.turn),
+            turn: Some(turn),
             round,
-            ..answer.entry(seat.name(), state.phase_name(), state.log.revision)
+            ..answer.entry(panelist.name(), state.phase_name(), state.log.revision)
         };
-        let is_persona = seat.model().is_some();
+        let is_persona = panelist.model().is_some();
         let tidy = |text: &String| {
             citations::mark(
                 &if is_persona { reveal_vendors(text) } else { text.clone() },
@@ -196,10 +190,7 @@ impl Workspace {
             concerns: answer.value.concerns.iter().map(tidy).collect(),
             ..answer.value
         };
-        let may_vote = seat.participant.is_voting() && (!is_persona || state.is_voting());
-        let said = Said { opens: sitting.opens.clone(), ..Said::new(state, blank, reply, may_vote)? };
-        // If it cannot be saved it can still be appended, and that write reports a full disk.
-        let _ = sitting.journal.as_ref().map(|journal| journal.save(&said.reply, &said));
-        Ok(said)
+        let may_vote = panelist.participant.is_voting() && (!is_persona || state.is_voting());
+        pending_reply(state, blank, reply, may_vote)
     }
 }

@@ -1,6 +1,6 @@
 //! Which model a persona gets, and why.
 
-use super::Persona;
+use crate::catalog::Persona;
 use crate::error::{Error, Result};
 use crate::providers::{ModelId, Provider, vendor_from_environment, with_default_name};
 use crate::repo::Config;

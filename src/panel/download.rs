@@ -1,14 +1,14 @@
 //! Whether the embedded engine may download a model.
 
-use super::Workspace;
+use super::choice::Choice;
+use super::setup::Panel;
 use crate::error::{Error, Result};
-use crate::participants::choice::Choice;
 use crate::providers::ModelId;
 
 const OTHER_WAYS: &str =
     "set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, or name a server's model with --model";
 
-impl Workspace {
+impl Panel<'_> {
     /// On a terminal the user is asked. Elsewhere only a model that they named is downloaded.
     pub(super) fn agree_on_download(&self, choice: &Choice) -> Result<()> {
         let model = &choice.model;
@@ -27,7 +27,7 @@ impl Workspace {
         Ok(())
     }
 
-    pub(super) fn check_downloaded(&self, Choice { model, reason, is_named }: &Choice) -> Result<()> {
+    pub fn check_downloaded(&self, Choice { model, reason, is_named }: &Choice) -> Result<()> {
         if is_missing(model) && !is_named {
             Err(refusal(model, format!("the model is `{model}` ({reason}), which is not downloaded")))
         } else {

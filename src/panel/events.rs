@@ -1,13 +1,10 @@
-//! What a command reports while it runs.
+//! What calls report while they run.
 
-use super::Report;
-use crate::participants::reply::comment_so_far;
+use super::reply::comment_so_far;
 use crate::providers::{Signal, mask_keys};
 
 #[derive(Debug, Clone)]
-pub enum Progress {
-    /// Another command is calling participants on this file, and this one goes on after it.
-    Waiting,
+pub enum CallEvent {
     /// Before any text is sent: who is called, and where the text goes.
     Calling(Vec<Callee>),
     Signal {
@@ -19,12 +16,6 @@ pub enum Progress {
         participant: String,
         result: String,
     },
-    /// One commit of a command that makes several.
-    Step(Box<Report>),
-}
-
-impl Progress {
-    pub const WAITING: &str = "Waiting for another turn on this discussion to end";
 }
 
 #[derive(Debug, Clone)]

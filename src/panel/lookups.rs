@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::context::{joined, numbered, readable};
+use super::context::{numbered, readable};
 use super::tags::tagged;
 use crate::repo::Snapshot;
+use crate::text::path::joined;
 use crate::text::{lines, one_line};
 
 pub const MAX_STEPS: usize = 3;

@@ -1,29 +1,11 @@
-//! Participants that are executables named `discussion-<name>`.
+//! Calling a participant that is a program.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use crate::document::MAX_BODY;
 use crate::error::{Error, Result};
 use crate::providers::{Environment, mask_keys, process};
-
-const PREFIX: &str = "discussion-";
-
-pub fn find(name: &str) -> Option<PathBuf> {
-    Environment::default().program(&format!("{PREFIX}{name}"))
-}
-
-/// The names of all such programs, in order.
-pub fn names() -> Vec<String> {
-    let path = Environment::default().absolute_path();
-    let files =
-        std::env::split_paths(&path).filter_map(|folder| std::fs::read_dir(folder).ok()).flatten().flatten();
-    let names =
-        files.filter_map(|file| Some(file.path().file_stem()?.to_str()?.strip_prefix(PREFIX)?.to_owned()));
-    let mut names: Vec<String> = names.filter(|name| find(name).is_some()).collect();
-    names.sort();
-    names
-}
 
 /// Runs the program in `folder` with the markdown as its input, and returns what it printed.
 pub async fn run(

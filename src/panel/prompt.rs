@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::aliases::{alias, hide_vendors};
 use super::context::{numbered, patch, readable};
 use super::mask::mask;
 use super::tags::tagged;
+use crate::archive::why::Precedent;
+use crate::catalog::aliases::{alias, hide_vendors};
 use crate::document::{Document, Entry, Event, Voter, short_revision};
 use crate::error::{Error, Result};
 use crate::providers::{Block, Request, cut, estimate_tokens};
@@ -31,13 +32,6 @@ pub struct Material<'a> {
     /// The files that the discussion names or links to.
     pub files: Vec<String>,
     pub precedents: Vec<Precedent>,
-}
-
-/// An earlier decision about the same files.
-#[derive(Debug, Clone)]
-pub struct Precedent {
-    pub path: String,
-    pub account: String,
 }
 
 /// How one model is shown the material.

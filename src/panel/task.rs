@@ -1,9 +1,9 @@
 //! The end of a prompt, which is one participant's own: its role, and what it is asked.
 
-use super::Persona;
-use super::aliases::{alias, hide_vendors};
 use super::mask::mask;
 use super::tags::tagged;
+use crate::catalog::Persona;
+use crate::catalog::aliases::{alias, hide_vendors};
 use crate::document::Vote;
 use crate::providers::cut;
 use crate::rules::State;

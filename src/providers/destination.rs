@@ -1,6 +1,8 @@
 //! Telling the user where a model's text would go.
 
-use super::{Environment, ModelId, agents, vendor};
+use super::environment::Environment;
+use super::model::ModelId;
+use super::{agents, vendor};
 
 impl Environment {
     /// See [`endpoint`].

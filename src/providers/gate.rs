@@ -10,7 +10,8 @@ use foldhash::quality::FixedState;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{ModelId, Provider, Request};
+use super::model::{ModelId, Provider};
+use super::request::Request;
 
 /// How long a vendor usually needs for the first token of a short prompt, with some to spare.
 const BILLED_WAIT: Duration = Duration::from_secs(3);

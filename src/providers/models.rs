@@ -5,16 +5,18 @@ use std::time::Duration;
 
 use tokio::sync::Semaphore;
 
+use super::agents;
+use super::environment::Environment;
 use super::gate::Gates;
 use super::http::{Caller, Job};
 #[cfg(feature = "local")]
 use super::local;
-use super::vendor::Endpoint;
+use super::model::{ModelId, Provider};
+use super::prices::Prices;
+use super::request::{Completion, Listener, Request, Signal, Stop, Usage};
+use super::tokens::estimate_tokens;
+use super::vendor::{Endpoint, with_default_name};
 use super::wire::Limits;
-use super::{
-    Completion, Environment, Listener, ModelId, Prices, Provider, Request, Signal, Stop, Usage, agents,
-    estimate_tokens, with_default_name,
-};
 use crate::error::{Context, Error, Result};
 
 #[derive(Debug, Clone)]
@@ -112,7 +114,7 @@ impl Models {
         loop {
             let error = match self.call(&model, request, &listener).await {
                 Ok(completion) => return Ok(self.finish(completion, request)),
-                Err(error) if error.interrupted => return Err(error),
+                Err(error) if error.is_interrupted() => return Err(error),
                 Err(error) => error.about(&model),
             };
             let reason = error.message.clone();

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{ModelId, Provider, Usage, with_default_name};
+use super::model::{ModelId, Provider};
+use super::request::Usage;
+use super::vendor::with_default_name;
 use crate::error::{Error, Result};
 
 const TABLE: &str = include_str!("../../templates/prices.txt");

@@ -8,7 +8,8 @@ use std::time::Duration;
 use indicatif::DecimalBytes;
 use serde::{Deserialize, Serialize};
 
-use super::{ModelId, estimate_tokens};
+use super::model::ModelId;
+use super::tokens::estimate_tokens;
 use crate::document::Spend;
 
 /// The most text that one reply may hold.

@@ -3,8 +3,9 @@
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderValue};
 
+use super::environment::Environment;
+use super::model::{ModelId, Provider};
 use super::vendor_table::{Auth, VENDORS, Vendor, find};
-use super::{Environment, ModelId, Provider};
 use crate::error::{Error, Result};
 
 const OLLAMA_PORT: u16 = 11434;

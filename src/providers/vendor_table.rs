@@ -1,6 +1,6 @@
 //! Each vendor's address, key variables and default model.
 
-use super::Provider;
+use super::model::Provider;
 
 /// How a key travels.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use git2::Oid;
 
-use super::Repo;
+use super::open::Repo;
 use crate::document::Author;
 use crate::error::{Error, Result};
 

@@ -2,7 +2,9 @@
 
 use git2::RepositoryState;
 
-use super::{Lock, Repo, literal};
+use super::lock::Lock;
+use super::open::Repo;
+use super::program::literal;
 use crate::error::{Error, Result};
 
 impl Repo {
@@ -22,7 +24,7 @@ impl Repo {
     pub fn check_idle(&self) -> Result<()> {
         let Some(operation) = self.operation() else { return Ok(()) };
         let go_on = format!("`git {operation} --continue` or `--abort`");
-        Err(Error::new(format!("a git {operation} is under way"))
+        Err(Error::refused(format!("a git {operation} is under way"))
             .hint(format!("Mend any conflicted discussion with `git discuss merge`, then run {go_on}.")))
     }
 
@@ -36,7 +38,7 @@ impl Repo {
     ) -> Result<String> {
         let (pathspec, former) = (literal(path), in_head.filter(|former| *former != path).map(literal));
         if in_head != Some(path) {
-            self.git_locked(lock, &["add", "--sparse", "--", &pathspec])?;
+            self.stage(lock, path)?;
         }
         let mut commit = vec![
             "commit",
@@ -51,6 +53,26 @@ impl Repo {
         commit.extend(former.as_deref());
         self.git_committing(lock, path, &commit)?;
         Ok(self.commit_id("HEAD")?.to_string())
+    }
+
+    pub fn stage(&self, lock: &Lock, path: &str) -> Result<()> {
+        self.git_locked(lock, &["add", "--sparse", "--", &literal(path)]).map(drop)
+    }
+
+    /// Makes git know of a file, and stages none of its text.
+    pub fn intend_to_add(&self, lock: &Lock, path: &str) -> Result<()> {
+        self.git_locked(lock, &["add", "--intent-to-add", "--sparse", "--", &literal(path)]).map(drop)
+    }
+
+    /// Commits the whole work tree of a repository that we have made.
+    pub fn commit_everything(&self, message: &str) -> Result<()> {
+        self.git(["add", "--force", "."])?;
+        self.git(["commit", "--quiet", "--message", message]).map(drop)
+    }
+
+    /// The last commit's message and changed files, as git prints them.
+    pub fn show_last_commit(&self) -> Result<String> {
+        self.git(["show", "--stat", "--no-color", "--no-show-signature"])
     }
 
     /// After a hook has changed the file during a partial commit, git's index still has the old one.

@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use super::Repo;
+use super::lock::Lock;
+use super::open::Repo;
 use crate::document::{MAX_FILE, check_size};
 use crate::error::{Context, Error, Result};
 
@@ -21,7 +22,7 @@ pub fn read_text(path: &Path) -> Result<String> {
         ErrorKind::InvalidData => {
             Error::new("it is not UTF-8 text").hint("Save it as UTF-8, or convert it with `iconv -t UTF-8`.")
         }
-        ErrorKind::NotFound => Error::new("there is no such file").hint("Check the path."),
+        ErrorKind::NotFound => Error::not_found("there is no such file").hint("Check the path."),
         _ => Error::new(error.to_string()),
     };
     let file = File::open(path).map_err(unreadable)?;
@@ -134,25 +135,13 @@ impl Repo {
     }
 
     /// As [`Self::write`], where a change meanwhile is an error.
-    pub fn replace(
-        &self,
-        held: &super::Lock,
-        path: &str,
-        expected: Option<&str>,
-        content: &str,
-    ) -> Result<()> {
-        let changed = || Error::new(format!("{path} has just changed")).hint("Run the same command again.");
+    pub fn replace(&self, held: &Lock, path: &str, expected: Option<&str>, content: &str) -> Result<()> {
+        let changed = || Error::busy(format!("{path} has just changed")).hint("Run the same command again.");
         self.write(held, path, expected, content)?.then_some(()).ok_or_else(changed)
     }
 
     /// Writes the file if it still holds `expected` (None: if there is none), and tells whether it did.
-    pub fn write(
-        &self,
-        _held: &super::Lock,
-        path: &str,
-        expected: Option<&str>,
-        content: &str,
-    ) -> Result<bool> {
+    pub fn write(&self, _held: &Lock, path: &str, expected: Option<&str>, content: &str) -> Result<bool> {
         let target = self.unlinked(path)?;
         let unchanged = || fs::read(&target).ok().as_deref() == expected.map(str::as_bytes);
         let write = || {
@@ -167,6 +156,7 @@ impl Repo {
         };
         write().map_err(|error| {
             Error::new(format!("cannot write {path}: {error}"))
+                .of_kind(crate::error::ErrorKind::System)
                 .hint("The file is as it was. Mend the cause and run the same command again.")
         })
     }

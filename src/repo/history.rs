@@ -5,7 +5,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use git2::Oid;
 use serde::Serialize;
 
-use super::{Repo, is_markdown, literal};
+use super::files::is_markdown;
+use super::open::Repo;
+use super::program::literal;
 use crate::document::Document;
 use crate::error::Result;
 use crate::text::clean;

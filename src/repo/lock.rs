@@ -5,8 +5,8 @@ use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::Repo;
-use super::program::{judge, spawn};
+use super::open::Repo;
+use super::program::{judge, literal, spawn};
 use crate::error::{Context, Error, Result};
 use crate::text::{digest, hex};
 
@@ -63,11 +63,11 @@ impl Repo {
         Ok(lock)
     }
 
-    /// The floor of one discussion, which a command holds while it calls whoever is due. None while
+    /// The lock on one discussion that a command holds while it calls whoever is due. None while
     /// another has it.
-    pub fn try_floor(&self, path: &str) -> Result<Option<File>> {
+    pub fn try_call_lock(&self, path: &str) -> Result<Option<File>> {
         self.refuse_own_hook()?;
-        let place = self.state_dir().join(format!("floor-{}", hex(&digest(&[path])[..12])));
+        let place = self.state_dir().join(format!("calls-{}", hex(&digest(&[path])[..12])));
         let file = lock_file(&place).context(place.display())?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -88,7 +88,7 @@ impl Repo {
         };
         if !path.is_empty() && blob_at("HEAD~") != blob_at("HEAD") && blob_at("HEAD~").is_some_and(is_staged)
         {
-            self.git(["reset", "--quiet", "--", &super::literal(path)])?;
+            self.git(["reset", "--quiet", "--", &literal(path)])?;
         }
         lock.note("")
     }
@@ -142,7 +142,7 @@ impl Repo {
         let began = Instant::now();
         while lock.exists() {
             if began.elapsed() > PATIENCE {
-                return Err(Error::new(format!("another git holds {}", lock.display()))
+                return Err(Error::busy(format!("another git holds {}", lock.display()))
                     .hint("Let it finish or, if none is running, delete that file."));
             }
             std::thread::sleep(Duration::from_millis(20));
@@ -151,7 +151,7 @@ impl Repo {
     }
 
     /// Runs a git command that takes git's locks, and waits out another program that holds the index.
-    pub fn git_locked(&self, lock: &Lock, args: &[&str]) -> Result<Vec<u8>> {
+    pub(super) fn git_locked(&self, lock: &Lock, args: &[&str]) -> Result<Vec<u8>> {
         self.git_committing(lock, "", args)
     }
 
@@ -168,7 +168,7 @@ impl Repo {
             let output = spawn(&mut command)?;
             let was_killed = output.status.code().is_none();
             let result = judge(&command, output);
-            if was_killed || result.as_ref().is_err_and(|error| error.interrupted) {
+            if was_killed || result.as_ref().is_err_and(|error| error.is_interrupted()) {
                 self.recover(lock)
             } else {
                 lock.note("")

@@ -1,6 +1,7 @@
 //! Who the user is, and which addresses are one person's.
 
-use super::{Repo, read_text};
+use super::files::read_text;
+use super::open::Repo;
 use crate::document::Author;
 use crate::error::{Error, Result};
 

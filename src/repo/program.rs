@@ -3,13 +3,27 @@
 use std::ffi::OsStr;
 use std::process::{Command, Output, Stdio};
 
-use super::Repo;
-use crate::error::{Error, Result};
+use super::open::Repo;
+use crate::error::{Error, ErrorKind, Result};
 use crate::text;
 
 impl Repo {
+    pub fn git_version(&self) -> Result<String> {
+        Ok(self.git(["--version"])?.trim().to_owned())
+    }
+
+    /// The shell command that git would run as its editor.
+    pub fn editor(&self) -> Result<String> {
+        Ok(self.git(["var", "GIT_EDITOR"])?.trim().to_owned())
+    }
+
+    /// The shell command that git would run as its pager.
+    pub fn pager(&self) -> Result<String> {
+        Ok(self.git(["var", "GIT_PAGER"])?.trim().to_owned())
+    }
+
     /// The `git` program at the root of the work tree, with no input.
-    pub fn command(&self) -> Command {
+    pub(super) fn command(&self) -> Command {
         let mut command = Command::new("git");
         command.current_dir(&self.root).stdin(Stdio::null());
         for (name, value) in &self.env {
@@ -22,34 +36,36 @@ impl Repo {
     }
 
     /// Runs git, and returns what it printed.
-    pub fn git_bytes<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
+    pub(super) fn git_bytes<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
         run(self.command().args(args))
     }
 
     /// Runs git, and returns the paths that it lists for `-z`.
-    pub fn git_paths(&self, args: &[&str]) -> Result<Vec<String>> {
+    pub(super) fn git_paths(&self, args: &[&str]) -> Result<Vec<String>> {
         Ok(self.git(args)?.split_terminator('\0').map(str::to_owned).collect())
     }
 
-    pub fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<String> {
+    pub(super) fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.git_bytes(args)?).into_owned())
     }
 }
 
 /// A pathspec for exactly this path. The variable that does the same would also reach hooks.
-pub fn literal(path: &str) -> String {
+pub(super) fn literal(path: &str) -> String {
     format!(":(top,literal){path}")
 }
 
 /// Runs a git command. Its failure is an error in git's own words.
-pub fn run(command: &mut Command) -> Result<Vec<u8>> {
+pub(super) fn run(command: &mut Command) -> Result<Vec<u8>> {
     let output = spawn(command)?;
     judge(command, output)
 }
 
 pub(super) fn spawn(command: &mut Command) -> Result<Output> {
     command.output().map_err(|error| {
-        Error::new(format!("cannot run git: {error}")).hint("Install git, and put it on PATH.")
+        Error::new(format!("cannot run git: {error}"))
+            .of_kind(ErrorKind::Git)
+            .hint("Install git, and put it on PATH.")
     })
 }
 
@@ -69,7 +85,8 @@ pub(super) fn judge(command: &Command, output: Output) -> Result<Vec<u8>> {
     Err(Error::new(format!(
         "git {step} failed: {}",
         if said.is_empty() { output.status.to_string() } else { said }
-    )))
+    ))
+    .of_kind(ErrorKind::Git))
 }
 
 #[cfg(unix)]

@@ -2,7 +2,8 @@
 
 use git2::Oid;
 
-use super::{DISCUSSIONS, Repo, is_markdown};
+use super::files::is_markdown;
+use super::open::{DISCUSSIONS, Repo};
 use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::text::{digest, hex};

@@ -1,10 +1,8 @@
 //! The branch on the remote that discussions are shared through.
 
-use std::collections::BTreeMap;
-
 use git2::Oid;
 
-use super::Repo;
+use super::open::Repo;
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -73,20 +71,5 @@ impl Repo {
     pub fn has_merged(&self, commit: Oid) -> Result<bool> {
         let head = self.commit_id("HEAD")?;
         Ok(head == commit || self.git.graph_descendant_of(head, commit)?)
-    }
-
-    /// Each conflicted file, with its blobs at the base, ours and theirs.
-    pub fn conflicts(&self) -> Result<BTreeMap<String, [Option<Oid>; 3]>> {
-        let mut conflicts = BTreeMap::<String, [Option<Oid>; 3]>::new();
-        for (facts, path) in
-            self.git(["ls-files", "--unmerged", "-z"])?.split('\0').filter_map(|line| line.split_once('\t'))
-        {
-            if let [_, blob, stage @ ("1" | "2" | "3")] = facts.split(' ').collect::<Vec<_>>()[..] {
-                let id = Oid::from_str_ext(blob, self.git.object_format())?;
-                conflicts.entry(path.to_owned()).or_default()[usize::from(stage.as_bytes()[0] - b'1')] =
-                    Some(id);
-            }
-        }
-        Ok(conflicts)
     }
 }

@@ -1,4 +1,4 @@
-//! A private repository for one job. The branch's files stay in git's objects, so that its hooks,
+//! A private repository for one CI job. The branch's files stay in git's objects, so that its hooks,
 //! attributes, links, `.mailmap` and programs have nothing to act on.
 
 use std::cell::Cell;
@@ -7,15 +7,24 @@ use std::fs;
 
 use git2::Oid;
 
+use super::open::Repo;
+use super::program::run;
 use crate::error::{Context, Result};
-use crate::forge::{Job, TOKEN_VARIABLE};
-use crate::repo::{Repo, run};
 
 /// These outrank any `.gitattributes`: a file is committed as it was written.
 const ATTRIBUTES: &str = "* -text -filter -ident !eol !working-tree-encoding\n";
 /// The last is what `--unshallow` stands for. That flag fails where one commit is all there is.
 const DEPTHS: [i32; 3] = [100, 2000, i32::MAX];
 const SHA256_DIGITS: usize = 64;
+
+/// The forge's repository, and how to sign in to it.
+pub struct Origin<'a> {
+    pub url: String,
+    pub user: &'a str,
+    /// The variable through which git gets the token.
+    pub token_variable: &'a str,
+    pub token: Option<&'a str>,
+}
 
 pub struct Scratch {
     pub repo: Repo,
@@ -25,40 +34,40 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn new(job: &Job) -> Result<Self> {
+    pub fn new(origin: &Origin<'_>) -> Result<Self> {
         let folder = || tempfile::tempdir().context("a temporary folder");
         let first = folder()?;
-        let usual = Self::connect(Repo::create(first.path())?, first, job)?;
+        let usual = Self::connect(Repo::create(first.path())?, first, origin)?;
         // Git fetches only from a repository with the same kind of hash.
         if usual.repo.git(["ls-remote", "origin", "HEAD"])?.find('\t') != Some(SHA256_DIGITS) {
             return Ok(usual);
         }
         let second = folder()?;
         run(usual.repo.command().args(["init", "--template=", "--object-format=sha256"]).arg(second.path()))?;
-        Self::connect(Repo::open(second.path())?, second, job)
+        Self::connect(Repo::open(second.path())?, second, origin)
     }
 
-    fn connect(mut repo: Repo, folder: tempfile::TempDir, job: &Job) -> Result<Self> {
+    fn connect(mut repo: Repo, folder: tempfile::TempDir, origin: &Origin<'_>) -> Result<Self> {
         let git_dir = folder.path().join(".git");
         fs::create_dir_all(git_dir.join("info"))
             .and_then(|()| fs::write(git_dir.join("info/attributes"), ATTRIBUTES))
             .context("a temporary folder")?;
 
         // The helper reads the token from the environment, so it is in no file and no argument.
-        let answer = format!("echo username={}; echo \"password=${TOKEN_VARIABLE}\"", job.git_user());
+        let answer = format!("echo username={}; echo \"password=${}\"", origin.user, origin.token_variable);
         for (key, value) in [
-            ("remote.origin.url", job.git_url()),
+            ("remote.origin.url", origin.url.clone()),
             ("user.name", "git-discuss".to_owned()),
             ("user.email", "git-discuss@noreply.invalid".to_owned()),
             ("core.hooksPath", git_dir.join("no-hooks").display().to_string()),
             ("maintenance.auto", "false".to_owned()),
             // The empty value drops the runner's own helpers, which might store the token.
             ("credential.helper", String::new()),
-            (&format!("credential.{}.helper", job.git_url()), format!("!f() {{ {answer}; }}; f")),
+            (&format!("credential.{}.helper", origin.url), format!("!f() {{ {answer}; }}; f")),
         ] {
             repo.set_config(key, &value)?;
         }
-        repo.env.push((TOKEN_VARIABLE.into(), job.token.as_ref().map(Into::into)));
+        repo.env.push((origin.token_variable.into(), origin.token.map(Into::into)));
         repo.env.push(("GIT_TERMINAL_PROMPT".into(), Some("0".into())));
         Ok(Self { repo, deepened: Cell::new(0), _folder: folder })
     }
@@ -117,6 +126,27 @@ impl Scratch {
         let is_id = id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         let find = || self.repo.commit_id(id).or_else(|_| self.fetch(id, "refs/found")).ok();
         is_id.then(find).flatten()
+    }
+
+    /// The paths that differ between two commits.
+    pub fn changed_paths(&self, old: &str, new: Oid) -> Result<Vec<String>> {
+        self.repo.git_paths(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", old, &new.to_string()])
+    }
+
+    /// The mode and id of what the commit has at this path, a link too; empty if nothing.
+    pub fn tree_entry(&self, commit: Oid, path: &str) -> Result<String> {
+        self.repo.git(["--literal-pathspecs", "ls-tree", &commit.to_string(), "--", path])
+    }
+
+    /// A file of any size.
+    pub fn file_in(&self, commit: Oid, path: &str) -> Result<String> {
+        self.repo.git(["cat-file", "blob", &format!("{commit}:{path}")])
+    }
+
+    /// The commit with which the history of `tip` begins.
+    pub fn first_commit(&self, tip: Oid) -> Result<String> {
+        let first = self.repo.git(["rev-list", "--first-parent", "--max-parents=0", &tip.to_string()])?;
+        Ok(first.trim().to_owned())
     }
 
     /// Never by force.

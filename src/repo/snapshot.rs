@@ -5,7 +5,7 @@ use std::path::Path;
 
 use git2::{ErrorCode, ObjectType, Oid, Tree, TreeWalkMode, TreeWalkResult};
 
-use super::Repo;
+use super::open::Repo;
 use crate::document::MAX_FILE;
 use crate::error::Result;
 

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use git2::Oid;
 
-use super::Repo;
 use super::history::Commit;
+use super::open::Repo;
 use crate::document::{Document, Entry, revision_of};
 use crate::error::Result;
 

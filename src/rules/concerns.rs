@@ -1,7 +1,6 @@
 //! Concerns, and the other labelled lines of a comment.
 
-use super::HashMap;
-
+use super::maps::HashMap;
 use crate::document::Entry;
 use crate::text::lines::{labelled, may_have_label, spoken_lines};
 use crate::text::{digest, short_id};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Standing, State};
+use super::state::{Standing, State};
 use crate::document::{Author, Decision, Event, OPEN, Vote, Voter, short_revision};
 
 /// The status on consensus where the last phase names none.

@@ -4,7 +4,7 @@ use super::concerns::Concern;
 use super::count::Count;
 use super::route::Call;
 use super::run::has_editor_given_up;
-use super::{Standing, State};
+use super::state::{Standing, State};
 use crate::document::{Author, Event, Vote};
 
 /// Stands in a suggested command for the user's own reason.

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::log::Log;
 use super::promote::by_vote;
-use super::{Log, State};
+use super::state::State;
 use crate::document::{Entry, OutcomeBlock, Vote, short_revision};
 use crate::text::one_line;
 use crate::text::safe::escape_markdown;

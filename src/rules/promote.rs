@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::State;
 use super::count::Count;
+use super::state::State;
 use crate::document::{Author, Decision, Entry, Event, Vote};
 use crate::text::safe::escape_markdown;
 

@@ -1,9 +1,8 @@
 //! Who has something waiting, and what each is asked.
 
-use super::{HashMap, HashSet};
-
-use super::State;
+use super::maps::{HashMap, HashSet};
 use super::mentions::{ALL, mentions};
+use super::state::State;
 use crate::document::{Entry, Id, Voter};
 
 /// The most mentions that one callout repeats. The thread has the others.

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::State;
 use super::count::count;
 use super::route::{Call, Guests, route};
+use super::state::State;
 use crate::document::{Entry, Event, Vote, Voter};
 use crate::text::plural;
 

@@ -1,10 +1,10 @@
 //! Where a discussion stands: the log, read from its first entry to its last.
 
-use super::{HashMap, HashSet};
-
 use super::concerns::Concerns;
 use super::debate::Debate;
-use super::{Log, Phase};
+use super::log::Log;
+use super::maps::{HashMap, HashSet};
+use super::template::Phase;
 use crate::document::{Author, Decision, Entry, Event, Id, OPEN, Vote, Voter};
 
 /// A voter's latest vote in a phase.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::Page;
+use super::page::Page;
 use super::theme::Theme;
 use crate::error::Result;
 

@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 
 use super::folder::PAGES;
 use super::privacy::public;
-use crate::participants::context::joined;
+use crate::text::path::joined;
 use crate::text::{digest, hex, slug, strip_prefix_any_case};
 
 /// What the site holds, by path from the repository's root.

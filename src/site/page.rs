@@ -4,18 +4,27 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::Page;
 use super::chart::{Chart, Revisions};
 use super::links::{Targets, page_of};
 use super::markdown::Renderer;
 use super::privacy::{public, without_comments};
 use super::theme::Theme;
-use crate::archive::{Discussion, Listing};
+use crate::archive::Listing;
 use crate::document::{Author, Entry, Event, Id, Kind, Vote};
 use crate::error::Result;
 use crate::rules::State;
 use crate::rules::count::count;
 use crate::rules::outcome::{Outcome, outcome};
+use crate::store::Discussion;
+
+#[derive(Debug, Serialize)]
+pub struct Page {
+    #[serde(flatten)]
+    pub listing: Listing,
+    pub page: String,
+    /// Settled by a person's `close`, not by a vote.
+    pub closed: bool,
+}
 
 pub struct Rendered {
     pub page: Page,

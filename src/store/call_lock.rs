@@ -1,39 +1,54 @@
-//! Two commands that would call the same participants on one file take turns, so that the second
-//! finds their replies and does not pay for them again. Comments and votes never wait.
+//! Two commands that would call the same participants on one file go one after the other, so that
+//! the second finds their replies and does not pay for them again. Comments and votes never wait.
 
+use std::cell::RefCell;
 use std::fs::File;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::time::Duration;
 
-use super::{Progress, Workspace};
+use tokio_util::sync::CancellationToken;
+
 use crate::error::{Error, Result};
+use crate::repo::Repo;
 
 const POLL: Duration = Duration::from_millis(25);
 
 /// Held until it is dropped.
-pub(super) struct Floor {
+pub struct CallLock {
     _file: Rc<File>,
     /// Another command had it first, and may have changed the discussion.
-    pub was_taken: bool,
+    pub has_waited: bool,
 }
 
-impl Workspace {
-    pub(super) fn take_floor(&self, path: &str) -> Result<Floor> {
-        // A `run` holds it through all its turns.
-        if let Some(file) = self.floor.borrow().upgrade() {
-            return Ok(Floor { _file: file, was_taken: false });
+/// Lets one command take its lock again, as `run` does for each of its turns.
+#[derive(Default)]
+pub struct CallLocks {
+    held: RefCell<Weak<File>>,
+}
+
+impl CallLocks {
+    /// `on_wait` is called once, if another command has the lock.
+    pub fn take(
+        &self,
+        repo: &Repo,
+        path: &str,
+        cancel: &CancellationToken,
+        on_wait: impl Fn(),
+    ) -> Result<CallLock> {
+        if let Some(file) = self.held.borrow().upgrade() {
+            return Ok(CallLock { _file: file, has_waited: false });
         }
-        let mut was_taken = false;
+        let mut has_waited = false;
         loop {
-            if let Some(file) = self.repo.try_floor(path)?.map(Rc::new) {
-                self.floor.replace(Rc::downgrade(&file));
-                return Ok(Floor { _file: file, was_taken });
+            if let Some(file) = repo.try_call_lock(path)?.map(Rc::new) {
+                self.held.replace(Rc::downgrade(&file));
+                return Ok(CallLock { _file: file, has_waited });
             }
-            if self.cancel.is_cancelled() {
+            if cancel.is_cancelled() {
                 return Err(Error::interrupted());
             }
-            if !std::mem::replace(&mut was_taken, true) {
-                (self.progress)(Progress::Waiting);
+            if !std::mem::replace(&mut has_waited, true) {
+                on_wait();
             }
             std::thread::sleep(POLL);
         }

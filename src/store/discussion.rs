@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::review::Code;
+use crate::catalog::Catalog;
 use crate::document::{Document, Entry, OPEN, OutcomeBlock};
 use crate::error::Result;
-use crate::participants::Catalog;
 use crate::repo::range::Range;
 use crate::rules::outcome::outcome;
 use crate::rules::route::{Call, route};

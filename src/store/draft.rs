@@ -2,17 +2,20 @@
 
 use std::collections::HashSet;
 
-use super::Workspace;
-use super::call::Said;
-use crate::archive::{Discussion, review};
+use super::discussion::Discussion;
+use super::journal::PendingReply;
+use super::load::Store;
+use super::review;
 use crate::document::{Author, Document, Entry, Event};
 use crate::error::{Error, Result};
 use crate::rules::State;
 use crate::rules::count::count;
 use crate::rules::promote::{self, promote};
 
-pub struct Draft<'w> {
-    pub workspace: &'w Workspace,
+pub struct Draft<'s> {
+    pub store: &'s Store,
+    /// Who speaks; the store's caller if None.
+    caller: Option<Author>,
     pub discussion: Discussion,
     /// The file as it was read.
     pub source: String,
@@ -22,44 +25,37 @@ pub struct Draft<'w> {
     /// Its path in HEAD, where it has been moved since.
     pub moved_from: Option<String>,
     /// The nonces of the entries in HEAD or, without commits, of those reported already.
-    old: HashSet<u128>,
+    pub(super) old: HashSet<u128>,
     /// How many entries this draft has appended.
     pub appended: usize,
     /// The file has to be written, or committed, although no entry is new.
     pub is_edited: bool,
 }
 
-impl<'w> Draft<'w> {
-    /// Reads the file, and turns text that was typed into it into comments.
-    pub fn load(workspace: &'w Workspace, path: &str) -> Result<Self> {
-        Self::of_source(workspace, path, workspace.repo.read(path)?)
-    }
-
-    pub fn of_source(workspace: &'w Workspace, path: &str, source: String) -> Result<Self> {
+impl<'s> Draft<'s> {
+    /// `is_started` tells that this command has made the file, which then cannot have been moved.
+    pub(super) fn new(
+        store: &'s Store,
+        caller: Option<Author>,
+        path: &str,
+        source: String,
+        is_started: bool,
+    ) -> Result<Self> {
         let document = Document::parse(&source).map_err(|error| error.about(path))?;
-        let head = workspace.repo.head()?;
-        let may_be_moved = head.blob(path).is_none() && !workspace.started.borrow().contains(path);
-        let moved_from =
-            if may_be_moved { workspace.repo.former_path(&document.settings.thread)? } else { None };
+        let head = store.repo.head()?;
+        let may_be_moved = head.blob(path).is_none() && !is_started;
+        let moved_from = if may_be_moved { store.repo.former_path(&document.settings.thread)? } else { None };
         let committed_source = head.text(moved_from.as_deref().unwrap_or(path))?;
         let other =
             committed_source.as_ref().filter(|text| **text != source).map(|text| Document::parse(text).ok());
         let committed = committed_source.as_ref().and(other.as_ref().map_or(Some(&document), Option::as_ref));
-        let nonces = |document: &Document| document.entries.iter().map(|entry| entry.id.nonce()).collect();
-        let old = if workspace.commits {
-            committed.map(nonces).unwrap_or_default()
-        } else {
-            workspace
-                .reported
-                .borrow_mut()
-                .entry(path.to_owned())
-                .or_insert_with(|| nonces(&document))
-                .clone()
-        };
+        let known = if store.commits() { committed } else { Some(&document) };
+        let old = known.iter().flat_map(|known| &known.entries).map(|entry| entry.id.nonce()).collect();
         let committed = committed.map(Document::without_log);
         let mut draft = Self {
-            workspace,
-            discussion: workspace.resolve(path, document)?,
+            store,
+            caller,
+            discussion: store.resolve(path, document)?,
             source,
             committed_source,
             committed,
@@ -69,8 +65,11 @@ impl<'w> Draft<'w> {
             is_edited: false,
         };
         draft.update_files()?;
-        draft.absorb_typed()?;
         Ok(draft)
+    }
+
+    pub fn caller(&self) -> Result<Author> {
+        self.caller.clone().map_or_else(|| self.store.caller(), Ok)
     }
 
     fn update_files(&mut self) -> Result<()> {
@@ -87,7 +86,7 @@ impl<'w> Draft<'w> {
     /// Appends an entry, unless the file has it already.
     pub fn append(&mut self, entry: Entry) -> Result<()> {
         let document = &mut self.discussion.document;
-        if !document.entries.iter().rev().any(|known| known.id.nonce() == entry.id.nonce()) {
+        if !document.holds(&entry) {
             // An entry that was set aside makes way for the same one from a trusted hand.
             document.set_aside.retain(|known| known.id.nonce() != entry.id.nonce());
             document
@@ -98,22 +97,21 @@ impl<'w> Draft<'w> {
         Ok(())
     }
 
-    pub(super) fn append_replies(&mut self, replies: &[Said]) -> Result<()> {
-        replies.iter().flat_map(Said::entries).try_for_each(|entry| self.append(entry))
+    pub fn append_replies(&mut self, replies: &[PendingReply]) -> Result<()> {
+        replies.iter().flat_map(PendingReply::entries).try_for_each(|entry| self.append(entry))
     }
 
     /// Appends what the caller says or decides. If a failed commit has left just that in the file,
     /// this command only finishes that one.
     pub fn act(&mut self, action: impl Fn(&State<'_>, Author) -> Result<Entry>) -> Result<()> {
-        let (caller, document) = (self.workspace.caller()?, &self.discussion.document);
+        let caller = self.caller()?;
+        let document = &self.discussion.document;
         let last_own = document.entries.iter().rposition(|entry| entry.author.voter() == caller.voter());
         if let Some(place) = last_own.filter(|place| {
             self.is_new(&document.entries[*place]) && *place < document.entries.len() - self.appended
         }) {
-            let (left, before) = (
-                &document.entries[place],
-                self.discussion.state_of(&document.entries[..place], &document.revision),
-            );
+            let left = &document.entries[place];
+            let before = self.discussion.state_of(&document.entries[..place], &document.revision);
             if action(&before, caller.clone())
                 .is_ok_and(|again| again.says_the_same(left) && again.revision == left.revision)
             {

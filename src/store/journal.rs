@@ -3,10 +3,29 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::Repo;
+use serde::{Deserialize, Serialize};
+
 use crate::document::{Document, Entry};
-use crate::error::{Context, Result};
+use crate::repo::Repo;
 use crate::text::{digest, hex};
+
+/// One participant's reply, with the entries that come with it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PendingReply {
+    /// The header of the debate round that it opens.
+    #[serde(default)]
+    pub opens: Option<Entry>,
+    pub reply: Entry,
+    /// The event that closes those of its concerns that it resolves.
+    #[serde(default)]
+    pub resolves: Option<Entry>,
+}
+
+impl PendingReply {
+    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+        self.opens.iter().chain([&self.reply]).chain(&self.resolves).cloned()
+    }
+}
 
 pub struct Journal {
     folder: PathBuf,
@@ -20,14 +39,14 @@ impl Journal {
         Self { folder: repo.state_dir().join("journal"), prefix: hex(&key[..12]) }
     }
 
-    /// Saves one reply: its entry first, then any events that come with it.
-    pub fn save<T: serde::Serialize>(&self, key: &Entry, reply: &T) -> Result<()> {
+    /// Keeps something that was paid for, until a commit holds the entry `key`. A failure is passed
+    /// over: the entry can still be appended, and that write reports a full disk.
+    pub fn save<T: Serialize>(&self, key: &Entry, paid_for: &T) {
         let file = self.folder.join(format!("{}-{}", self.prefix, key.id.nonce()));
-        let json = serde_json::to_vec(reply).context("a reply")?;
-        // A file that a kill cut short is not valid JSON, and is passed over.
-        fs::create_dir_all(&self.folder)
-            .and_then(|()| fs::write(&file, json))
-            .context(format_args!("cannot save a reply in {}", self.folder.display()))
+        // A file that a kill cut short is not valid JSON, and is not read back.
+        if let Ok(json) = serde_json::to_vec(paid_for) {
+            let _ = fs::create_dir_all(&self.folder).and_then(|()| fs::write(&file, json));
+        }
     }
 
     fn files(&self) -> impl Iterator<Item = (u128, PathBuf)> {
@@ -41,6 +60,13 @@ impl Journal {
     /// Everything of this shape that is saved.
     pub fn saved<T: serde::de::DeserializeOwned>(&self) -> Vec<T> {
         self.files().filter_map(|(_, file)| serde_json::from_slice(&fs::read(file).ok()?).ok()).collect()
+    }
+
+    /// The replies that an unfinished command has left, oldest first.
+    pub fn replies(&self) -> Vec<PendingReply> {
+        let mut saved: Vec<PendingReply> = self.saved();
+        saved.sort_by_key(|pending| pending.reply.id);
+        saved
     }
 
     /// Forgets what this document, which is now committed, holds.

@@ -1,22 +1,13 @@
-//! Everything that a command works with. Each way in builds one, and calls the same functions on it.
+//! Loading a discussion, under the rules that one way in has set.
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
-
-use tokio_util::sync::CancellationToken;
-
-use super::Progress;
-use super::session::Session;
-use crate::archive::{Archive, Discussion};
-use crate::document::{Author, Document, Entry};
+use super::discussion::Discussion;
+use super::review;
+use crate::catalog::Catalog;
+use crate::document::{Author, Document, Entry, Event};
 use crate::error::{Context, Result};
-use crate::participants::Catalog;
-use crate::participants::prompt::Precedent;
-use crate::providers::ModelId;
 use crate::repo::Repo;
 
-/// Decides, in CI, which of a file's entries and settings can be trusted.
+/// Decides, in CI and for a coding agent, which of a file's entries and settings can be trusted.
 pub trait Overseer {
     /// Runs at each load. Entries that it moves to `set_aside` stay in the file, but count for nothing.
     fn vet(&self, path: &str, document: &mut Document) -> Result<()>;
@@ -24,66 +15,43 @@ pub trait Overseer {
     fn record(&self, path: &str, entries: &[Entry]);
 }
 
-/// Puts a yes-or-no question to the user.
-pub type Consent = Box<dyn Fn(&str) -> bool>;
-
-pub struct Workspace {
-    pub repo: Repo,
-    pub catalog: Catalog,
-    /// Who speaks; git's author if None.
+/// How the ways in differ. The default suits a person in their own clone.
+#[derive(Default)]
+pub struct Policy {
+    /// Who speaks, unless a command names someone; git's author if None.
     pub caller: Option<Author>,
+    /// The templates and personas; the work tree's if None.
+    pub catalog: Option<Catalog>,
     /// The address of someone whose READY does not supply the required person's.
     pub proposer: Option<String>,
     pub overseer: Option<Box<dyn Overseer>>,
-    /// From `--model`.
-    pub models: Vec<ModelId>,
-    /// Dollars for all calls through this workspace; from git config if None.
-    pub budget: Option<f64>,
-    pub commits: bool,
-    pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
-    /// Asked before a download. Without it, only a model that the user named is downloaded.
-    pub consent: Option<Consent>,
-    /// The downloads that the user has agreed to.
-    pub agreed: RefCell<Vec<ModelId>>,
-    /// Ends the calls under way. Replies that have arrived stay saved.
-    pub cancel: CancellationToken,
-    /// Without commits: for each file, the nonces of the entries that are not this command's news.
-    pub(super) reported: RefCell<HashMap<String, HashSet<u128>>>,
-    /// The branch that was checked out when the command first meant to write.
-    pub(super) branch: OnceCell<Option<String>>,
-    /// The discussions that this command has started, and so cannot have been moved.
-    pub(super) started: RefCell<HashSet<String>>,
-    /// Finding them takes a scan of all discussions, and a command may brief participants many times.
-    pub(super) precedents: RefCell<HashMap<Vec<String>, Vec<Precedent>>>,
-    pub(super) floor: RefCell<std::rc::Weak<std::fs::File>>,
-    pub(super) session: OnceCell<Session>,
+    /// Files are written, and the commit is left to the user.
+    pub no_commit: bool,
+}
+
+/// A repository's discussions. It only reads them: a change takes a `Writer`.
+pub struct Store {
+    pub repo: Repo,
+    pub catalog: Catalog,
+    caller: Option<Author>,
+    proposer: Option<String>,
+    pub(super) overseer: Option<Box<dyn Overseer>>,
+    commits: bool,
     /// Holds the empty repository of a command that was run outside any.
     scratch: Option<tempfile::TempDir>,
 }
 
-impl Workspace {
+impl Store {
     pub fn new(repo: Repo) -> Self {
-        Self {
-            catalog: Catalog::of_work_tree(&repo),
-            repo,
-            caller: None,
-            proposer: None,
-            overseer: None,
-            models: Vec::new(),
-            budget: None,
-            commits: true,
-            progress: Arc::new(drop),
-            consent: None,
-            agreed: RefCell::default(),
-            cancel: CancellationToken::new(),
-            reported: RefCell::default(),
-            branch: OnceCell::new(),
-            started: RefCell::default(),
-            precedents: RefCell::default(),
-            floor: RefCell::default(),
-            session: OnceCell::new(),
-            scratch: None,
-        }
+        Self::with_policy(repo, Policy::default())
+    }
+
+    pub fn with_policy(
+        repo: Repo,
+        Policy { caller, catalog, proposer, overseer, no_commit }: Policy,
+    ) -> Self {
+        let catalog = catalog.unwrap_or_else(|| Catalog::of_work_tree(&repo));
+        Self { repo, catalog, caller, proposer, overseer, commits: !no_commit, scratch: None }
     }
 
     pub fn discover() -> Result<Self> {
@@ -94,23 +62,24 @@ impl Workspace {
     pub fn anywhere() -> Result<Self> {
         Self::discover().or_else(|_| {
             let scratch = tempfile::tempdir().context("a scratch folder")?;
-            Ok(Self::new(Repo::create(scratch.path())?).holding(scratch))
+            let store = Self::new(Repo::create(scratch.path())?);
+            Ok(Self { scratch: Some(scratch), ..store })
         })
-    }
-
-    fn holding(mut self, scratch: tempfile::TempDir) -> Self {
-        self.scratch = Some(scratch);
-        self
     }
 
     pub fn is_in_repository(&self) -> bool {
         self.scratch.is_none()
     }
 
-    pub fn archive(&self) -> Archive<'_> {
-        Archive { repo: &self.repo, catalog: &self.catalog }
+    pub fn caller(&self) -> Result<Author> {
+        self.caller.clone().map_or_else(|| self.repo.identity(), Ok)
     }
 
+    pub fn commits(&self) -> bool {
+        self.commits
+    }
+
+    /// The discussion in the work tree at this path from the root.
     pub fn load(&self, path: &str) -> Result<Discussion> {
         self.parse(path, &self.repo.read(path)?)
     }
@@ -123,10 +92,32 @@ impl Workspace {
         if let Some(overseer) = &self.overseer {
             overseer.vet(path, &mut document)?;
         }
-        Ok(Discussion { proposer: self.proposer.clone(), ..self.archive().resolve(path, document)? })
+        self.resolve_unvetted(path, document)
     }
 
-    pub fn caller(&self) -> Result<Author> {
-        self.caller.clone().map_or_else(|| self.repo.identity(), Ok)
+    /// For a document that this process has made, or that is not going to be counted.
+    pub fn resolve_unvetted(&self, path: &str, document: Document) -> Result<Discussion> {
+        let discussion = resolve(&self.repo, &self.catalog, path, document)?;
+        Ok(Discussion { proposer: self.proposer.clone(), ..discussion })
+    }
+}
+
+/// Joins a document with what lies outside it: its template, roster, people and code.
+pub fn resolve(repo: &Repo, catalog: &Catalog, path: &str, mut document: Document) -> Result<Discussion> {
+    if repo.has_mailmap() {
+        apply_mailmap(repo, &mut document);
+    }
+    let code = review::bind_to_diff(repo, path, &mut document).map_err(|error| error.about(path))?;
+    Discussion::new(path, document, code, catalog)
+}
+
+fn apply_mailmap(repo: &Repo, document: &mut Document) {
+    for entry in &mut document.entries {
+        if entry.author.is_person() {
+            entry.author = repo.through_mailmap(entry.author.clone());
+        }
+        if let Some(Event::Overruled { target, person: true }) = &mut entry.event {
+            *target = repo.through_mailmap(Author::person("", target)).email.unwrap_or_default();
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! The commit message: a conventional subject, the diff summary, and trailers.
 
 use super::draft::Draft;
-use crate::archive::history::{STATUS_TRAILER, VOTES_HEADING};
 use crate::document::{Author, Entry, Event};
 use crate::error::Result;
 use crate::rules::count::count;
@@ -10,6 +9,9 @@ use crate::text::changes::by_section;
 use crate::text::safe::inert;
 use crate::text::{one_line, plural, slug};
 
+/// The lines of a commit's body that `log` reads back.
+pub const VOTES_HEADING: &str = "Votes:";
+pub const STATUS_TRAILER: &str = "Discussion-Status: ";
 const SUBJECT_WIDTH: usize = 72;
 const LINE_WIDTH: usize = 72;
 /// Lines per list. The message is one argument of git's command line.
@@ -118,10 +120,11 @@ fn section_lines(draft: &Draft<'_>) -> Result<Vec<String>> {
     // The editor's commit shows its own edits alone.
     let is_revision =
         draft.new_entries().iter().any(|entry| matches!(entry.event, Some(Event::Revised { .. })));
-    let read =
-        draft.old_entries().last().filter(|last| !is_summed_up(last) && !is_revision).map(|last| {
-            draft.workspace.repo.proposal_read_by(draft.path_in_head().unwrap_or_default(), last)
-        });
+    let read = draft
+        .old_entries()
+        .last()
+        .filter(|last| !is_summed_up(last) && !is_revision)
+        .map(|last| draft.store.repo.proposal_read_by(draft.path_in_head().unwrap_or_default(), last));
     let read = read.transpose()?.flatten();
     let (old, new) = (read.as_deref().unwrap_or(committed.proposal()), draft.discussion.document.proposal());
     let changes = if old == new { Vec::new() } else { by_section(old, new) };

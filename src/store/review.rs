@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Archive;
 use crate::document::{Document, revision_of};
 use crate::error::Result;
+use crate::repo::Repo;
 use crate::repo::range::{Range, ends_of};
 use crate::text::safe::is_control;
 use crate::text::{Line, lines};
@@ -79,61 +79,55 @@ pub enum Code {
     Unknown,
 }
 
-impl Archive<'_> {
-    /// A review's revision covers its diff.
-    pub(super) fn bind_to_diff(&self, path: &str, document: &mut Document) -> Result<Code> {
-        if document.settings.range.is_empty() {
-            return Ok(Code::Gone);
-        }
-        let code = self.code_of(path, document)?;
-        let last_read = || document.entries.iter().rev().find_map(|entry| entry.revision.split_once('+'));
-        let fingerprint = match &code {
-            Code::Unmerged(range) => Some(range.fingerprint()),
-            _ => last_read().map(|(_, fingerprint)| fingerprint.to_owned()),
-        };
-        if let Some(fingerprint) = fingerprint {
-            document.revision = revision_with(document, &fingerprint);
-        }
-        Ok(code)
+/// A review's revision covers its diff.
+pub(super) fn bind_to_diff(repo: &Repo, path: &str, document: &mut Document) -> Result<Code> {
+    if document.settings.range.is_empty() {
+        return Ok(Code::Gone);
     }
+    let code = code_of(repo, path, document)?;
+    let last_read = || document.entries.iter().rev().find_map(|entry| entry.revision.split_once('+'));
+    let fingerprint = match &code {
+        Code::Unmerged(range) => Some(range.fingerprint()),
+        _ => last_read().map(|(_, fingerprint)| fingerprint.to_owned()),
+    };
+    if let Some(fingerprint) = fingerprint {
+        document.revision = revision_with(document, &fingerprint);
+    }
+    Ok(code)
+}
 
-    fn code_of(&self, path: &str, document: &Document) -> Result<Code> {
-        let (repo, settings) = (self.repo, &document.settings);
-        let (base, head) = ends_of(&settings.range)?;
-        let holds_it = |name: &str| {
-            repo.tip_of(name)
-                .and_then(|tip| repo.snapshot(Some(tip)))
-                .is_ok_and(|tip| tip.blob(path).is_some())
-        };
-        let range = if repo.tip_of(head).is_ok() {
-            repo.range(&settings.range)?
-        } else if !settings.kept_on.is_empty()
-            || holds_it(base)
-            || repo.is_on_main()
-            || repo.default_branch().is_ok_and(|main| holds_it(&main))
-        {
-            return Ok(Code::Gone);
-        } else {
-            // The file travels with its code: the branch was renamed, or is checked out under no name.
-            let Ok(range) = repo.range(&format!("{base}...HEAD")) else { return Ok(Code::Unknown) };
-            range
-        };
-        let is_gone = range.changes.is_empty() || self.is_later_work(path, document, &range);
-        Ok(if is_gone { Code::Gone } else { Code::Unmerged(range) })
-    }
+fn code_of(repo: &Repo, path: &str, document: &Document) -> Result<Code> {
+    let settings = &document.settings;
+    let (base, head) = ends_of(&settings.range)?;
+    let holds_it = |name: &str| {
+        repo.tip_of(name).and_then(|tip| repo.snapshot(Some(tip))).is_ok_and(|tip| tip.blob(path).is_some())
+    };
+    let range = if repo.tip_of(head).is_ok() {
+        repo.range(&settings.range)?
+    } else if !settings.kept_on.is_empty()
+        || holds_it(base)
+        || repo.is_on_main()
+        || repo.default_branch().is_ok_and(|main| holds_it(&main))
+    {
+        return Ok(Code::Gone);
+    } else {
+        // The file travels with its code: the branch was renamed, or is checked out under no name.
+        let Ok(range) = repo.range(&format!("{base}...HEAD")) else { return Ok(Code::Unknown) };
+        range
+    };
+    let is_gone = range.changes.is_empty() || is_later_work(repo, path, document, &range);
+    Ok(if is_gone { Code::Gone } else { Code::Unmerged(range) })
+}
 
-    /// A review that was committed on its branch reaches the base only with that branch. If the base
-    /// has it settled, the branch of that name holds other work by now. For one that was committed
-    /// elsewhere, only the files can tell.
-    fn is_later_work(&self, path: &str, document: &Document, range: &Range) -> bool {
-        let at_start =
-            || Document::parse(&self.repo.snapshot(Some(range.start)).ok()?.text(path).ok()??).ok();
-        let shares_a_file = || {
-            section(document.proposal()).nth(1).is_none()
-                || range.changes.iter().any(|change| lists(document, &change.path))
-        };
-        at_start()
-            .is_some_and(|then| then.outcome.is_some() && then.settings.thread == document.settings.thread)
-            && (document.settings.kept_on.is_empty() || !shares_a_file())
-    }
+/// A review that was committed on its branch reaches the base only with that branch. If the base
+/// has it settled, the branch of that name holds other work by now. For one that was committed
+/// elsewhere, only the files can tell.
+fn is_later_work(repo: &Repo, path: &str, document: &Document, range: &Range) -> bool {
+    let at_start = || Document::parse(&repo.snapshot(Some(range.start)).ok()?.text(path).ok()??).ok();
+    let shares_a_file = || {
+        section(document.proposal()).nth(1).is_none()
+            || range.changes.iter().any(|change| lists(document, &change.path))
+    };
+    at_start().is_some_and(|then| then.outcome.is_some() && then.settings.thread == document.settings.thread)
+        && (document.settings.kept_on.is_empty() || !shares_a_file())
 }

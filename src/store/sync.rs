@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use git2::Oid;
 use serde::Serialize;
+use tokio_util::sync::CancellationToken;
 
-use super::Workspace;
+use super::load::Store;
+use super::merge::mend_locked;
 use crate::error::{Error, Result};
 use crate::repo::remote::Upstream;
-use crate::repo::{Lock, literal};
+use crate::repo::{Lock, Oid};
 use crate::text::safe::inert;
 
 const MAX_RACES: usize = 200;
@@ -27,106 +28,75 @@ pub struct Synced {
     pub commit: String,
 }
 
-impl Workspace {
-    /// Takes in the remote's commits, then pushes.
-    pub fn sync(&self, upstream: &Upstream) -> Result<Synced> {
-        self.repo.check_idle()?;
-        let merged = usize::from(self.pull(upstream, &mut None)?);
-        self.push(upstream).map(|synced| Synced { merges: synced.merges + merged, ..synced })
-    }
+/// Takes in the remote's commits, then pushes.
+pub fn sync(store: &Store, upstream: &Upstream, cancel: &CancellationToken) -> Result<Synced> {
+    store.repo.check_idle()?;
+    let merged = usize::from(pull(store, upstream, &mut None)?);
+    push(store, upstream, cancel).map(|synced| Synced { merges: synced.merges + merged, ..synced })
+}
 
-    /// Pushes, and takes in the remote's commits only where it has to.
-    pub fn push(&self, upstream: &Upstream) -> Result<Synced> {
-        let pauses = ExponentialBuilder::new()
-            .with_min_delay(Duration::from_millis(10))
-            .with_max_delay(Duration::from_millis(400))
-            .with_jitter();
-        let mut pauses = pauses.with_max_times(MAX_RACES).build();
-        let (mut merges, mut refusals, mut own_merge) = (0, 0, None);
-        let kept = "Your commits are kept here. Mend the cause, then run `git discuss sync`.";
-        while let Err(error) = self.repo.push(upstream) {
-            let pause = pauses
-                .next()
-                .filter(|_| !error.interrupted && refusals < MAX_REFUSALS)
-                .ok_or_else(|| error.clone().hint(kept))?;
-            if self.cancel.is_cancelled() {
-                return Err(Error::interrupted().hint(kept));
-            }
-            std::thread::sleep(pause);
-            let has_merged = self
-                .pull(upstream, &mut own_merge)
-                .map_err(|error| if error.hint.is_some() { error } else { error.hint(kept) })?;
-            (merges, refusals) = if has_merged { (merges + 1, 0) } else { (merges, refusals + 1) };
+/// Pushes, and takes in the remote's commits only where it has to.
+pub fn push(store: &Store, upstream: &Upstream, cancel: &CancellationToken) -> Result<Synced> {
+    let pauses = ExponentialBuilder::new()
+        .with_min_delay(Duration::from_millis(10))
+        .with_max_delay(Duration::from_millis(400))
+        .with_jitter();
+    let mut pauses = pauses.with_max_times(MAX_RACES).build();
+    let mut merges = 0;
+    let mut refusals = 0;
+    let mut own_merge = None;
+    let kept = "Your commits are kept here. Mend the cause, then run `git discuss sync`.";
+    while let Err(error) = store.repo.push(upstream) {
+        let pause = pauses
+            .next()
+            .filter(|_| !error.is_interrupted() && refusals < MAX_REFUSALS)
+            .ok_or_else(|| error.clone().hint(kept))?;
+        if cancel.is_cancelled() {
+            return Err(Error::interrupted().hint(kept));
         }
-        Ok(Synced {
-            upstream: upstream.to_string(),
-            merges,
-            commit: self.repo.commit_id("HEAD")?.to_string(),
-        })
+        std::thread::sleep(pause);
+        let has_merged = pull(store, upstream, &mut own_merge)
+            .map_err(|error| if error.hint.is_some() { error } else { error.hint(kept) })?;
+        (merges, refusals) = if has_merged { (merges + 1, 0) } else { (merges, refusals + 1) };
     }
+    Ok(Synced { upstream: upstream.to_string(), merges, commit: store.repo.commit_id("HEAD")?.to_string() })
+}
 
-    /// Merges the remote branch, and tells whether it had anything new. `own_merge` is the merge
-    /// that the last lost race made. It is replaced, so that a push adds one merge at most.
-    fn pull(&self, upstream: &Upstream, own_merge: &mut Option<Oid>) -> Result<bool> {
-        let lock = self.repo.lock()?;
-        let Some(theirs) = self.repo.fetch(upstream)? else { return Ok(false) };
-        if self.repo.has_merged(theirs)? {
-            return Ok(false);
-        }
-        self.repo.check_idle()?;
-        if *own_merge == Some(self.repo.commit_id("HEAD")?) {
-            // Git refuses this where it would touch an unsaved change, and then that merge stays.
-            let _ = self.repo.git_locked(&lock, &["reset", "--quiet", "--keep", "HEAD^"]);
-        }
-        self.merge_commit(&lock, upstream, theirs)?;
-        *own_merge = Some(self.repo.commit_id("HEAD")?).filter(|head| *head != theirs);
-        Ok(true)
+/// Merges the remote branch, and tells whether it had anything new. `own_merge` is the merge
+/// that the last lost race made. It is replaced, so that a push adds one merge at most.
+fn pull(store: &Store, upstream: &Upstream, own_merge: &mut Option<Oid>) -> Result<bool> {
+    let lock = store.repo.lock()?;
+    let Some(theirs) = store.repo.fetch(upstream)? else { return Ok(false) };
+    if store.repo.has_merged(theirs)? {
+        return Ok(false);
     }
+    store.repo.check_idle()?;
+    if *own_merge == Some(store.repo.commit_id("HEAD")?) {
+        // Git refuses this where it would touch an unsaved change, and then that merge stays.
+        let _ = store.repo.drop_last_commit(&lock);
+    }
+    merge_commit(store, &lock, upstream, theirs)?;
+    *own_merge = Some(store.repo.commit_id("HEAD")?).filter(|head| *head != theirs);
+    Ok(true)
+}
 
-    /// A merge that needs a person is undone.
-    fn merge_commit(&self, lock: &Lock, upstream: &Upstream, theirs: Oid) -> Result<()> {
-        let message = format!("chore(discuss): merge {}", inert(&upstream.branch, 48));
-        let merge = [
-            "merge",
-            "--quiet",
-            "--ff",
-            "--no-edit",
-            "--no-log",
-            "--commit",
-            "--no-squash",
-            "--message",
-            &message,
-            &theirs.to_string(),
-        ];
-        let Err(refusal) = self.repo.git_locked(lock, &merge) else { return Ok(()) };
-        if self.repo.check_idle().is_ok() {
-            let in_the_way = "Commit or stash what is in the way, then run `git discuss sync`. Text typed \
+/// A merge that needs a person is undone.
+fn merge_commit(store: &Store, lock: &Lock, upstream: &Upstream, theirs: Oid) -> Result<()> {
+    let message = format!("chore(discuss): merge {}", inert(&upstream.branch, 48));
+    let Err(refusal) = store.repo.merge(lock, theirs, &message) else { return Ok(()) };
+    if store.repo.check_idle().is_ok() {
+        let in_the_way = "Commit or stash what is in the way, then run `git discuss sync`. Text typed \
                 into a thread is committed by `git discuss turn`.";
-            return Err(if refusal.message.contains("overwritten") {
-                refusal.hint(in_the_way)
-            } else {
-                refusal
-            });
-        }
-        let finish = || {
-            self.mend_locked(lock, &[])?;
-            let left: Vec<String> = self.repo.conflicts()?.into_keys().collect();
-            if !left.is_empty() {
-                return Err(Error::new(format!(
-                    "{upstream} has changed the same lines of {}",
-                    left.join(", ")
-                ))
-                .hint(SETTLE));
-            }
-            self.repo
-                .git_locked(lock, &["commit", "--quiet", "--cleanup=whitespace", "--message", &message])
-                .map(drop)
-        };
-        finish().inspect_err(|_| {
-            // What was mended has to be staged, or git refuses to undo it.
-            let conflicted = self.repo.conflicts().unwrap_or_default().into_keys().map(|path| literal(&path));
-            conflicted.for_each(|path| drop(self.repo.git_locked(lock, &["add", "--sparse", "--", &path])));
-            let _ = self.repo.git_locked(lock, &["merge", "--abort"]);
-        })
+        return Err(if refusal.message.contains("overwritten") { refusal.hint(in_the_way) } else { refusal });
     }
+    let finish = || {
+        mend_locked(store, lock, &[])?;
+        let left: Vec<String> = store.repo.conflicts()?.into_keys().collect();
+        if !left.is_empty() {
+            return Err(Error::new(format!("{upstream} has changed the same lines of {}", left.join(", ")))
+                .hint(SETTLE));
+        }
+        store.repo.conclude_merge(lock, &message)
+    };
+    finish().inspect_err(|_| store.repo.abort_merge(lock))
 }

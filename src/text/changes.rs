@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use similar::{DiffTag, TextDiff};
 
-use super::clean;
-use super::lines::headings;
+use super::lines::{headings, lines};
+use super::safe::clean;
 
 /// Past this, a coarser diff is good enough.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -55,7 +55,7 @@ pub fn by_section(old: &str, new: &str) -> Vec<SectionChange> {
 fn heading_of_each_line(text: &str) -> Vec<&str> {
     let mut headings = headings(text).peekable();
     let mut current = "";
-    let each = super::lines(text).map(|line| {
+    let each = lines(text).map(|line| {
         current = headings.next_if(|(start, _)| *start <= line.start).map_or(current, |(_, heading)| heading);
         current
     });

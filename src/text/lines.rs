@@ -1,6 +1,8 @@
 //! Lines, fences and headings, found without a markdown parser: what they decide is part of the
 //! file format and must not move with a library's version.
 
+use super::words::strip_prefix_any_case;
+
 /// A line without its end, and where it lies in the text.
 #[derive(Debug, Clone, Copy)]
 pub struct Line<'a> {
@@ -108,8 +110,7 @@ pub fn spoken_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
 pub fn labelled<'a>(line: &'a str, label: &str) -> Option<&'a str> {
     let line = line.trim_start();
     let plain = line.trim_start_matches('*');
-    let rest =
-        super::strip_prefix_any_case(plain, label)?.trim_start_matches('*').strip_prefix([':', '：'])?;
+    let rest = strip_prefix_any_case(plain, label)?.trim_start_matches('*').strip_prefix([':', '：'])?;
     Some(if plain.len() < line.len() {
         rest.trim_matches(|c: char| c == '*' || c.is_whitespace())
     } else {

@@ -1,6 +1,6 @@
 //! Keeping text from users and models as text, wherever it goes.
 
-use super::lines;
+use super::lines::lines;
 
 /// Characters that steer a terminal, or reorder what a reader sees.
 pub fn is_control(c: char) -> bool {

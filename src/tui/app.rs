@@ -4,20 +4,22 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use super::editor::Editor;
-use super::jobs::{Job, Jobs};
 use super::list::{Item, List};
 use super::live::Live;
+use super::message::Message;
+use super::notice;
 use super::pane::Pane;
-use super::reader::{Reader, Shown, Words};
-use super::request::{Request, Work};
+use super::queue::{Queue, Sent};
+use super::reader::{Opener, Reader};
+use super::request::Request;
+use super::shown::{Shown, Words};
 use super::style::{DIM, WARNING};
 use super::wrap::Styled;
-use super::{Message, Opener, notice};
+use crate::actions::{Command, Progress, Report};
 use crate::error::{Error, Result};
+use crate::panel::CallOptions;
 use crate::rules::next::Step;
 use crate::text::one_line;
-use crate::turn::Report;
-use crate::turn::slash::Command;
 
 /// A page that covers the discussion.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,7 +44,7 @@ pub struct App {
     pub(super) sheet: Option<(Sheet, Pane)>,
     pub(super) search: Option<Search>,
     pub(super) editor: Editor,
-    pub(super) jobs: Jobs,
+    pub(super) queue: Queue,
     pub(super) live: Option<Live>,
     /// Since the last line was sent.
     pub(super) notices: Vec<Styled>,
@@ -59,7 +61,7 @@ pub struct App {
 
 impl App {
     /// Shows `path`, or else the first discussion of the list.
-    pub fn new(open: Opener, path: Option<String>, has_colour: bool) -> Self {
+    pub fn new(open: Opener, options: CallOptions, path: Option<String>, has_colour: bool) -> Self {
         let (post, inbox) = mpsc::channel();
         let mut app = Self {
             list: List::default(),
@@ -70,7 +72,7 @@ impl App {
             search: None,
             editor: Editor::default(),
             reader: Reader::start(&open, &post),
-            jobs: Jobs::new(open, post.clone()),
+            queue: Queue::new(open, options, post.clone()),
             live: None,
             notices: Vec::new(),
             question: None,
@@ -93,17 +95,17 @@ impl App {
                 break;
             };
             // Streamed text can wait for the next tick.
-            is_urgent |= !matches!(message, Message::Progress(_));
+            is_urgent |= !matches!(message, Message::Progress(Progress::Call(_)));
             self.receive(message)?;
         }
-        Ok(is_urgent || !self.jobs.all.is_empty())
+        Ok(is_urgent || !self.queue.all.is_empty())
     }
 
     /// Ends the calls under way, and waits for the comments and votes that were sent.
     pub fn close(&mut self) {
         self.is_quitting = true;
         self.stop(|_| true);
-        while !self.jobs.all.is_empty() {
+        while !self.queue.all.is_empty() {
             self.question = None;
             match self.inbox.recv() {
                 Ok(Message::Terminal(_)) => {}
@@ -126,7 +128,7 @@ impl App {
     }
 
     pub(super) fn next_step(&self) -> Option<&Step> {
-        Some(&self.shown()?.status.next.as_ref()?.step).filter(|_| self.jobs.speaker().is_none())
+        Some(&self.shown()?.status.next.as_ref()?.step).filter(|_| self.queue.speaker().is_none())
     }
 
     pub(super) fn select(&mut self, path: Option<String>) {
@@ -153,7 +155,7 @@ impl App {
             }
             Message::Listed(Err(error)) => self.notices.push(notice::of_error(&error)),
             Message::Loaded(path, loaded) => self.show(path, loaded),
-            Message::Opened(path) => {
+            Message::Progress(Progress::Opened(path)) => {
                 self.live = Some(Live::new(Some(path.clone())));
                 self.select(Some(path));
             }
@@ -163,12 +165,12 @@ impl App {
                 }
             }
             Message::Asked(question, answer) => {
-                let is_wanted = self.jobs.speaker().is_some_and(|job| !job.cancel.is_cancelled());
+                let is_wanted = self.queue.speaker().is_some_and(|sent| !sent.cancel.is_cancelled());
                 self.question = is_wanted.then_some((question, answer));
             }
             Message::Done(id, result) => {
-                if let Some(job) = self.jobs.remove(id) {
-                    self.finish(job, result);
+                if let Some(sent) = self.queue.remove(id) {
+                    self.finish(sent, result);
                 }
             }
         }
@@ -214,27 +216,27 @@ impl App {
             Request::Help => self.toggle(Sheet::Help),
             Request::Status => self.toggle(Sheet::Status),
             Request::Quit => self.is_quitting = true,
-            Request::Work(work) => {
+            Request::Command(command) => {
+                let is_open = matches!(command, Command::Open { .. });
                 let path = self.list.selected.clone();
                 // The line is meant for a discussion that is not on the screen yet.
                 let is_opening = self.live.as_ref().is_some_and(|live| live.path.is_none() && !live.is_over);
-                if !work.is_open() && (is_opening || (path.is_none() && !self.list.is_read)) {
+                if !is_open && (is_opening || (path.is_none() && !self.list.is_read)) {
                     return Err(Error::new("the discussion is still being opened")
                         .hint("Press Enter again when it shows."));
                 }
-                if path.is_none() && !work.is_open() {
+                if path.is_none() && !is_open {
                     return Err(Error::new("no discussion is shown")
                         .hint("Start one with /open FILE or /open QUESTION."));
                 }
-                if matches!(work, Work::Command(Command::Stop)) {
-                    self.stop(|job| {
-                        job.path == path
-                            && matches!(job.work, Work::Command(Command::Discuss { .. } | Command::Next))
+                if command == Command::Stop {
+                    self.stop(|sent| {
+                        sent.path == path && matches!(sent.command, Command::Debate(_) | Command::Next)
                     });
                 }
                 self.sheet = None;
                 self.thread.go_to_end();
-                self.jobs.add(work, line.to_owned(), path);
+                self.queue.add(command, line.to_owned(), path);
                 self.start_due();
             }
         }
@@ -242,44 +244,45 @@ impl App {
     }
 
     /// Ends the chosen calls, also those that wait.
-    pub(super) fn stop(&mut self, is_chosen: impl Fn(&Job) -> bool) {
-        self.jobs.cancel(is_chosen).into_iter().for_each(|job| self.hand_back(job));
-        if self.jobs.speaker().is_none_or(|job| job.cancel.is_cancelled()) {
+    pub(super) fn stop(&mut self, is_chosen: impl Fn(&Sent) -> bool) {
+        self.queue.cancel(is_chosen).into_iter().for_each(|sent| self.hand_back(sent));
+        if self.queue.speaker().is_none_or(|sent| sent.cancel.is_cancelled()) {
             self.question = None;
         }
     }
 
     fn start_due(&mut self) {
-        if let Some(job) = self.jobs.start_due() {
-            self.live = Some(Live::new(job.path.filter(|_| !job.work.is_open())));
+        if let Some(sent) = self.queue.start_due() {
+            self.live = Some(Live::new(sent.path.clone().filter(|_| !sent.is_open())));
         }
     }
 
-    fn finish(&mut self, job: Job, result: Result<Box<Report>>) {
+    fn finish(&mut self, sent: Sent, result: Result<Box<Report>>) {
         let mut has_called = false;
-        if let Some(live) = self.live.as_mut().filter(|_| job.work.takes_the_floor()) {
+        if let Some(live) = self.live.as_mut().filter(|_| sent.runs_alone()) {
             (live.is_over, has_called) = (true, live.has_called);
         }
         let mut selected = self.list.selected.clone();
-        if let Some(path) = job.path.as_ref().filter(|_| job.path != selected && !job.work.is_open()) {
-            self.notices.push(Styled::new(DIM, format!("{} has ended in {path}.", one_line(&job.typed, 30))));
+        if let Some(path) = sent.path.as_ref().filter(|_| sent.path != selected && !sent.is_open()) {
+            self.notices
+                .push(Styled::new(DIM, format!("{} has ended in {path}.", one_line(&sent.typed, 30))));
         }
         match result {
             Ok(report) => {
                 self.notices.extend(notice::of_report(
                     &report,
-                    job.began.map(|began| began.elapsed()).unwrap_or_default(),
+                    sent.began.map(|began| began.elapsed()).unwrap_or_default(),
                 ));
-                if job.work.is_open() && !has_called {
+                if sent.is_open() && !has_called {
                     selected = Some(report.path);
                 }
             }
             Err(error) => {
-                let is_stopping =
-                    self.jobs.speaker().is_some_and(|next| matches!(next.work, Work::Command(Command::Stop)));
-                self.notices.extend((!(error.interrupted && is_stopping)).then(|| notice::of_error(&error)));
+                let is_stopping = self.queue.speaker().is_some_and(|next| next.command == Command::Stop);
+                self.notices
+                    .extend((!(error.is_interrupted() && is_stopping)).then(|| notice::of_error(&error)));
                 if !has_called {
-                    self.hand_back(job);
+                    self.hand_back(sent);
                 }
             }
         }
@@ -288,17 +291,17 @@ impl App {
     }
 
     /// Keeps the words of a line that was not carried out.
-    fn hand_back(&mut self, job: Job) {
-        if !has_own_words(&job.typed) {
+    fn hand_back(&mut self, sent: Sent) {
+        if !has_own_words(&sent.typed) {
             return;
         }
-        if self.editor.text().is_empty() && job.path == self.list.selected {
-            self.editor.insert(&job.typed);
+        if self.editor.text().is_empty() && sent.path == self.list.selected {
+            self.editor.insert(&sent.typed);
         } else {
             self.notices
-                .push(Styled::new(WARNING, format!("Ctrl+R brings back: {}", one_line(&job.typed, 50))));
-            self.editor.remember(&job.typed);
-            self.failed.push(job.typed);
+                .push(Styled::new(WARNING, format!("Ctrl+R brings back: {}", one_line(&sent.typed, 50))));
+            self.editor.remember(&sent.typed);
+            self.failed.push(sent.typed);
         }
     }
 }

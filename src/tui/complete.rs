@@ -1,9 +1,9 @@
 //! Completing commands, names, votes, concerns and files.
 
-use super::App;
+use super::app::App;
 use super::request::commands;
+use crate::actions::slash;
 use crate::rules::mentions::ALL;
-use crate::turn::slash;
 
 impl App {
     /// The word before the cursor, and what it could become.

@@ -26,7 +26,7 @@ impl App {
 
     fn press(&mut self, key: KeyEvent) {
         let (is_empty, is_covered) = (self.editor.text().is_empty(), self.sheet.is_some());
-        let is_calling = self.jobs.speaker().is_some_and(|job| !job.cancel.is_cancelled());
+        let is_calling = self.queue.speaker().is_some_and(|sent| !sent.cancel.is_cancelled());
         let pane = self.sheet.as_mut().map_or(&mut self.thread, |(_, pane)| pane);
         match (key.code, key.modifiers) {
             (KeyCode::Enter, NONE) => self.send(),

@@ -5,10 +5,11 @@ use std::time::Instant;
 use super::style::{ACCENT, BAD, BOLD, DIM};
 use super::thread::speech;
 use super::wrap::{Row, Styled};
+use crate::actions::Progress;
 use crate::document::{Entry, timestamp};
+use crate::panel::{Arriving, CallEvent};
 use crate::providers::Signal;
 use crate::text::one_line;
-use crate::turn::{Arriving, Progress};
 
 pub struct Live {
     /// None until `/open` has made its file.
@@ -44,7 +45,7 @@ impl Live {
 
     pub fn report(&mut self, progress: Progress) {
         match progress {
-            Progress::Calling(callees) => {
+            Progress::Call(CallEvent::Calling(callees)) => {
                 self.has_called = true;
                 for callee in callees {
                     self.voices.retain(|voice| voice.name != callee.participant);
@@ -59,7 +60,7 @@ impl Live {
                     });
                 }
             }
-            Progress::Signal { participant, signal } => {
+            Progress::Call(CallEvent::Signal { participant, signal }) => {
                 let Some(voice) = self.voice(&participant) else { return };
                 voice.reply.hear(&signal);
                 voice.doing = match signal {
@@ -67,12 +68,12 @@ impl Live {
                     other => one_line(&other.to_string(), 200),
                 };
             }
-            Progress::Answered { participant, result } => {
+            Progress::Call(CallEvent::Answered { participant, result }) => {
                 if let Some(voice) = self.voice(&participant) {
                     (voice.doing, voice.is_answered) = (result, true);
                 }
             }
-            Progress::Waiting | Progress::Step(_) => {}
+            Progress::Waiting | Progress::Opened(_) | Progress::Step(_) => {}
         }
     }
 

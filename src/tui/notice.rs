@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use super::style::{BAD, DIM, PLAIN};
 use super::wrap::Styled;
+use crate::actions::Report;
+use crate::actions::slash::in_slash_words;
 use crate::error::Error;
 use crate::providers::mask_keys;
-use crate::turn::Report;
-use crate::turn::slash::in_slash_words;
 
 /// A failing hook may print far more than anyone reads here.
 const MAX_BYTES: usize = 8000;
@@ -19,7 +19,7 @@ fn tidy(text: &str) -> String {
 
 pub fn of_error(error: &Error) -> Styled {
     let hint = error.hint.as_ref().map(|hint| format!("\n{}", tidy(hint))).unwrap_or_default();
-    let cause = if error.interrupted {
+    let cause = if error.is_interrupted() {
         Styled::new(PLAIN, "Stopped.")
     } else {
         Styled::new(BAD, format!("error: {}", tidy(&error.message)))

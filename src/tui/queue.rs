@@ -2,24 +2,25 @@
 //! person's comments and votes keep their order and wait for no call.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use tokio_util::sync::CancellationToken;
 
-use super::request::Work;
-use super::{Message, Opener};
+use super::message::{Message, Ticket};
+use super::reader::Opener;
+use super::request::runs_alone;
+use crate::actions::{Command, Listener, Report, Runner, Target};
 use crate::error::{Error, Result};
-use crate::turn::slash::Command;
-use crate::turn::{Report, Setup, Subject, Workspace};
+use crate::panel::CallOptions;
+use crate::store::Store;
 
-pub type JobId = u64;
-
+/// A command that was typed, until it ends.
 #[derive(Clone)]
-pub struct Job {
-    id: JobId,
-    pub work: Work,
+pub struct Sent {
+    id: Ticket,
+    pub command: Command,
     pub typed: String,
     /// The discussion that was shown when it was typed.
     pub path: Option<String>,
@@ -27,24 +28,25 @@ pub struct Job {
     pub cancel: CancellationToken,
 }
 
-pub struct Jobs {
+pub struct Queue {
     /// In the order typed, until they end.
-    pub all: Vec<Job>,
-    last_id: JobId,
+    pub all: Vec<Sent>,
+    last_id: Ticket,
     open: Opener,
+    options: CallOptions,
     post: Sender<Message>,
 }
 
-impl Jobs {
-    pub fn new(open: Opener, post: Sender<Message>) -> Self {
-        Self { all: Vec::new(), last_id: 0, open, post }
+impl Queue {
+    pub fn new(open: Opener, options: CallOptions, post: Sender<Message>) -> Self {
+        Self { all: Vec::new(), last_id: 0, open, options, post }
     }
 
-    pub fn add(&mut self, work: Work, typed: String, path: Option<String>) {
+    pub fn add(&mut self, command: Command, typed: String, path: Option<String>) {
         self.last_id += 1;
-        self.all.push(Job {
+        self.all.push(Sent {
             id: self.last_id,
-            work,
+            command,
             typed,
             path,
             began: None,
@@ -52,72 +54,74 @@ impl Jobs {
         });
     }
 
-    pub fn remove(&mut self, id: JobId) -> Option<Job> {
-        self.all.extract_if(.., |job| job.id == id).next()
+    pub fn remove(&mut self, id: Ticket) -> Option<Sent> {
+        self.all.extract_if(.., |sent| sent.id == id).next()
     }
 
-    /// The job that has the floor, or is next to.
-    pub fn speaker(&self) -> Option<&Job> {
-        self.all.iter().find(|job| job.work.takes_the_floor())
+    /// The command that runs alone now, or is next to.
+    pub fn speaker(&self) -> Option<&Sent> {
+        self.all.iter().find(|sent| sent.runs_alone())
     }
 
-    /// Cancels the chosen jobs among those that take the floor, and returns the ones that had not begun.
-    pub fn cancel(&mut self, is_chosen: impl Fn(&Job) -> bool) -> Vec<Job> {
+    /// Cancels the chosen ones among those that run alone, and returns the ones that had not begun.
+    pub fn cancel(&mut self, is_chosen: impl Fn(&Sent) -> bool) -> Vec<Sent> {
         self.all
             .iter()
-            .filter(|job| job.work.takes_the_floor() && is_chosen(job))
-            .for_each(|job| job.cancel.cancel());
-        self.all.extract_if(.., |job| job.began.is_none() && job.cancel.is_cancelled()).collect()
+            .filter(|sent| sent.runs_alone() && is_chosen(sent))
+            .for_each(|sent| sent.cancel.cancel());
+        self.all.extract_if(.., |sent| sent.began.is_none() && sent.cancel.is_cancelled()).collect()
     }
 
-    /// Starts what no earlier job holds up, and returns the job that has just taken the floor.
-    pub fn start_due(&mut self) -> Option<Job> {
-        let (mut speaker, mut is_floor_taken) = (None, false);
-        for job in &mut self.all {
-            let takes_the_floor = job.work.takes_the_floor();
-            if job.began.is_none() && !(takes_the_floor && is_floor_taken) {
-                job.began = Some(Instant::now());
-                speaker = speaker.or_else(|| takes_the_floor.then(|| job.clone()));
-                let (job, open, post) = (job.clone(), self.open.clone(), self.post.clone());
+    /// Starts what no earlier command holds up, and returns the one that has just begun to run alone.
+    pub fn start_due(&mut self) -> Option<Sent> {
+        let mut speaker = None;
+        let mut is_one_running = false;
+        for sent in &mut self.all {
+            let runs_alone = sent.runs_alone();
+            if sent.began.is_none() && !(runs_alone && is_one_running) {
+                sent.began = Some(Instant::now());
+                speaker = speaker.or_else(|| runs_alone.then(|| sent.clone()));
+                let sent = sent.clone();
+                let open = self.open.clone();
+                let options = self.options.clone();
+                let post = self.post.clone();
                 std::thread::spawn(move || {
-                    let result = catch_unwind(AssertUnwindSafe(|| job.run(open()?, &post)));
+                    let result = catch_unwind(AssertUnwindSafe(|| sent.run(&open()?, options, &post)));
                     let result = result.unwrap_or_else(|_| Err(Error::new("the command stopped on a fault")));
-                    let _ = post.send(Message::Done(job.id, result.map(Box::new)));
+                    let _ = post.send(Message::Done(sent.id, result.map(Box::new)));
                 });
             }
-            if !takes_the_floor {
+            if !runs_alone {
                 break;
             }
-            is_floor_taken = true;
+            is_one_running = true;
         }
         speaker
     }
 }
 
-impl Job {
-    fn run(&self, mut workspace: Workspace, post: &Sender<Message>) -> Result<Report> {
-        let opened = Mutex::new(self.path_to_open(&workspace)?);
-        let (progress, questions) = (post.clone(), post.clone());
-        workspace.cancel = self.cancel.clone();
-        workspace.progress = Arc::new(move |step| {
-            // The file exists by the first call.
-            let opened = opened.lock().ok().and_then(|mut path| path.take());
-            for message in opened.map(Message::Opened).into_iter().chain([Message::Progress(step)]) {
-                let _ = progress.send(message);
-            }
-        });
-        workspace.consent = Some(Box::new(move |question| {
-            let (answer, answered) = mpsc::channel();
-            questions.send(Message::Asked(question.to_owned(), answer)).is_ok() && answered.recv() == Ok(true)
-        }));
-        self.work.run(&workspace, self.path.as_deref().unwrap_or_default())
+impl Sent {
+    pub fn runs_alone(&self) -> bool {
+        runs_alone(&self.command)
     }
 
-    fn path_to_open(&self, workspace: &Workspace) -> Result<Option<String>> {
-        let Work::Command(Command::Open { subject, names }) = &self.work else { return Ok(None) };
-        let setup = Setup { names: names.clone(), ..Setup::default() };
-        Ok(Some(
-            workspace.plan_start(&workspace.subject(subject, Subject::Question)?, &setup)?.discussion.path,
-        ))
+    pub fn is_open(&self) -> bool {
+        matches!(self.command, Command::Open { .. })
+    }
+
+    fn run(&self, store: &Store, options: CallOptions, post: &Sender<Message>) -> Result<Report> {
+        let progress = post.clone();
+        let questions = post.clone();
+        let listener = Listener {
+            progress: Arc::new(move |step| drop(progress.send(Message::Progress(step)))),
+            consent: Some(Box::new(move |question| {
+                let (answer, answered) = mpsc::channel();
+                questions.send(Message::Asked(question.to_owned(), answer)).is_ok()
+                    && answered.recv() == Ok(true)
+            })),
+            cancel: self.cancel.clone(),
+        };
+        Runner::new(store, options, listener)
+            .run(Target::Path(self.path.as_deref().unwrap_or_default()), &self.command)
     }
 }

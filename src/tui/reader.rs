@@ -2,44 +2,22 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::list::Item;
-use super::wrap::Block;
-use super::{Message, Opener, markdown, standing};
-use crate::archive::status::Status;
-use crate::archive::{Filter, Listing};
-use crate::document::Entry;
+use super::message::Message;
+use super::shown::{Overview, Shown, Words};
+use super::{markdown, standing};
+use crate::archive::{Archive, Filter, Listing};
 use crate::error::Result;
-use crate::turn::Workspace;
+use crate::store::Store;
 
 const POLL: Duration = Duration::from_millis(250);
 
-/// The repository's discussions, and what can be completed in it.
-#[derive(Default)]
-pub struct Overview {
-    pub items: Vec<Item>,
-    pub words: Words,
-}
-
-#[derive(Default)]
-pub struct Words {
-    pub participants: Vec<String>,
-    /// The markdown files that are no discussions yet, as the user would type them.
-    pub documents: Vec<String>,
-}
-
-/// One discussion, with all worked out that does not depend on the screen's size.
-pub struct Shown {
-    pub item: Item,
-    pub status: Status,
-    pub proposal: Vec<Block>,
-    pub entries: Vec<Entry>,
-    /// Text in the file that is no comment yet.
-    pub typed: Vec<String>,
-    pub standing: Vec<Block>,
-}
+/// Opens the repository afresh, on whichever thread needs it.
+pub type Opener = Arc<dyn Fn() -> Result<Store> + Send + Sync>;
 
 /// Its threads end when it is dropped.
 pub struct Reader {
@@ -71,11 +49,10 @@ fn watch_file(open: &Opener, paths: &Receiver<String>, post: &Sender<Message>) {
     let Ok(mut path) = paths.recv() else { return };
     loop {
         path = paths.try_iter().last().unwrap_or(path);
-        let workspace = open();
-        let file = workspace.as_ref().map(|workspace| workspace.repo.root().join(&path)).unwrap_or_default();
+        let store = open();
+        let file = store.as_ref().map(|store| store.repo.root().join(&path)).unwrap_or_default();
         let seen = stamp(&file);
-        let _ =
-            post.send(Message::Loaded(path.clone(), workspace.and_then(|workspace| load(&workspace, &path))));
+        let _ = post.send(Message::Loaded(path.clone(), store.and_then(|store| load(&store, &path))));
         path = loop {
             match paths.recv_timeout(POLL) {
                 Ok(next) => break next,
@@ -90,13 +67,11 @@ fn watch_file(open: &Opener, paths: &Receiver<String>, post: &Sender<Message>) {
 /// Git's index changes with every commit, checkout and merge.
 fn watch_list(open: &Opener, alive: &Receiver<()>, post: &Sender<Message>) {
     loop {
-        let (began, workspace) = (Instant::now(), open());
-        let index: PathBuf = workspace
-            .as_ref()
-            .map(|workspace| workspace.repo.state_dir().with_file_name("index"))
-            .unwrap_or_default();
+        let (began, store) = (Instant::now(), open());
+        let index: PathBuf =
+            store.as_ref().map(|store| store.repo.state_dir().with_file_name("index")).unwrap_or_default();
         let seen = stamp(&index);
-        let _ = post.send(Message::Listed(workspace.and_then(|workspace| list(&workspace))));
+        let _ = post.send(Message::Listed(store.and_then(|store| list(&store))));
         // A long scan takes a small share of the time, however many commits come.
         let mut pause = POLL.max(began.elapsed() * 5);
         loop {
@@ -111,9 +86,9 @@ fn watch_list(open: &Opener, alive: &Receiver<()>, post: &Sender<Message>) {
     }
 }
 
-fn load(workspace: &Workspace, path: &str) -> Result<Box<Shown>> {
-    let discussion = workspace.load(path)?;
-    let status = workspace.archive().status(&discussion);
+fn load(store: &Store, path: &str) -> Result<Box<Shown>> {
+    let discussion = store.load(path)?;
+    let status = Archive::of(store).status(&discussion);
     Ok(Box::new(Shown {
         item: Item::of(&Listing::of(&discussion, &discussion.state())),
         proposal: markdown::proposal(discussion.document.proposal()),
@@ -125,8 +100,8 @@ fn load(workspace: &Workspace, path: &str) -> Result<Box<Shown>> {
     }))
 }
 
-fn list(workspace: &Workspace) -> Result<Overview> {
-    let mut found = workspace.archive().list(&Filter::default())?;
+fn list(store: &Store) -> Result<Overview> {
+    let mut found = Archive::of(store).list(&Filter::default())?;
     found.items.sort_by(|a, b| a.settled.cmp(&b.settled).then_with(|| b.updated.cmp(&a.updated)));
     let items: Vec<Item> = found
         .items
@@ -135,8 +110,8 @@ fn list(workspace: &Workspace) -> Result<Overview> {
         .chain(found.broken.iter().map(|broken| Item::broken(&broken.path)))
         .collect();
     let discussed: HashSet<&str> = items.iter().map(|item| item.path.as_str()).collect();
-    let mut documents = workspace.repo.markdown_files()?;
+    let mut documents = store.repo.markdown_files()?;
     documents.retain(|path| !discussed.contains(path.as_str()));
-    let documents = documents.iter().map(|path| workspace.repo.as_typed(path)).collect();
-    Ok(Overview { items, words: Words { participants: workspace.catalog.participant_names(), documents } })
+    let documents = documents.iter().map(|path| store.repo.as_typed(path)).collect();
+    Ok(Overview { items, words: Words { participants: store.catalog.participant_names(), documents } })
 }

@@ -13,9 +13,9 @@ use super::request::commands;
 use super::style::{ACCENT, BOLD, DIM, PLAIN, SELECTED, WARNING};
 use super::wrap::{Block, Row, Styled};
 use super::{help, notice, standing};
+use crate::actions::slash;
 use crate::text::one_line;
 use crate::text::safe::{is_control, without_controls};
-use crate::turn::slash;
 
 /// The widths from which the list, and then the votes, have a column of their own.
 const LIST_FROM: u16 = 72;
@@ -182,12 +182,12 @@ impl App {
         if self.sheet.is_some() {
             return keys(Styled::default(), &[("Esc", "back"), ("Up, Down, PgUp, PgDn", "scroll")]);
         }
-        if let Some((job, began)) = self.jobs.all.iter().find_map(|job| Some((job, job.began?))) {
-            let waiting = self.jobs.all.iter().filter(|job| job.began.is_none()).count();
+        if let Some((sent, began)) = self.queue.all.iter().find_map(|sent| Some((sent, sent.began?))) {
+            let waiting = self.queue.all.iter().filter(|sent| sent.began.is_none()).count();
             let waiting = if waiting > 0 { format!(", {waiting} waiting") } else { String::new() };
-            let running = Styled::new(ACCENT, format!("{} {}", spinner(began), one_line(&job.typed, 24)))
+            let running = Styled::new(ACCENT, format!("{} {}", spinner(began), one_line(&sent.typed, 24)))
                 .with(DIM, format!(" {} s{waiting}  ", began.elapsed().as_secs()));
-            return keys(running, if job.work.takes_the_floor() { &[("Esc", "stop")] } else { &[] });
+            return keys(running, if sent.runs_alone() { &[("Esc", "stop")] } else { &[] });
         }
         let next =
             self.next_step().and_then(|step| Some(slash::typed(step)? + step.text.unwrap_or_default()));

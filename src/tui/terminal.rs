@@ -13,7 +13,8 @@ use ratatui::crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen,
 use ratatui::crossterm::{cursor, execute};
 use tokio_util::sync::CancellationToken;
 
-use super::{App, Message};
+use super::app::App;
+use super::message::Message;
 use crate::error::{Context, Error, Result};
 
 /// How often the typing indicator moves, and a signal is looked for.

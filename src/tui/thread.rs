@@ -3,7 +3,7 @@
 use ratatui::style::Style;
 
 use super::markdown;
-use super::reader::Shown;
+use super::shown::Shown;
 use super::style::{ACCENT, BOLD, DIM, GOOD, PLAIN, WARNING, of_vote};
 use super::wrap::{Margin, Row, Styled};
 use crate::document::{Author, Entry, Event};

@@ -1,4 +1,4 @@
-use git_discuss::participants::mask::mask;
+use git_discuss::panel::mask::mask;
 use serde_json::json;
 
 use crate::support::vendor::Vendor;

@@ -2,6 +2,7 @@
 
 mod completions;
 mod help;
+mod layers;
 mod manual;
 mod reference;
 #[path = "../support/mod.rs"]

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use git_discuss::actions::act::{Action, entry_for};
 use git_discuss::document::{Author, Document, Entry, Kind, Settings, Vote};
 use git_discuss::rules::count::count;
 use git_discuss::rules::route::route;
 use git_discuss::rules::{Log, Member, State, Template, promote};
-use git_discuss::turn::decide::{Action, entry_for};
 use proptest::prelude::*;
 
 pub const ROSTER: [&str; 3] = ["ann", "bob", "cyd"];

@@ -9,7 +9,7 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use git_discuss::document::Document;
-use git_discuss::turn::call::Said;
+use git_discuss::store::PendingReply;
 
 use crate::plan::{assert_settled, choose, draw, objection, seed, size};
 use crate::support::vendor::Vendor;
@@ -184,8 +184,8 @@ impl Victim {
     fn saved(&self) -> Vec<String> {
         let files =
             fs::read_dir(self.scratch.repo.join(".git/discuss/journal")).into_iter().flatten().flatten();
-        let replies =
-            files.filter_map(|file| serde_json::from_slice::<Said>(&fs::read(file.path()).ok()?).ok());
+        let replies = files
+            .filter_map(|file| serde_json::from_slice::<PendingReply>(&fs::read(file.path()).ok()?).ok());
         replies.map(|said| said.reply.author.name).collect()
     }
 }

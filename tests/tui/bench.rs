@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use git_discuss::document::{Author, Document, Entry, Id, Kind, Settings, Vote};
 use git_discuss::repo::Repo;
+use git_discuss::store::{Policy, Store};
 use git_discuss::tui::{App, Opener};
-use git_discuss::turn::Workspace;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
@@ -65,9 +65,10 @@ pub fn opener(scratch: &Scratch) -> Opener {
     Arc::new(move || {
         let mut repo = Repo::open(&root)?;
         repo.env.extend(env.iter().map(|(name, value)| (name.into(), Some(value.into()))));
-        let mut workspace = Workspace::new(repo);
-        workspace.caller = Some(Author::person("Tester", "tester@example.com"));
-        Ok(workspace)
+        Ok(Store::with_policy(
+            repo,
+            Policy { caller: Some(Author::person("Tester", "tester@example.com")), ..Policy::default() },
+        ))
     })
 }
 
@@ -79,7 +80,7 @@ pub struct Bench {
 impl Bench {
     pub fn new(scratch: &Scratch, width: u16, height: u16) -> Self {
         Self {
-            app: App::new(opener(scratch), None, true),
+            app: App::new(opener(scratch), Default::default(), None, true),
             terminal: Terminal::new(TestBackend::new(width, height)).unwrap(),
         }
     }

@@ -78,7 +78,7 @@ fn without_colour_no_cell_has_one() {
             .any(|cell| (cell.fg, cell.bg) != (Color::Reset, Color::Reset))
     };
     assert!(has_colour(&mut bench));
-    bench.app = App::new(opener(&scratch), None, false);
+    bench.app = App::new(opener(&scratch), Default::default(), None, false);
     assert!(!has_colour(&mut bench));
 }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use git_discuss::repo::Repo;
+use git_discuss::store::Store;
 use git_discuss::tui::{self, App};
-use git_discuss::turn::Workspace;
 
 use crate::bench::reviewed;
 use crate::support::{Scratch, wait_until};
@@ -86,9 +86,10 @@ fn a_panic_restores_it() {
     if std::env::var_os("IS_PANICKING_CHILD").is_some() {
         let open = || {
             assert!(!std::path::Path::new("../fault").exists(), "a planted fault");
-            Repo::discover().map(Workspace::new)
+            Repo::discover().map(Store::new)
         };
-        return tui::run(&mut App::new(Arc::new(open), None, true), &Default::default()).unwrap();
+        return tui::run(&mut App::new(Arc::new(open), Default::default(), None, true), &Default::default())
+            .unwrap();
     }
     let scratch = reviewed();
     let tmux = Tmux::start(&scratch, 120, 60);

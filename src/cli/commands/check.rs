@@ -1,10 +1,11 @@
 //! `git discuss check`
 
-use crate::cli::output::PLAIN;
-use crate::cli::{Exit, Output};
+use crate::archive::Archive;
+use crate::cli::exit::Exit;
+use crate::cli::output::{Output, PLAIN};
 use crate::error::Result;
+use crate::store::Store;
 use crate::text::plural;
-use crate::turn::Workspace;
 
 /// Check that files are sound and their status is backed by their log; exits 1 if not
 #[derive(clap::Args)]
@@ -25,21 +26,21 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let workspace = Workspace::discover()?;
+        let store = Store::discover()?;
         let paths =
-            self.files.iter().map(|file| workspace.archive().find(Some(file))).collect::<Result<Vec<_>>>()?;
-        let verdict = workspace.archive().check(&paths, self.require.as_deref(), self.base.as_deref())?;
-        out.show(&workspace.repo, &verdict, |page| {
-            for problem in &verdict.problems {
+            self.files.iter().map(|file| Archive::of(&store).find(Some(file))).collect::<Result<Vec<_>>>()?;
+        let findings = Archive::of(&store).check(&paths, self.require.as_deref(), self.base.as_deref())?;
+        out.show(&store.repo, &findings, |page| {
+            for problem in &findings.problems {
                 page.line(PLAIN, problem);
             }
-            if verdict.ok {
+            if findings.ok {
                 page.line(
                     PLAIN,
-                    format_args!("Checked {}: no problem.", plural(verdict.checked, "discussion")),
+                    format_args!("Checked {}: no problem.", plural(findings.checked, "discussion")),
                 );
             }
         })?;
-        Ok(if verdict.ok { Exit::Done } else { Exit::No })
+        Ok(if findings.ok { Exit::Done } else { Exit::No })
     }
 }

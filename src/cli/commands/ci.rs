@@ -4,8 +4,9 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use crate::ci::{self, defuse};
-use crate::cli::output::print;
-use crate::cli::{Exit, Output, interrupt};
+use crate::cli::exit::Exit;
+use crate::cli::interrupt;
+use crate::cli::output::{Output, print};
 use crate::error::{Error, Result};
 use crate::forge::State;
 

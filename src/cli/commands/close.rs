@@ -1,10 +1,11 @@
 //! `git discuss close`
 
+use crate::actions::Action;
+use crate::cli::exit::Exit;
+use crate::cli::output::Output;
 use crate::cli::writing::DecisionFlags;
-use crate::cli::{Exit, Output};
 use crate::error::Result;
 use crate::rules::template::CLOSED_STATUSES;
-use crate::turn::decide::Action;
 
 /// End a discussion without consensus
 #[derive(clap::Args)]
@@ -19,6 +20,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        self.decision.decide(out, &Action::Close(self.status))
+        self.decision.decide(out, Action::Close(self.status))
     }
 }

@@ -1,9 +1,10 @@
 //! `git discuss comment`
 
 use crate::cli::editor::TextFlags;
+use crate::cli::exit::Exit;
 use crate::cli::flags::FileArg;
+use crate::cli::output::Output;
 use crate::cli::writing::WriteFlags;
-use crate::cli::{Exit, Output};
 use crate::document::Vote;
 use crate::error::Result;
 
@@ -26,8 +27,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        self.write.perform(out, None, |workspace| {
-            self.text.speak(workspace, &self.file.find(workspace)?, self.vote)
-        })
+        self.write.perform(out, None, |runner| self.text.speak(runner, &self.file, self.vote))
     }
 }

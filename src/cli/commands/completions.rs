@@ -2,8 +2,8 @@
 
 use clap::Command;
 
-use crate::cli::output::print;
-use crate::cli::{Exit, Output};
+use crate::cli::exit::Exit;
+use crate::cli::output::{Output, print};
 use crate::error::Result;
 
 /// Print a shell's completions, for `git discuss` and `git-discuss`
@@ -24,7 +24,7 @@ enum Shell {
 }
 
 impl Args {
-    pub fn run(self, _: &Output) -> Result<Exit> {
+    pub fn run(self, _: &Output, program: Command) -> Result<Exit> {
         // Each template ties clap's script to git's completion. Clap's for bash fails on a
         // name with a hyphen.
         let (generator, name, template) = match self.shell {
@@ -45,14 +45,13 @@ impl Args {
             ),
         };
         let mut script = Vec::new();
-        clap_complete::generate(generator, &mut offered(), name, &mut script);
+        clap_complete::generate(generator, &mut offered(&program), name, &mut script);
         print(&format!("{}\n{template}", String::from_utf8_lossy(&script))).map(|()| Exit::Done)
     }
 }
 
 /// The command line without its hidden commands, which clap would offer, and with the votes' words.
-fn offered() -> Command {
-    let whole = crate::cli::command();
+fn offered(whole: &Command) -> Command {
     let votes = ["ready", "changes", "reject"];
     let visible = whole.get_subcommands().filter(|command| !command.is_hide_set());
     let with_votes = |command: &Command| {

@@ -1,8 +1,10 @@
 //! `git discuss consensus`
 
+use crate::actions::Command;
+use crate::cli::exit::Exit;
 use crate::cli::flags::{CallFlags, FileArg};
-use crate::cli::writing::{Outcome, WriteFlags};
-use crate::cli::{Exit, Output};
+use crate::cli::output::Output;
+use crate::cli::writing::WriteFlags;
 use crate::error::Result;
 
 /// Have the moderator sum up agreements and disagreements
@@ -19,9 +21,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        self.write.perform(out, Some(&self.calls), |workspace| {
-            let (summary, report) = workspace.summarise(&self.file.find(workspace)?)?;
-            Ok(Outcome { extra: serde_json::json!(summary), ..report.into() })
-        })
+        self.write.send(out, Some(&self.calls), self.file.target(), &Command::Consensus)
     }
 }

@@ -1,10 +1,11 @@
 //! `git discuss debate`
 
+use crate::actions::{Command, DebateOptions};
+use crate::cli::exit::Exit;
 use crate::cli::flags::{CallFlags, FileAndNames, SetupFlags};
+use crate::cli::output::Output;
 use crate::cli::writing::WriteFlags;
-use crate::cli::{Exit, Output};
 use crate::error::Result;
-use crate::turn::DebateOptions;
 
 /// Start a debate, in which each participant sees the replies before its own
 #[derive(clap::Args)]
@@ -31,10 +32,11 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let (file, names) = self.target.split()?;
-        let setup = self.setup.with_names(names.clone())?;
-        let options = DebateOptions { rounds: self.rounds, question: self.message, names };
-        self.write.perform(out, Some(&self.calls), |workspace| {
-            workspace.debate_about(file.file.as_deref(), &options, setup)
-        })
+        let options = DebateOptions {
+            rounds: self.rounds,
+            question: self.message,
+            setup: self.setup.with_names(names)?,
+        };
+        self.write.send(out, Some(&self.calls), file.target(), &Command::Debate(options))
     }
 }

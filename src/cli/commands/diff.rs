@@ -1,10 +1,12 @@
 //! `git discuss diff`
 
+use crate::archive::Archive;
+use crate::cli::exit::Exit;
 use crate::cli::flags::FileArg;
-use crate::cli::output::{BOLD, CYAN, GREEN, PLAIN, RED};
-use crate::cli::{Exit, Output, render};
+use crate::cli::output::{BOLD, CYAN, GREEN, Output, PLAIN, RED};
+use crate::cli::render;
 use crate::error::Result;
-use crate::turn::Workspace;
+use crate::store::Store;
 
 /// Show what has changed, and what was said, since you last spoke
 #[derive(clap::Args)]
@@ -16,11 +18,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let workspace = Workspace::discover()?;
-        let since = workspace
-            .archive()
-            .since_last_word(&workspace.load(&self.file.find(&workspace)?)?, &workspace.caller()?)?;
-        out.show(&workspace.repo, &since, |page| {
+        let store = Store::discover()?;
+        let since =
+            Archive::of(&store).since_last_word(&store.load(&self.file.find(&store)?)?, &store.caller()?)?;
+        out.show(&store.repo, &since, |page| {
             let when = since
                 .since
                 .as_ref()

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::cli::output::PLAIN;
-use crate::cli::{Exit, Output};
+use crate::archive::Archive;
+use crate::cli::exit::Exit;
+use crate::cli::output::{Output, PLAIN};
 use crate::error::Result;
 use crate::site;
+use crate::store::Store;
 use crate::text::plural;
-use crate::turn::Workspace;
 
 /// Write all discussions as a static web site
 #[derive(clap::Args)]
@@ -23,10 +24,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let workspace = Workspace::discover()?;
-        let export = site::export(workspace.archive(), &self.output, &self.title)?;
+        let store = Store::discover()?;
+        let export = site::export(Archive::of(&store), &self.output, &self.title)?;
         export.broken.iter().for_each(|broken| out.warn(&broken.error));
-        out.show(&workspace.repo, &export, |page| {
+        out.show(&store.repo, &export, |page| {
             let (discussions, files) = (plural(export.pages.len(), "discussion"), &export.files);
             let (written, removed) = (plural(files.written.len(), "file"), files.removed.len());
             page.line(

@@ -1,10 +1,11 @@
 //! `git discuss init`
 
 use crate::ci::workflows::{self, Target};
-use crate::cli::output::PLAIN;
-use crate::cli::{Exit, Output};
+use crate::cli::exit::Exit;
+use crate::cli::output::{Output, PLAIN};
 use crate::error::Result;
-use crate::turn::Workspace;
+use crate::store::Store;
+use crate::store::merge::register_driver;
 
 /// Register the merge driver in this clone, and with --ci write a workflow
 #[derive(clap::Args)]
@@ -20,15 +21,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let (workspace, source) = (Workspace::discover()?, self.ci_source.as_deref());
+        let store = Store::discover()?;
+        let source = self.ci_source.as_deref();
         let mut written = self
             .ci
-            .map(|target| workflows::write(&workspace.repo, target, source))
+            .map(|target| workflows::write(&store.repo, target, source))
             .transpose()?
             .unwrap_or_default();
-        written.extend(workspace.register_driver()?.then(|| ".gitattributes".to_owned()));
+        written.extend(register_driver(&store)?.then(|| ".gitattributes".to_owned()));
         let steps = self.ci.map(|target| workflows::next_steps(target, source)).unwrap_or_default();
-        out.show(&workspace.repo, &serde_json::json!({"written": written, "next_steps": steps}), |page| {
+        out.show(&store.repo, &serde_json::json!({"written": written, "next_steps": steps}), |page| {
             page.add(PLAIN, "The merge driver is registered in this clone. ")
                 .line(PLAIN, "Each other clone runs `git discuss init` once.");
             if !written.is_empty() {

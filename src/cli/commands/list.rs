@@ -1,10 +1,11 @@
 //! `git discuss list`
 
-use crate::archive::Filter;
-use crate::cli::output::PLAIN;
-use crate::cli::{Exit, Output, render};
+use crate::archive::{Archive, Filter};
+use crate::cli::exit::Exit;
+use crate::cli::output::{Output, PLAIN};
+use crate::cli::render;
 use crate::error::Result;
-use crate::turn::Workspace;
+use crate::store::Store;
 
 /// List the repository's discussions
 #[derive(clap::Args)]
@@ -26,16 +27,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let workspace = Workspace::discover()?;
+        let store = Store::discover()?;
         let filter = Filter {
             statuses: self.status,
             template: self.template,
             participant: self.participant,
             pending: self.pending,
         };
-        let found = workspace.archive().list(&filter)?;
+        let found = Archive::of(&store).list(&filter)?;
         found.broken.iter().for_each(|broken| out.warn(&broken.error));
-        out.show(&workspace.repo, &found.items, |page| {
+        out.show(&store.repo, &found.items, |page| {
             let widths = render::widths(found.items.iter());
             for listing in &found.items {
                 render::listing(page, listing, widths);

@@ -1,10 +1,11 @@
 //! `git discuss log`
 
+use crate::archive::Archive;
+use crate::cli::exit::Exit;
 use crate::cli::flags::FileArg;
-use crate::cli::output::{DIM, PLAIN, YELLOW};
-use crate::cli::{Exit, Output};
+use crate::cli::output::{DIM, Output, PLAIN, YELLOW};
 use crate::error::Result;
-use crate::turn::Workspace;
+use crate::store::Store;
 
 /// Show a discussion's commits, with how the votes moved
 #[derive(clap::Args)]
@@ -19,9 +20,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let workspace = Workspace::discover()?;
-        let log = workspace.archive().log(&self.file.find(&workspace)?, self.max_count)?;
-        out.show(&workspace.repo, &log, |page| {
+        let store = Store::discover()?;
+        let log = Archive::of(&store).log(&self.file.find(&store)?, self.max_count)?;
+        out.show(&store.repo, &log, |page| {
             for logged in &log {
                 let commit = &logged.commit;
                 page.add(YELLOW, commit.commit.get(..7).unwrap_or_default())

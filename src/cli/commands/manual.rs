@@ -7,9 +7,12 @@ use clap::Command;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
-use crate::cli::output::PLAIN;
-use crate::cli::{Exit, GROUPS, Output, Page};
+use crate::cli::exit::Exit;
+use crate::cli::output::{Output, PLAIN, Page};
 use crate::error::{Context, Error, Result};
+
+/// Each heading, with the names of its commands.
+pub type Groups = &'static [(&'static str, &'static [&'static str])];
 
 const PROGRAM: &str = "git-discuss";
 
@@ -23,10 +26,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, out: &Output) -> Result<Exit> {
+    pub fn run(self, out: &Output, program: Command, groups: Groups) -> Result<Exit> {
         let root = std::path::absolute(self.dir.map_or_else(beside_the_program, Ok)?).context("--dir")?;
         let folder = root.join("man1");
-        let pages = install(&folder).map_err(|error| {
+        let pages = install(&folder, program, groups).map_err(|error| {
             Error::new(format!("cannot write to {}: {error}", folder.display()))
                 .hint("Name a folder of your own: git discuss manual --dir ~/.local/share/man")
         })?;
@@ -68,11 +71,11 @@ fn is_found_in(folder: &Path) -> Option<bool> {
 }
 
 /// Writes a page for the program and one for each command, and returns their number.
-fn install(folder: &Path) -> std::io::Result<usize> {
-    let mut program = crate::cli::command().disable_help_subcommand(true);
+fn install(folder: &Path, program: Command, groups: Groups) -> std::io::Result<usize> {
+    let mut program = program.disable_help_subcommand(true);
     program.build();
     fs::create_dir_all(folder)?;
-    write_page(folder, &program, &overview(&program))?;
+    write_page(folder, &program, &overview(&program, groups))?;
     let commands: Vec<_> = program.get_subcommands().filter(|command| !command.is_hide_set()).collect();
     commands.iter().try_for_each(|command| write_page(folder, command, &details(command)))?;
     Ok(commands.len() + 1)
@@ -94,14 +97,14 @@ fn write_page(folder: &Path, command: &Command, rest: &Roff) -> std::io::Result<
     fs::write(folder.join(man.get_filename()), page)
 }
 
-fn overview(program: &Command) -> Roff {
+fn overview(program: &Command, groups: Groups) -> Roff {
     let mut page = Roff::new();
     page.control("SH", ["COMMANDS"]).text([
         roman("Each has a page of its own, such as "),
         bold("git-discuss-open"),
         roman("(1)."),
     ]);
-    for (group, names) in GROUPS {
+    for (group, names) in groups {
         page.control("SS", [*group]);
         list(&mut page, names.iter().filter_map(|name| program.find_subcommand(name)));
     }

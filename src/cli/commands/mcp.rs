@@ -1,10 +1,11 @@
 //! `git discuss mcp`
 
-use std::sync::Arc;
-
 use tokio_util::sync::CancellationToken;
 
-use crate::cli::{CallFlags, Exit, Output, interrupt};
+use crate::cli::exit::Exit;
+use crate::cli::flags::CallFlags;
+use crate::cli::interrupt;
+use crate::cli::output::Output;
 use crate::error::Result;
 use crate::mcp::serve;
 
@@ -25,7 +26,7 @@ impl Args {
         let stop = CancellationToken::new();
         interrupt::cancel_on_signal(stop.clone())?;
         // Even with --json, stdout carries nothing but the protocol.
-        Ok(match serve(Arc::new(move |workspace| self.calls.apply(workspace)), &stop) {
+        Ok(match serve(self.calls.options(), &stop) {
             Err(error) => Output::new(false).fail(&error),
             Ok(()) if stop.is_cancelled() => Exit::Interrupted,
             Ok(()) => Exit::Done,

@@ -1,9 +1,10 @@
 //! `git discuss merge`
 
-use crate::cli::output::PLAIN;
-use crate::cli::{Exit, Output};
+use crate::cli::exit::Exit;
+use crate::cli::output::{Output, PLAIN};
 use crate::error::{Error, Result};
-use crate::turn::Workspace;
+use crate::store::Store;
+use crate::store::merge::mend;
 
 /// Mend discussions that a merge, rebase or cherry-pick has left in conflict
 #[derive(clap::Args)]
@@ -16,19 +17,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let workspace = Workspace::discover()?;
-        let paths =
-            self.files.iter().map(|file| workspace.repo.relative(file)).collect::<Result<Vec<_>>>()?;
-        let mended = workspace.mend(&paths)?;
-        out.show(&workspace.repo, &mended, |page| {
+        let store = Store::discover()?;
+        let paths = self.files.iter().map(|file| store.repo.relative(file)).collect::<Result<Vec<_>>>()?;
+        let mended = mend(&store, &paths)?;
+        out.show(&store.repo, &mended, |page| {
             for path in &mended.merged {
                 page.line(PLAIN, format_args!("{path} is merged and staged."));
             }
             if mended.merged.is_empty() && mended.conflicted.is_empty() {
                 page.line(PLAIN, "No discussion is in conflict.");
-            } else if let Some(operation) =
-                workspace.repo.operation().filter(|_| mended.conflicted.is_empty())
-            {
+            } else if let Some(operation) = store.repo.operation().filter(|_| mended.conflicted.is_empty()) {
                 crate::cli::render::next(page, Some(&format!("git {operation} --continue")));
             }
         })?;

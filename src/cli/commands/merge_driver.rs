@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::cli::{Exit, Output};
+use crate::cli::exit::Exit;
+use crate::cli::output::Output;
 use crate::error::Result;
-use crate::turn::Workspace;
+use crate::store::Store;
+use crate::store::merge::drive_merge;
 
 /// The merge driver that `init` registers; git runs it
 #[derive(clap::Args)]
@@ -20,7 +22,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, _: &Output) -> Result<Exit> {
-        let is_clean = Workspace::discover()?.drive_merge(
+        let is_clean = drive_merge(
+            &Store::discover()?,
             [&self.base, &self.ours, &self.theirs],
             self.marker_size,
             &self.path,

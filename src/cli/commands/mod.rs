@@ -42,20 +42,23 @@ mod ui;
 mod vote;
 mod why;
 
-use super::{Exit, Output};
+use clap::CommandFactory;
+
+use super::exit::Exit;
+use super::output::Output;
 use crate::error::Result;
 
 macro_rules! commands {
-    ($($group:literal: $($variant:ident $module:ident),+;)+) => {
+    ($($group:literal: $($variant:ident $module:ident $(($($given:expr),+))?),+;)+) => {
         #[derive(clap::Subcommand)]
-        pub enum Command {
+        pub enum Subcommand {
             $($($variant($module::Args),)+)+
         }
 
-        impl Command {
+        impl Subcommand {
             pub fn run(self, out: &Output) -> Result<Exit> {
                 match self {
-                    $($(Self::$variant(args) => args.run(out),)+)+
+                    $($(Self::$variant(args) => args.run(out $($(, $given)+)?),)+)+
                 }
             }
         }
@@ -69,7 +72,7 @@ macro_rules! commands {
         }
 
         /// The commands by group, everyday ones first.
-        pub const GROUPS: &[(&str, &[&str])] = &[$(($group, &[$(stringify!($module)),+])),+];
+        pub const GROUPS: manual::Groups = &[$(($group, &[$(stringify!($module)),+])),+];
     };
 }
 
@@ -84,7 +87,35 @@ commands! {
     "Working together": Init init, Sync sync, Merge merge, MergeDriver merge_driver, Ci ci;
     "Other ways in": Ui ui, Export export, Mcp mcp, Stage stage;
     "Setting up": Demo demo, Doctor doctor, Participants participants, Templates templates,
-        Completions completions, Manual manual;
+        Completions completions(command()), Manual manual(command(), GROUPS);
+}
+
+/// Design reviews by people and models, as one markdown file with a commit for each step
+#[derive(clap::Parser)]
+#[command(name = "git-discuss", bin_name = "git discuss", version, max_term_width = 100)]
+pub struct Cli {
+    /// Print one JSON value
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+}
+
+/// The definition of the whole command line, for help, completions and manual pages.
+pub fn command() -> clap::Command {
+    let command = <Subcommand as clap::Subcommand>::augment_subcommands(Cli::command())
+        .subcommand_required(true)
+        .arg_required_else_help(true);
+    let mut groups = String::new();
+    for (group, names) in GROUPS {
+        groups += &format!("{group}:\n");
+        for listed in names.iter().filter_map(|name| command.find_subcommand(name)) {
+            groups += &format!("  {:<13} {}\n", listed.get_name(), listed.get_about().unwrap_or_default());
+        }
+        groups.push('\n');
+    }
+    let footer = "`git discuss demo` tries it out, and `git discuss COMMAND -h` explains a command.";
+    command.help_template(format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}Options:\n{{options}}\n\n{footer}"
+    ))
 }
 
 fn define<A: clap::Args>(name: &'static str) -> clap::Command {

@@ -1,10 +1,12 @@
 //! `git discuss new`
 
+use crate::actions::{Command, Target};
+use crate::archive::Archive;
+use crate::cli::exit::Exit;
 use crate::cli::flags::SetupFlags;
+use crate::cli::output::Output;
 use crate::cli::writing::{Outcome, WriteFlags};
-use crate::cli::{Exit, Output};
 use crate::error::Result;
-use crate::turn::Subject;
 
 /// Start a discussion, or adopt documents, without calling anyone
 #[derive(clap::Args)]
@@ -30,23 +32,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let setup = self.setup.with_names(self.names)?;
-        self.write.perform(out, None, |workspace| {
-            if let Some(folder) = workspace.folder(&self.subject) {
-                return Ok(Outcome { is_shown: true, ..workspace.import(&folder, &setup)?.into() });
+        let command = Command::New { subject: self.subject, setup: self.setup.with_names(self.names)? };
+        self.write.perform(out, None, |runner| {
+            let report = runner.run(Target::Typed(None), &command)?;
+            if report.is_of_folder || !out.json {
+                return Ok(report.into());
             }
-            let subject = workspace.subject(&self.subject, Subject::Title)?;
-            let mut report = workspace.start(&subject, &setup)?;
-            let discussion = workspace.load(&report.path)?;
-            let status = workspace.archive().status(&discussion);
-            let write_first = if matches!(subject, Subject::Title(_)) {
-                " Write the proposal into the file first."
-            } else {
-                ""
-            };
-            report
-                .notes
-                .push(format!("Started, with {}.{write_first}", status.metadata.participants.join(", ")));
+            let discussion = runner.store.load(&report.path)?;
+            let status = Archive::of(runner.store).status(&discussion);
             Ok(Outcome { extra: serde_json::json!(status.with_log(&discussion)), ..report.into() })
         })
     }

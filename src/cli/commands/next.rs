@@ -1,8 +1,10 @@
 //! `git discuss next`
 
+use crate::actions::Command;
+use crate::cli::exit::Exit;
 use crate::cli::flags::{CallFlags, FileArg};
+use crate::cli::output::Output;
 use crate::cli::writing::WriteFlags;
-use crate::cli::{Exit, Output};
 use crate::error::Result;
 
 /// Run the debate's next round
@@ -19,8 +21,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        self.write.perform(out, Some(&self.calls), |workspace| {
-            workspace.next_round(&self.file.find_debate(workspace)?)
-        })
+        self.write.send(out, Some(&self.calls), self.file.target(), &Command::Next)
     }
 }

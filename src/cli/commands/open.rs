@@ -1,11 +1,11 @@
 //! `git discuss open`
 
+use crate::actions::{Command, Target, Topic};
 use crate::cli::dry_run::TurnFlags;
+use crate::cli::exit::Exit;
 use crate::cli::flags::SetupFlags;
-
-use crate::cli::{Exit, Output};
+use crate::cli::output::Output;
 use crate::error::Result;
-use crate::turn::Subject;
 
 /// Start a discussion of a document or a question, and take the first turn
 #[derive(clap::Args)]
@@ -28,6 +28,6 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let setup = self.setup.with_names(self.names)?;
-        self.turn.open(out, &setup, |workspace| workspace.subject(&self.subject, Subject::Question))
+        self.turn.send(out, Target::Typed(None), &Command::Open { topic: Topic::Text(self.subject), setup })
     }
 }

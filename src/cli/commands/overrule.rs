@@ -1,9 +1,10 @@
 //! `git discuss overrule`
 
+use crate::actions::Action;
+use crate::cli::exit::Exit;
+use crate::cli::output::Output;
 use crate::cli::writing::DecisionFlags;
-use crate::cli::{Exit, Output};
 use crate::error::Result;
-use crate::turn::decide::Action;
 
 /// Set another voter aside, with a reason
 #[derive(clap::Args)]
@@ -21,6 +22,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        self.decision.decide(out, &Action::Overrule(self.voter))
+        self.decision.decide(out, Action::Overrule(self.voter))
     }
 }

@@ -1,11 +1,13 @@
 //! `git discuss participants`
 
+use crate::actions::doctor::profile;
+use crate::actions::{Listener, Runner};
+use crate::cli::exit::Exit;
 use crate::cli::flags::CallFlags;
-use crate::cli::output::{BOLD, DIM, PLAIN, RED};
-use crate::cli::{Exit, Output};
+use crate::cli::output::{BOLD, DIM, Output, PLAIN, RED};
 use crate::error::Result;
+use crate::store::Store;
 use crate::text::columns;
-use crate::turn::Workspace;
 
 /// List the personas and programs that can be named
 #[derive(clap::Args)]
@@ -17,11 +19,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let mut workspace = Workspace::anywhere()?;
-        self.calls.apply(&mut workspace);
+        let store = Store::anywhere()?;
+        let runner = Runner::new(&store, self.calls.options(), Listener::default());
         let profiles: Vec<_> =
-            workspace.catalog.participant_names().iter().map(|name| workspace.profile(name, &[])).collect();
-        out.show(&workspace.repo, &profiles, |page| {
+            store.catalog.participant_names().iter().map(|name| profile(&runner, name, &[])).collect();
+        out.show(&store.repo, &profiles, |page| {
             let width = profiles.iter().map(|profile| columns(&profile.name)).max().unwrap_or(0) + 3;
             for profile in &profiles {
                 page.cell(BOLD, &format!("@{}", profile.name), width);

@@ -1,9 +1,10 @@
 //! `git discuss reaffirm`
 
+use crate::actions::Action;
+use crate::cli::exit::Exit;
+use crate::cli::output::Output;
 use crate::cli::writing::DecisionFlags;
-use crate::cli::{Exit, Output};
 use crate::error::Result;
-use crate::turn::decide::Action;
 
 /// Record that the last edit was editorial, so that votes and status carry over it
 #[derive(clap::Args)]
@@ -15,6 +16,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        self.decision.decide(out, &Action::Reaffirm)
+        self.decision.decide(out, Action::Reaffirm)
     }
 }

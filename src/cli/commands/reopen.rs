@@ -1,9 +1,10 @@
 //! `git discuss reopen`
 
+use crate::actions::Action;
+use crate::cli::exit::Exit;
+use crate::cli::output::Output;
 use crate::cli::writing::DecisionFlags;
-use crate::cli::{Exit, Output};
 use crate::error::Result;
-use crate::turn::decide::Action;
 
 /// Take up a decided or closed discussion again; every READY goes stale
 #[derive(clap::Args)]
@@ -15,6 +16,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        self.decision.decide(out, &Action::Reopen)
+        self.decision.decide(out, Action::Reopen)
     }
 }

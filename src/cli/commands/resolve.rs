@@ -1,9 +1,10 @@
 //! `git discuss resolve`
 
+use crate::actions::Action;
+use crate::cli::exit::Exit;
+use crate::cli::output::Output;
 use crate::cli::writing::DecisionFlags;
-use crate::cli::{Exit, Output};
 use crate::error::Result;
-use crate::turn::decide::Action;
 
 /// Close a concern: your own, or with a reason another's
 #[derive(clap::Args)]
@@ -20,6 +21,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        self.decision.decide(out, &Action::Resolve(self.id))
+        self.decision.decide(out, Action::Resolve(self.id))
     }
 }

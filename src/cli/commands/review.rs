@@ -1,11 +1,11 @@
 //! `git discuss review`
 
+use crate::actions::{Command, Target, Topic};
 use crate::cli::dry_run::TurnFlags;
+use crate::cli::exit::Exit;
 use crate::cli::flags::{FileAndNames, SetupFlags};
-
-use crate::cli::{Exit, Output};
+use crate::cli::output::Output;
 use crate::error::Result;
-use crate::turn::Subject;
 
 const WORDS_HELP: &str = "BASE, BASE..HEAD or, from the main branch, the branch to review [default: this \
     branch against the main one], and the roster as @name";
@@ -29,8 +29,6 @@ impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let (range, names) = self.target.split()?;
         let setup = self.setup.with_names(names)?;
-        self.turn.open(out, &setup, |workspace| {
-            workspace.repo.lasting_range(range.file.as_deref()).map(Subject::Range)
-        })
+        self.turn.send(out, Target::Typed(None), &Command::Open { topic: Topic::Code(range.file), setup })
     }
 }

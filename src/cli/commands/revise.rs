@@ -1,8 +1,10 @@
 //! `git discuss revise`
 
+use crate::actions::Command;
+use crate::cli::exit::Exit;
 use crate::cli::flags::{CallFlags, FileArg};
+use crate::cli::output::Output;
 use crate::cli::writing::WriteFlags;
-use crate::cli::{Exit, Output};
 use crate::error::Result;
 
 /// Have the editor change the proposal to meet the open concerns
@@ -19,6 +21,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        self.write.perform(out, Some(&self.calls), |workspace| workspace.revise(&self.file.find(workspace)?))
+        self.write.send(out, Some(&self.calls), self.file.target(), &Command::Revise)
     }
 }

@@ -1,8 +1,10 @@
 //! `git discuss run`
 
+use crate::actions::Command;
+use crate::cli::exit::Exit;
 use crate::cli::flags::{CallFlags, FileArg};
+use crate::cli::output::Output;
 use crate::cli::writing::{Outcome, WriteFlags};
-use crate::cli::{Exit, Output};
 use crate::error::Result;
 
 /// Take turns and phases until it is decided or a person is needed
@@ -22,8 +24,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        self.write.perform(out, Some(&self.calls), |workspace| {
-            Ok(Outcome { is_shown: true, ..workspace.run(&self.file.find(workspace)?, self.revise)?.into() })
+        let command = Command::Run { may_revise: self.revise };
+        self.write.perform(out, Some(&self.calls), |runner| {
+            Ok(Outcome { is_shown: true, ..runner.run(self.file.target(), &command)?.into() })
         })
     }
 }

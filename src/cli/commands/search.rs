@@ -1,9 +1,11 @@
 //! `git discuss search`
 
-use crate::cli::output::{DIM, PLAIN};
-use crate::cli::{Exit, Output, render};
+use crate::archive::Archive;
+use crate::cli::exit::Exit;
+use crate::cli::output::{DIM, Output, PLAIN};
+use crate::cli::render;
 use crate::error::Result;
-use crate::turn::Workspace;
+use crate::store::Store;
 
 /// Find text in all proposals and threads
 #[derive(clap::Args)]
@@ -16,10 +18,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let workspace = Workspace::discover()?;
-        let found = workspace.archive().search(&self.text.join(" "))?;
+        let store = Store::discover()?;
+        let found = Archive::of(&store).search(&self.text.join(" "))?;
         found.broken.iter().for_each(|broken| out.warn(&broken.error));
-        out.show(&workspace.repo, &found.items, |page| {
+        out.show(&store.repo, &found.items, |page| {
             for hit in &found.items {
                 render::listing(page.gap(), &hit.listing, [hit.listing.status.len(), 0]);
                 for found in &hit.matches {

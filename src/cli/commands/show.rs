@@ -1,11 +1,13 @@
 //! `git discuss show`
 
+use crate::archive::Archive;
 use crate::archive::status::StatusWithLog;
+use crate::cli::exit::Exit;
 use crate::cli::flags::FileArg;
-use crate::cli::output::DIM;
-use crate::cli::{Exit, Output, render};
+use crate::cli::output::{DIM, Output};
+use crate::cli::render;
 use crate::error::Result;
-use crate::turn::Workspace;
+use crate::store::Store;
 
 /// Read the proposal and its thread
 #[derive(clap::Args)]
@@ -20,9 +22,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let workspace = Workspace::discover()?;
-        let discussion = workspace.load(&self.file.find(&workspace)?)?;
-        let (status, document) = (workspace.archive().status(&discussion), &discussion.document);
+        let store = Store::discover()?;
+        let discussion = store.load(&self.file.find(&store)?)?;
+        let status = Archive::of(&store).status(&discussion);
+        let document = &discussion.document;
         #[derive(serde::Serialize)]
         struct Shown<'a> {
             #[serde(flatten)]
@@ -30,7 +33,7 @@ impl Args {
             proposal: &'a str,
         }
         out.show(
-            &workspace.repo,
+            &store.repo,
             &Shown { status: status.with_log(&discussion), proposal: document.proposal() },
             |page| {
                 let rule = "─".repeat(page.width.unwrap_or(72));
@@ -41,7 +44,7 @@ impl Args {
                 if !document.entries.is_empty() {
                     page.gap().line(DIM, &rule);
                 }
-                super::status::write(page.gap(), &status);
+                crate::cli::status::write(page.gap(), &status);
             },
         )
     }

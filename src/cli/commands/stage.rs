@@ -2,18 +2,22 @@
 
 use std::path::PathBuf;
 
+use crate::actions::Runner;
+use crate::actions::stage::{append_to, call_alone};
+use crate::archive::Archive;
 use crate::archive::status::Parsed;
 use crate::cli::editor::read_stdin;
+use crate::cli::exit::Exit;
 use crate::cli::flags::CallFlags;
-use crate::cli::output::print;
-use crate::cli::{Exit, Output};
+use crate::cli::output::{Output, print};
+use crate::cli::progress::attend;
 use crate::document::MAX_FILE;
 use crate::document::settings::names;
-use crate::error::{Context, Result};
+use crate::error::{Error, Result};
 use crate::repo::read_text;
 use crate::rules::count::count;
 use crate::rules::promote::promote;
-use crate::turn::Workspace;
+use crate::store::Store;
 
 /// Run one step of a turn as a filter on stdin and stdout
 #[derive(clap::Args)]
@@ -60,23 +64,22 @@ enum Step {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let mut workspace = Workspace::anywhere()?;
-        let path = self.path.map_or(Ok("stdin".to_owned()), |path| workspace.repo.relative(&path))?;
+        let store = Store::anywhere()?;
+        let path = self.path.map_or(Ok("stdin".to_owned()), |path| store.repo.relative(&path))?;
         // As JSON, a thread takes a few times the room.
         let json = || read_stdin(8 * MAX_FILE);
-        let parsed = |workspace: &Workspace| {
-            let parsed: Parsed =
-                serde_json::from_str(&json()?).context("stdin is not the output of `stage parse`")?;
-            parsed.into_discussion(workspace.archive())
+        let parsed = |store: &Store| {
+            let parsed: Parsed = from_json(&json()?, "stdin is not the output of `stage parse`")?;
+            parsed.into_discussion(Archive::of(store))
         };
         match self.step {
             Step::Parse => {
-                let discussion = workspace.parse(&path, &read_stdin(MAX_FILE)?)?;
-                out.print_json(&workspace.archive().status(&discussion).with_log(&discussion))
+                let discussion = store.parse(&path, &read_stdin(MAX_FILE)?)?;
+                out.print_json(&Archive::of(&store).status(&discussion).with_log(&discussion))
             }
             Step::Route { names: named } => {
-                let discussion = parsed(&workspace)?;
-                let calls = discussion.calls(&discussion.state(), &names(&named), &workspace.catalog);
+                let discussion = parsed(&store)?;
+                let calls = discussion.calls(&discussion.state(), &names(&named), &store.catalog);
                 let callouts: serde_json::Map<_, _> = calls
                     .iter()
                     .filter_map(|call| Some((call.name.clone(), call.callout()?.into())))
@@ -85,23 +88,29 @@ impl Args {
                 out.print_json(&serde_json::json!({"participants_to_call": names, "callouts": callouts}))
             }
             Step::Call { name, callout, calls } => {
-                let discussion = workspace.parse(&path, &read_stdin(MAX_FILE)?)?;
-                let live = calls.attend(&mut workspace, &Output::new(true))?;
-                let reply = workspace.call_alone(&discussion, &name, callout);
+                let discussion = store.parse(&path, &read_stdin(MAX_FILE)?)?;
+                let (listener, live) = attend(&store.repo, true)?;
+                let reply =
+                    call_alone(&Runner::new(&store, calls.options(), listener), &discussion, &name, callout);
                 live.finish();
                 out.print_json(&reply?)
             }
             Step::Append { responses } => {
                 let listed = read_text(&responses).map_err(|error| error.about(responses.display()))?;
-                let replies = serde_json::from_str(listed.trim_start_matches('\u{feff}')).context(
+                let replies = from_json(
+                    listed.trim_start_matches('\u{feff}'),
                     format_args!("{} is not a list of `stage call`'s outputs", responses.display()),
                 )?;
-                print(&workspace.append_to(&path, read_stdin(MAX_FILE)?, replies)?).map(|()| Exit::Done)
+                print(&append_to(&store, &path, read_stdin(MAX_FILE)?, replies)?).map(|()| Exit::Done)
             }
-            Step::Count => out.print_json(&count(&parsed(&workspace)?.state())),
-            Step::Promote => out.print_json(&promote(
-                &serde_json::from_str(&json()?).context("stdin is not the output of `stage count`")?,
-            )),
+            Step::Count => out.print_json(&count(&parsed(&store)?.state())),
+            Step::Promote => {
+                out.print_json(&promote(&from_json(&json()?, "stdin is not the output of `stage count`")?))
+            }
         }
     }
+}
+
+fn from_json<T: serde::de::DeserializeOwned>(json: &str, complaint: impl std::fmt::Display) -> Result<T> {
+    serde_json::from_str(json).map_err(|error| Error::new(error.to_string()).about(complaint))
 }

@@ -1,14 +1,12 @@
 //! `git discuss status`
 
-use crate::archive::status::Status;
+use crate::archive::Archive;
+use crate::cli::exit::Exit;
 use crate::cli::flags::FileArg;
-use crate::cli::output::{BOLD, DIM, PLAIN, Page, YELLOW};
-use crate::cli::{Exit, Output, render};
-use crate::document::short_revision;
+use crate::cli::output::Output;
+use crate::cli::status::write;
 use crate::error::Result;
-use crate::rules::debate::DebateState;
-use crate::text::columns;
-use crate::turn::Workspace;
+use crate::store::Store;
 
 /// Show who voted what, what blocks, and the command that moves it on
 #[derive(clap::Args)]
@@ -20,105 +18,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let workspace = Workspace::discover()?;
-        let discussion = workspace.load(&self.file.find(&workspace)?)?;
-        let status = workspace.archive().status(&discussion);
-        out.show(&workspace.repo, &status.with_log(&discussion), |page| write(page, &status))
-    }
-}
-
-pub(super) fn write(page: &mut Page, status: &Status) {
-    let about = &status.metadata;
-    page.line(BOLD, &about.title);
-    page.line(
-        PLAIN,
-        format_args!(
-            "{}  {}, phase {}, turn {}, revision {}",
-            status.path,
-            about.status,
-            about.phase,
-            status.turn,
-            short_revision(&about.revision)
-        ),
-    )
-    .gap();
-    write_votes(page, status);
-    render::concerns(
-        page.gap(),
-        "Open concerns:",
-        &status.concerns.iter().filter(|concern| concern.open).collect::<Vec<_>>(),
-    );
-    for (heading, notes) in [
-        ("Questions:", &status.questions),
-        ("To do:", &status.todos),
-        ("Decisions:", &status.decisions),
-        ("Diagrams:", &status.diagrams),
-    ] {
-        if !notes.is_empty() {
-            page.line(BOLD, heading);
-            for note in notes {
-                page.add(PLAIN, "  ").markdown(&format!("{}: {}", note.author, note.text), 4);
-            }
-            page.gap();
-        }
-    }
-    if let Some(debate) = status.debate {
-        let state = match debate.state {
-            DebateState::Running => "running",
-            DebateState::Stopped => "stopped",
-            DebateState::Complete => "complete",
-        };
-        page.line(PLAIN, format_args!("Debate: round {} of {}, {state}.", debate.round, debate.limit));
-    }
-    match status.outcome.as_ref().filter(|outcome| !outcome.outdated) {
-        Some(outcome) => render::outcome(page, outcome, 0),
-        None => {
-            page.line(PLAIN, &status.consensus.reason);
-        }
-    }
-    if status.typed {
-        page.line(
-            YELLOW,
-            "Text is typed into the thread. It becomes a comment, and its vote counts, at the next write.",
-        );
-    }
-    if !status.waiting.is_empty() {
-        page.line(PLAIN, format_args!("A turn would call {}.", status.waiting.join(", ")));
-    }
-    if status.usage.input_tokens > 0 {
-        page.line(DIM, format_args!("So far {}", status.usage));
-    }
-    render::next(page, status.next.as_ref().map(|next| &*next.line));
-}
-
-fn write_votes(page: &mut Page, status: &Status) {
-    let width = status
-        .votes
-        .iter()
-        .map(|vote| &vote.author.name)
-        .chain(&status.silent)
-        .map(|name| columns(name))
-        .max()
-        .unwrap_or(0)
-        + 2;
-    for vote in &status.votes {
-        let remark = if vote.overruled {
-            "overruled"
-        } else if vote.stale {
-            "stale"
-        } else {
-            ""
-        };
-        page.add(PLAIN, "  ").cell(PLAIN, &vote.author.name, width).cell(
-            render::vote_style(Some(vote.vote).filter(|_| remark.is_empty())),
-            vote.vote.word(),
-            9,
-        );
-        page.line(DIM, format!("{remark}  {}", vote.author.email.as_deref().unwrap_or_default()).trim());
-    }
-    for name in
-        status.silent.iter().filter(|name| !status.votes.iter().any(|vote| vote.author.is_participant(name)))
-    {
-        page.add(PLAIN, "  ").cell(PLAIN, name, width).line(DIM, "no vote");
+        let store = Store::discover()?;
+        let discussion = store.load(&self.file.find(&store)?)?;
+        let status = Archive::of(&store).status(&discussion);
+        out.show(&store.repo, &status.with_log(&discussion), |page| write(page, &status))
     }
 }

@@ -1,8 +1,10 @@
 //! `git discuss stop`
 
+use crate::actions::Command;
+use crate::cli::exit::Exit;
 use crate::cli::flags::FileArg;
+use crate::cli::output::Output;
 use crate::cli::writing::WriteFlags;
-use crate::cli::{Exit, Output};
 use crate::error::Result;
 
 /// End the debate before its last round
@@ -17,6 +19,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        self.write.perform(out, None, |workspace| workspace.stop_debate(&self.file.find_debate(workspace)?))
+        self.write.send(out, None, self.file.target(), &Command::Stop)
     }
 }

@@ -1,9 +1,10 @@
 //! `git discuss sync`
 
-use crate::cli::output::PLAIN;
-use crate::cli::{Exit, Output};
+use crate::cli::exit::Exit;
+use crate::cli::output::{Output, PLAIN};
 use crate::error::Result;
-use crate::turn::Workspace;
+use crate::store::Store;
+use crate::store::sync::sync;
 
 /// Fetch, merge and push this branch; calls no model and never forces
 #[derive(clap::Args)]
@@ -12,10 +13,10 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let workspace = Workspace::discover()?;
-        let synced = workspace.sync(&workspace.repo.upstream()?)?;
+        let store = Store::discover()?;
+        let synced = sync(&store, &store.repo.upstream()?, &Default::default())?;
         let merged = if synced.merges == 0 { "" } else { ", whose new commits are merged" };
-        out.show(&workspace.repo, &synced, |page| {
+        out.show(&store.repo, &synced, |page| {
             page.line(PLAIN, format_args!("In step with {}{merged}.", synced.upstream));
         })
     }

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use crate::cli::output::{BOLD, DIM, PLAIN, RED};
-use crate::cli::{Exit, Output};
+use crate::cli::exit::Exit;
+use crate::cli::output::{BOLD, DIM, Output, PLAIN, RED};
 use crate::error::{Error, Result};
+use crate::store::Store;
 use crate::text::columns;
-use crate::turn::Workspace;
 
 /// List the templates, or print one
 #[derive(clap::Args)]
@@ -20,8 +20,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let workspace = Workspace::anywhere()?;
-        let catalog = &workspace.catalog;
+        let store = Store::anywhere()?;
+        let catalog = &store.catalog;
         let describe = |name: &str| {
             let (mut described, (source, path)) =
                 (json!(*catalog.template(name)?), catalog.template_source(name)?);
@@ -31,7 +31,7 @@ impl Args {
         };
         if let Some(name) = &self.name {
             let (described, (source, _)) = (describe(name)?, catalog.template_source(name)?);
-            return out.show(&workspace.repo, &described, |page| {
+            return out.show(&store.repo, &described, |page| {
                 page.add(PLAIN, source);
             });
         }
@@ -39,7 +39,7 @@ impl Args {
         let broken = |name: &str, error: Error| json!({"name": name, "error": error.to_string()});
         let all: Vec<_> =
             names.iter().map(|name| describe(name).unwrap_or_else(|error| broken(name, error))).collect();
-        out.show(&workspace.repo, &all, |page| {
+        out.show(&store.repo, &all, |page| {
             let width = names.iter().map(|name| columns(name)).max().unwrap_or(0) + 2;
             for name in &names {
                 match catalog.template(name) {

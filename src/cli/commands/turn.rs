@@ -1,11 +1,11 @@
 //! `git discuss turn`
 
+use crate::actions::{Command, TurnOptions};
 use crate::cli::dry_run::TurnFlags;
+use crate::cli::exit::Exit;
 use crate::cli::flags::FileAndNames;
-
-use crate::cli::{Exit, Output};
+use crate::cli::output::Output;
 use crate::error::Result;
-use crate::turn::TurnOptions;
 
 /// Call whoever has something waiting, count the votes, and commit
 #[derive(clap::Args)]
@@ -26,10 +26,6 @@ impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let (file, names) = self.target.split()?;
         let options = TurnOptions { names, message: self.message, is_rebuttal: false };
-        self.turn.perform(
-            out,
-            |workspace| workspace.dry_run(&file.find(workspace)?, &options),
-            |workspace| workspace.turn(&file.find(workspace)?, &options),
-        )
+        self.turn.send(out, file.target(), &Command::Turn(options))
     }
 }

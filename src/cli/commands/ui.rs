@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
+use crate::cli::exit::Exit;
 use crate::cli::flags::{CallFlags, FileArg};
-use crate::cli::output::PLAIN;
-use crate::cli::{Exit, Output, Page, interrupt};
+use crate::cli::interrupt;
+use crate::cli::output::{Output, PLAIN, Page};
 use crate::error::{Error, Result};
+use crate::store::Store;
 use crate::tui::{self, App};
-use crate::turn::Workspace;
 
 const FILE_HELP: &str = "The discussion to show first [default: the latest undecided one]";
 
@@ -29,16 +30,12 @@ impl Args {
         if out.json {
             return Err(Error::new("`ui` prints no JSON").hint("`git discuss status --json` does."));
         }
-        let workspace = Workspace::discover()?;
-        let path = self.file.file.is_some().then(|| self.file.find(&workspace)).transpose()?;
-        let (mut page, quit) = (Page::new(Some(&workspace.repo)), CancellationToken::new());
+        let store = Store::discover()?;
+        let path = self.file.file.is_some().then(|| self.file.find(&store)).transpose()?;
+        let mut page = Page::new(Some(&store.repo));
+        let quit = CancellationToken::new();
         interrupt::cancel_on_signal(quit.clone())?;
-        let open = move || {
-            let mut workspace = Workspace::discover()?;
-            self.calls.apply(&mut workspace);
-            Ok(workspace)
-        };
-        let mut app = App::new(Arc::new(open), path, page.colour);
+        let mut app = App::new(Arc::new(Store::discover), self.calls.options(), path, page.colour);
         let ended = tui::run(&mut app, &quit);
         for text in app.unsent() {
             page.line(PLAIN, format_args!("Not sent: {text}"));

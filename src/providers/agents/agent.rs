@@ -10,9 +10,10 @@ use serde_json::Value;
 use tokio::process::Command;
 
 use crate::error::{Context, Error, Result};
-use crate::providers::{
-    Completion, Environment, MAX_REPLY_BYTES, ModelId, Request, Role, Stop, Usage, process,
-};
+use crate::providers::environment::Environment;
+use crate::providers::model::ModelId;
+use crate::providers::process;
+use crate::providers::request::{Completion, MAX_REPLY_BYTES, Request, Role, Stop, Usage};
 
 /// Events repeat the reply, escaped, beside the model's reasoning.
 const MAX_OUTPUT_BYTES: usize = 16 * MAX_REPLY_BYTES;

@@ -7,8 +7,9 @@ use tokio::process::Command;
 
 use super::agent::{Agent, Answer, last_of_type, transcript, write};
 use crate::error::Result;
+use crate::providers::request::{Request, Stop, Usage};
+use crate::providers::schema;
 use crate::providers::wire::count;
-use crate::providers::{Request, Stop, Usage, schema};
 
 pub static AGENT: Agent =
     Agent { program: "codex", variables: &["CODEX_HOME", "CODEX_API_KEY"], prepare, read };

@@ -13,7 +13,7 @@ use memchr::memmem;
 use serde_json::{Deserializer, Value};
 
 use super::failure::Failure;
-use crate::providers::MAX_REPLY_BYTES;
+use crate::providers::request::MAX_REPLY_BYTES;
 
 /// Escaping can make a reply's JSON six times as long as its text.
 const MAX_FRAME_BYTES: usize = 7 * MAX_REPLY_BYTES;

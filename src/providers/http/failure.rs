@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::Job;
 use crate::error::Error;
-use crate::providers::Provider;
+use crate::providers::model::Provider;
 use crate::providers::wire::Extra;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

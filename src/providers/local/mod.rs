@@ -5,7 +5,8 @@ use std::sync::Arc;
 use git_discuss_engine::{self as engine, Hub};
 pub use git_discuss_engine::{Download, TEST_MODEL};
 
-use super::{Block, Completion, Listener, ModelId, Request, Role, Signal, Stop, Usage};
+use super::model::ModelId;
+use super::request::{Block, Completion, Listener, Request, Role, Signal, Stop, Usage};
 use crate::error::{Error, Result};
 
 /// Keeps each model that it has loaded until it is dropped.

@@ -4,7 +4,7 @@ use reqwest::Url;
 use serde_json::{Value, json};
 
 use super::{Draft, Extra, Protocol, Reply, count, items};
-use crate::providers::{Stop, Usage};
+use crate::providers::request::{Stop, Usage};
 
 pub struct Messages;
 

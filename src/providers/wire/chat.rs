@@ -6,7 +6,8 @@ use reqwest::Url;
 use serde_json::{Value, json};
 
 use super::{Draft, Extra, Protocol, Reply, count, items};
-use crate::providers::{Provider, Stop, Usage};
+use crate::providers::model::Provider;
+use crate::providers::request::{Stop, Usage};
 
 /// From this GPT version on, cache writes cost extra, and a request says where they end.
 const FIRST_WITH_BREAKPOINTS: (u32, u32) = (5, 6);

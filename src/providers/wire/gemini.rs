@@ -4,7 +4,7 @@ use reqwest::Url;
 use serde_json::{Value, json};
 
 use super::{Draft, Message, Protocol, Reply, count, items};
-use crate::providers::{Role, Stop, Usage};
+use crate::providers::request::{Role, Stop, Usage};
 
 pub struct GenerateContent;
 

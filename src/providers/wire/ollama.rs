@@ -4,7 +4,7 @@ use reqwest::Url;
 use serde_json::{Value, json};
 
 use super::{Draft, Protocol, Reply, count};
-use crate::providers::Stop;
+use crate::providers::request::Stop;
 
 pub struct NativeChat;
 

@@ -1,8 +1,8 @@
 //! Templates and personas, mentions and citations, and replies.
 
-use git_discuss::participants::Persona;
-use git_discuss::participants::citations::citations;
-use git_discuss::participants::reply::{Reply, comment_so_far};
+use git_discuss::archive::citations::citations;
+use git_discuss::catalog::Persona;
+use git_discuss::panel::reply::{Reply, comment_so_far};
 use git_discuss::rules::Template;
 use git_discuss::rules::mentions::{is_name_char, mentions};
 use git_discuss::text::clean;

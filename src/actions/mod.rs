@@ -1,0 +1,44 @@
+//! What users do, a file each. Every way in sends a [`Command`] to a [`Runner`], and hears [`Progress`].
+
+pub mod act;
+mod adopt;
+mod advance;
+mod calls;
+mod close;
+mod command;
+mod comment;
+mod consensus;
+mod debate;
+pub mod doctor;
+pub mod dry_run;
+mod new;
+mod open;
+mod overrule;
+mod plan;
+mod progress;
+mod reaffirm;
+mod reason;
+mod reopen;
+mod report;
+mod resolve;
+mod revise;
+mod run;
+mod runner;
+mod session;
+pub mod slash;
+pub mod stage;
+mod subject;
+mod summary;
+mod turn;
+mod vote;
+
+pub use act::Action;
+pub use calls::TurnOptions;
+pub use command::{Command, Target};
+pub use debate::DebateOptions;
+pub use plan::{CODE_REVIEW, Setup};
+pub use progress::{Listener, Progress};
+pub use report::{RaisedConcern, Report, Response};
+pub use runner::Runner;
+pub use subject::Topic;
+pub use vote::SeenVote;

@@ -1,0 +1,23 @@
+//! Starting a discussion unless it exists, and taking a turn. `review` is this for a range of commits.
+
+use super::plan::{Setup, create, first_turn, plan};
+use super::progress::Progress;
+use super::report::Report;
+use super::session::Session;
+use super::subject::Topic;
+use super::{calls, turn};
+use crate::error::Result;
+
+pub fn open(session: &Session<'_>, topic: &Topic, setup: &Setup) -> Result<Report> {
+    let plan = plan(session, &topic.subject(&session.store.repo)?, setup)?;
+    let options = first_turn(session, &plan, setup)?;
+    if !plan.exists {
+        calls::check(session, &plan.discussion, &options)?;
+        create(session, &plan)?;
+    }
+    let path = &plan.discussion.path;
+    (session.progress)(Progress::Opened(path.clone()));
+    let mut report = turn::take(session, path, &options)?;
+    report.notes.extend(plan.changed_key());
+    Ok(report)
+}

@@ -1,0 +1,148 @@
+//! Working out a new discussion: from a title, a question, a document that exists, or a branch's diff.
+
+use super::calls::TurnOptions;
+use super::report::Report;
+use super::session::Session;
+use super::subject::{Subject, new_proposal, place};
+use crate::archive::scope::named_scope;
+use crate::document::settings::FORMAT;
+use crate::document::{Document, Entry, Id, OPEN, Settings};
+use crate::error::Result;
+use crate::rules::mentions::ALL;
+use crate::rules::template::DEFAULT_TEMPLATE;
+use crate::store::Discussion;
+use crate::text;
+
+pub const CODE_REVIEW: &str = "code-review";
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Setup {
+    /// The roster; the template's if empty.
+    pub names: Vec<String>,
+    pub template: Option<String>,
+    /// Paths and patterns from the repository's root.
+    pub context: Vec<String>,
+}
+
+/// A discussion that may not be written yet.
+pub struct Plan {
+    pub discussion: Discussion,
+    /// The file as it is now.
+    source: Option<String>,
+    /// The file is this discussion already.
+    pub exists: bool,
+}
+
+impl Plan {
+    /// Says so where adopting a document has changed its own status.
+    pub fn changed_key(&self) -> Option<String> {
+        let (key, document) = (self.discussion.template.status_key.as_ref()?, &self.discussion.document);
+        let (old, new) = (
+            Document::adopt(self.source.as_ref()?, document.settings.clone()).ok()?.key(key)?,
+            document.key(key)?,
+        );
+        (old != new).then(|| format!("Its `{key}` was {old}, and is {new} until a vote decides."))
+    }
+}
+
+/// Names set a new discussion's roster, and in one that exists say whom to call.
+pub fn first_turn(session: &Session<'_>, plan: &Plan, setup: &Setup) -> Result<TurnOptions> {
+    let is_roster =
+        session.store.catalog.known_names(&setup.names)? == plan.discussion.document.settings.participants;
+    Ok(TurnOptions {
+        names: if is_roster || !plan.exists { Vec::new() } else { setup.names.clone() },
+        ..TurnOptions::default()
+    })
+}
+
+/// Writes and commits a planned discussion.
+pub fn create(session: &Session<'_>, plan: &Plan) -> Result<Report> {
+    if !plan.exists {
+        session.writer.create(&plan.discussion, plan.source.as_deref())?;
+    }
+    session.conclude(&plan.discussion.path)
+}
+
+/// Works out the file, and checks all that could stop it from being committed.
+pub fn plan(session: &Session<'_>, subject: &Subject, setup: &Setup) -> Result<Plan> {
+    plan_with(session, subject, setup, |_| Ok(None))
+}
+
+/// The same, where the new thread may start with an entry.
+pub fn plan_with(
+    session: &Session<'_>,
+    subject: &Subject,
+    setup: &Setup,
+    first_entry: impl Fn(&Discussion) -> Result<Option<Entry>>,
+) -> Result<Plan> {
+    let thread = text::short_id(&Id::random().nonce().to_le_bytes());
+    let (path, title) = place(session.store, subject)?;
+    session.writer.check_writable(&path)?;
+    let source = session.store.repo.read_if_there(&path)?;
+    if let Some(source) = source.as_ref().filter(|source| Document::is_discussion(source)) {
+        return Ok(Plan { discussion: session.store.parse(&path, source)?, source: None, exists: true });
+    }
+    let preset = source
+        .as_deref()
+        .map(Document::preset)
+        .transpose()
+        .map_err(|error| error.about(&path))?
+        .unwrap_or_default();
+    let settings = settings(session, subject, setup, Settings { thread, ..preset })
+        .map_err(|error| error.about(&path))?;
+    let text = match &source {
+        Some(source) => source.clone(),
+        None => new_proposal(session.store, subject, &title, &settings)?,
+    };
+    let document = Document::adopt(&text, settings).map_err(|error| error.about(&path))?;
+    let mut discussion = session.store.resolve_unvetted(&path, document)?;
+    if let Some(entry) = first_entry(&discussion)? {
+        discussion.document.append(entry, jiff::Timestamp::now())?;
+    }
+    discussion.derive_header()?;
+    Ok(Plan { discussion, source, exists: false })
+}
+
+/// The branch that a review is about to be committed on, unless it is the reviewed one.
+fn kept_on(session: &Session<'_>, range: &str) -> String {
+    let here = session.store.repo.branch().unwrap_or_else(|| "HEAD".to_owned());
+    if range.is_empty() || range.ends_with(&format!("...{here}")) { String::new() } else { here }
+}
+
+fn settings(session: &Session<'_>, subject: &Subject, setup: &Setup, preset: Settings) -> Result<Settings> {
+    let range = if let Subject::Range(range) = subject { range.clone() } else { preset.range };
+    let usual = if range.is_empty() { DEFAULT_TEMPLATE } else { CODE_REVIEW };
+    let name = setup
+        .template
+        .as_deref()
+        .or(Some(preset.template.as_str()).filter(|name| !name.is_empty()))
+        .unwrap_or(usual)
+        .to_lowercase();
+    let template = session.store.catalog.template(&name)?;
+    let usual_roster =
+        if preset.participants.is_empty() { &template.participants } else { &preset.participants };
+    let named = session.store.catalog.known_names(if setup.names.is_empty() {
+        usual_roster
+    } else {
+        &setup.names
+    })?;
+    let participants = named
+        .into_iter()
+        .flat_map(|name| if name == ALL { usual_roster.clone() } else { vec![name] })
+        .collect();
+    let context = [preset.context, setup.context.clone()].concat();
+    context.iter().try_for_each(|pattern| named_scope(pattern).map(drop))?;
+    let (phase, status) = (template.phases[0].name.clone(), OPEN.to_owned());
+    Settings {
+        format: FORMAT,
+        thread: preset.thread,
+        template: name,
+        participants,
+        context,
+        kept_on: kept_on(session, &range),
+        range,
+        phase,
+        status,
+    }
+    .normalised()
+}

@@ -1,0 +1,11 @@
+//! What a repository can name: templates, personas and programs.
+
+pub mod aliases;
+mod names;
+mod participant;
+mod persona;
+mod programs;
+
+pub use names::Catalog;
+pub use participant::{Participant, Source};
+pub use persona::Persona;

@@ -1,0 +1,266 @@
+//! A discussion's file: its front matter, proposal and thread.
+
+use super::entry::{Entry, timestamp};
+use super::front::Front;
+use super::revision::revision_of;
+use super::settings::{self, Settings};
+use super::thread::{self, OutcomeBlock};
+use super::typed::Typed;
+use super::{codec, conflict};
+use crate::error::{Error, Result};
+use crate::text::lines::{headings, line_end, lines};
+use crate::text::{self, markdown, yaml};
+
+pub const MAX_FILE: usize = 16 * 1024 * 1024;
+pub const MAX_BODY: usize = 1024 * 1024;
+
+#[derive(Debug, Clone)]
+pub struct Document {
+    /// Everything above the thread, byte for byte.
+    pub(super) head: String,
+    pub(super) front: Front,
+    pub settings: Settings,
+    /// The hash of the proposal. A code review's also covers the diff.
+    pub revision: String,
+    pub outcome: Option<OutcomeBlock>,
+    /// The log, in order of id.
+    pub entries: Vec<Entry>,
+    /// Entries that stay in the file but that no rule or prompt sees.
+    pub set_aside: Vec<Entry>,
+    pub typed: Vec<Typed>,
+}
+
+impl Document {
+    /// Whether this text claims to be a discussion, sound or not.
+    pub fn is_discussion(source: &str) -> bool {
+        let Ok(front) = Front::find(source) else { return source.contains("\n<!-- discussion ") };
+        front.key(source, settings::KEY).is_some_and(|key| {
+            source[key.lines].to_ascii_lowercase().contains("thread") || source.contains("<!-- discussion ")
+        })
+    }
+
+    pub fn parse(source: &str) -> Result<Self> {
+        check_size(source.len())?;
+        conflict::refuse(source)?;
+        let front = Front::find(source)?;
+        let settings = match Settings::read(source, &front)? {
+            Some(settings) if !settings.thread.is_empty() => settings,
+            Some(_) if Self::is_discussion(source) => {
+                return Err(Error::new("the `discuss:` block has lost its `thread`")
+                    .hint("Copy the id from the line `<!-- discussion … -->`."));
+            }
+            _ => {
+                return Err(
+                    Error::new("it is not a discussion yet").hint("Start one with `git discuss new FILE`.")
+                );
+            }
+        };
+        let marker = thread::find_marker(source, front.end, &settings.thread)?;
+        let thread = thread::read(source, marker.next)?;
+        let document = Self::with_head(source[..marker.start].to_owned(), front, settings);
+        Ok(Self { outcome: thread.outcome, entries: thread.entries, typed: thread.typed, ..document })
+    }
+
+    /// A discussion's proposal, without the work of reading its thread.
+    pub fn proposal_in(source: &str) -> Option<&str> {
+        let front = Front::find(source).ok()?;
+        let marker =
+            thread::find_marker(source, front.end, &Settings::read(source, &front).ok()??.thread).ok()?;
+        Some(&source[front.end..marker.start])
+    }
+
+    /// The settings alone, also those that someone typed into a document before it is a discussion.
+    pub fn preset(source: &str) -> Result<Settings> {
+        Ok(Settings::read(source, &Front::find(source)?)?.unwrap_or_default())
+    }
+
+    /// Makes any markdown text a discussion with an empty thread.
+    pub fn adopt(source: &str, settings: Settings) -> Result<Self> {
+        check_size(source.len())?;
+        conflict::refuse(source)?;
+        let mut head = source.to_owned();
+        settings.write(&mut head)?;
+        Self::from_head(head, settings)
+    }
+
+    /// Ends the head with a blank line, and with whatever it leaves open closed.
+    fn from_head(mut head: String, settings: Settings) -> Result<Self> {
+        let (front, eol) = (Front::find(&head)?, line_end(&head));
+        if !head.ends_with(['\n', '\r']) {
+            head.push_str(eol);
+        }
+        if let Some(closer) = markdown::closer(&head[front.end..]) {
+            head.extend([&closer, eol]);
+        }
+        if lines(&head).last().is_some_and(|line| !line.is_blank()) {
+            head.push_str(eol);
+        }
+        Ok(Self::with_head(head.clone(), Front::find(&head)?, settings))
+    }
+
+    pub(super) fn with_head(head: String, front: Front, settings: Settings) -> Self {
+        let revision = revision_of(&head[front.end..]);
+        Self {
+            head,
+            front,
+            settings,
+            revision,
+            outcome: None,
+            entries: Vec::new(),
+            set_aside: Vec::new(),
+            typed: Vec::new(),
+        }
+    }
+
+    /// A copy of all but the log.
+    pub fn without_log(&self) -> Self {
+        let Self { head, front, settings, revision, outcome, typed, .. } = self;
+        Self {
+            head: head.clone(),
+            front: front.clone(),
+            settings: settings.clone(),
+            revision: revision.clone(),
+            outcome: outcome.clone(),
+            entries: Vec::new(),
+            set_aside: Vec::new(),
+            typed: typed.clone(),
+        }
+    }
+
+    /// The author's text, between the front matter and the thread.
+    pub fn proposal(&self) -> &str {
+        &self.head[self.front.end..]
+    }
+
+    /// The front matter and the proposal.
+    pub fn head(&self) -> &str {
+        &self.head
+    }
+
+    /// A hash of what the author wrote, with their keys but for a status, which a vote may change.
+    pub fn authored_hash(&self) -> String {
+        let ours =
+            [settings::KEY, "status"].map(|name| self.front.key(&self.head, name).map(|key| key.lines));
+        let theirs =
+            lines(&self.head).filter(|line| !ours.iter().flatten().any(|key| key.contains(&line.start)));
+        revision_of(&theirs.flat_map(|line| [line.text, "\n"]).collect::<String>())
+    }
+
+    /// Replaces the proposal. A code review's revision must be bound to its diff again afterwards.
+    pub fn set_proposal(&mut self, proposal: &str) -> Result<()> {
+        if lines(proposal).any(|line| line.text.trim_end() == thread::marker(&self.settings.thread))
+            && !self.proposal().contains(&self.settings.thread)
+        {
+            return Err(Error::new("the new text holds the line that starts the thread"));
+        }
+        conflict::refuse(proposal)?;
+        let changed =
+            Self::from_head(format!("{}{proposal}", &self.head[..self.front.end]), self.settings.clone())?;
+        (self.head, self.front, self.revision) = (changed.head, changed.front, changed.revision);
+        Ok(())
+    }
+
+    pub fn line_end(&self) -> &'static str {
+        line_end(&self.head)
+    }
+
+    /// The `title` key, else the first heading, else the file's name.
+    pub fn title(&self, path: &str) -> String {
+        let name =
+            || path.rsplit('/').next().map(|name| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
+        let heading =
+            || headings(self.proposal()).map(|(_, heading)| heading).find(|heading| !heading.is_empty());
+        let title = self.key("title").filter(|title| !title.is_empty());
+        text::one_line(title.as_deref().or_else(heading).or_else(name).unwrap_or_default(), 300)
+    }
+
+    /// The value of one of the author's keys.
+    pub fn key(&self, name: &str) -> Option<String> {
+        self.front.key(&self.head, name).map(|key| key.text(&self.head))
+    }
+
+    /// Sets the value of one of the author's keys, as a template's `status_key` asks.
+    pub fn set_key(&mut self, name: &str, value: &str) -> Result<()> {
+        let value = yaml::scalar(value);
+        match (self.front.key(&self.head, name), self.front.key(&self.head, settings::KEY)) {
+            (Some(key), _) => key.set(&mut self.head, &value),
+            (None, Some(block)) => {
+                self.head.insert_str(block.lines.start, &format!("{name}: {value}{}", self.line_end()))
+            }
+            (None, None) => {}
+        }
+        self.front = Front::find(&self.head)?;
+        Ok(())
+    }
+
+    /// Appends an entry after all others, which gives it its final id and its text.
+    pub fn append(&mut self, mut entry: Entry, now: jiff::Timestamp) -> Result<&Entry> {
+        if entry.body.len() > MAX_BODY {
+            return Err(Error::new(format!("the text by {} is larger than 1 MiB", entry.author.name))
+                .hint("Shorten it, or link to a file."));
+        }
+        let last = [&self.entries, &self.set_aside]
+            .into_iter()
+            .filter_map(|log| log.last())
+            .map(|last| last.id)
+            .max();
+        entry.id = entry.id.placed_after(last, now);
+        entry.body = text::clean(&entry.body);
+        if entry.at.is_empty() {
+            entry.at = timestamp(now);
+        }
+        entry.raw = codec::write(&entry);
+        self.entries.push(entry);
+        Ok(&self.entries[self.entries.len() - 1])
+    }
+
+    /// Whether the log has this entry, under whatever time it was appended at.
+    pub fn holds(&self, entry: &Entry) -> bool {
+        self.entries.iter().rev().any(|known| known.id.nonce() == entry.id.nonce())
+    }
+
+    /// Every entry of the file in order, also those set aside.
+    pub fn all_entries(&self) -> Vec<&Entry> {
+        let mut all: Vec<&Entry> = self.entries.iter().chain(&self.set_aside).collect();
+        all.sort_by_key(|entry| entry.id);
+        all
+    }
+
+    pub fn render(&self) -> Result<String> {
+        let mut head = self.head.clone();
+        self.settings.write(&mut head)?;
+        self.render_below(head)
+    }
+
+    pub(super) fn render_below(&self, mut out: String) -> Result<String> {
+        let eol = self.line_end();
+        let (title, outcome) = (
+            format!("{}\n{}", thread::marker(&self.settings.thread), thread::TITLE),
+            self.outcome.as_ref().map(OutcomeBlock::write),
+        );
+        let entries = self.all_entries().into_iter().map(|entry| entry.raw.as_str());
+        let parts = [title.as_str()]
+            .into_iter()
+            .chain(outcome.as_deref())
+            .chain(entries)
+            .chain(self.typed.iter().map(|typed| typed.text.as_str()));
+        for (place, part) in parts.enumerate() {
+            out.extend((place > 0).then_some(eol));
+            if eol == "\n" && !part.contains('\r') {
+                out.extend([part, eol]);
+            } else {
+                out.extend(lines(part).flat_map(|line| [line.text, eol]));
+            }
+        }
+        check_size(out.len())?;
+        Ok(out)
+    }
+}
+
+pub fn check_size(bytes: usize) -> Result<()> {
+    if bytes > MAX_FILE {
+        return Err(Error::new("it is past the limit of 16 MiB")
+            .hint("Shorten the proposal, or go on in a new discussion that links to this one."));
+    }
+    Ok(())
+}

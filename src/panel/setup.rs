@@ -1,0 +1,121 @@
+//! A panel: whom it calls with which model, and who hears of it.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+
+use super::choice::choose;
+use super::events::{CallEvent, Callee};
+use super::panelist::Panelist;
+use super::runtime::Runtime;
+use crate::archive::why::Precedent;
+use crate::error::Result;
+use crate::providers::{ModelId, Usage};
+use crate::store::Store;
+
+/// What the user has chosen for a command's calls.
+#[derive(Debug, Clone, Default)]
+pub struct CallOptions {
+    /// From `--model`.
+    pub models: Vec<ModelId>,
+    /// Dollars for all of the panel's calls; from git config if None.
+    pub budget: Option<f64>,
+}
+
+/// Puts a yes-or-no question to the user.
+pub type Consent = Box<dyn Fn(&str) -> bool>;
+
+pub struct Panel<'s> {
+    pub(super) store: &'s Store,
+    options: CallOptions,
+    pub(super) listener: Arc<dyn Fn(CallEvent) + Send + Sync>,
+    /// Asked before a download. Without it, only a model that the user named is downloaded.
+    pub(super) consent: Option<Consent>,
+    cancel: CancellationToken,
+    runtime: OnceCell<Runtime>,
+    /// The downloads that the user has agreed to.
+    pub(super) agreed: RefCell<Vec<ModelId>>,
+    /// Finding them takes a scan of all discussions, and a command may brief participants many times.
+    pub(super) precedents: RefCell<HashMap<Vec<String>, Vec<Precedent>>>,
+}
+
+impl<'s> Panel<'s> {
+    pub fn new(
+        store: &'s Store,
+        options: CallOptions,
+        listener: Arc<dyn Fn(CallEvent) + Send + Sync>,
+        consent: Option<Consent>,
+        cancel: CancellationToken,
+    ) -> Self {
+        Self {
+            store,
+            options,
+            listener,
+            consent,
+            cancel,
+            runtime: OnceCell::new(),
+            agreed: RefCell::default(),
+            precedents: RefCell::default(),
+        }
+    }
+
+    pub fn has_named_models(&self) -> bool {
+        !self.options.models.is_empty()
+    }
+
+    /// `roster` decides which of several `--model`s a member gets.
+    pub fn panelist(&self, name: &str, roster: &[String]) -> Result<Panelist> {
+        let catalog = &self.store.catalog;
+        let participant = catalog.participant(name)?;
+        let is_persona =
+            |member: &&String| catalog.participant(member).is_ok_and(|member| member.persona().is_some());
+        let place = roster.iter().filter(is_persona).position(|member| member == name).unwrap_or(0);
+        let choice = participant
+            .persona()
+            .map(|persona| choose(name, persona, place, &self.options.models, self.store.repo.config()?))
+            .transpose()?;
+        Ok(Panelist { participant, choice })
+    }
+
+    pub fn runtime(&self) -> Result<&Runtime> {
+        if let Some(runtime) = self.runtime.get() {
+            return Ok(runtime);
+        }
+        let runtime = Runtime::new(self.store.repo.config()?, self.options.budget)?;
+        Ok(self.runtime.get_or_init(|| runtime))
+    }
+
+    /// Runs calls to their end, or until the panel is cancelled.
+    pub fn wait_for<T>(&self, calls: impl Future<Output = T>) -> Result<T> {
+        self.runtime()?.wait_for(calls, &self.cancel)
+    }
+
+    /// How many requests have gone to models.
+    pub fn requests(&self) -> usize {
+        self.runtime.get().map_or(0, |runtime| runtime.budget.requests())
+    }
+
+    /// What the requests after the first `skipped` have used, also those that failed.
+    pub fn spent_after(&self, skipped: usize) -> Usage {
+        self.runtime.get().map(|runtime| runtime.budget.spent_after(skipped)).unwrap_or_default()
+    }
+
+    /// Says where the text goes, before it is sent.
+    pub(super) fn announce(&self, panelists: &[&Panelist]) {
+        let callee = |panelist: &&Panelist| Callee {
+            participant: panelist.name().to_owned(),
+            destination: panelist.destination(),
+            is_model: panelist.model().is_some(),
+        };
+        (self.listener)(CallEvent::Calling(panelists.iter().map(callee).collect()));
+    }
+
+    pub(super) fn announce_answer(&self, panelist: &Panelist, result: &str) {
+        (self.listener)(CallEvent::Answered {
+            participant: panelist.name().to_owned(),
+            result: result.to_owned(),
+        });
+    }
+}

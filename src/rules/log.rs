@@ -1,0 +1,28 @@
+//! What the rules are given.
+
+use super::template::Template;
+use crate::document::Entry;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Member {
+    pub name: String,
+    pub voting: bool,
+}
+
+/// All that the rules see of a discussion.
+#[derive(Debug, Clone, Copy)]
+pub struct Log<'a> {
+    pub entries: &'a [Entry],
+    pub revision: &'a str,
+    pub template: &'a Template,
+    pub roster: &'a [Member],
+    /// The address of someone whose READY does not supply the required person's.
+    pub proposer: Option<&'a str>,
+}
+
+impl Log<'_> {
+    /// The number of the latest turn; 0 before the first.
+    pub fn turn(&self) -> u32 {
+        self.entries.iter().filter_map(|entry| entry.turn).max().unwrap_or(0)
+    }
+}

@@ -1,0 +1,21 @@
+//! Discussions in a work tree: loading, locking, appending, committing, merging and syncing.
+
+mod call_lock;
+mod discussion;
+mod draft;
+mod journal;
+pub mod load;
+pub mod merge;
+mod message;
+pub mod review;
+pub mod sync;
+mod typed;
+mod write;
+
+pub use call_lock::{CallLock, CallLocks};
+pub use discussion::Discussion;
+pub use draft::Draft;
+pub use journal::{Journal, PendingReply};
+pub use load::{Overseer, Policy, Store};
+pub use message::{STATUS_TRAILER, VOTES_HEADING};
+pub use write::{Writer, Written};

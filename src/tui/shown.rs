@@ -1,0 +1,31 @@
+//! What has been read for the screen.
+
+use super::list::Item;
+use super::wrap::Block;
+use crate::archive::status::Status;
+use crate::document::Entry;
+
+/// The repository's discussions, and what can be completed in it.
+#[derive(Default)]
+pub struct Overview {
+    pub items: Vec<Item>,
+    pub words: Words,
+}
+
+#[derive(Default)]
+pub struct Words {
+    pub participants: Vec<String>,
+    /// The markdown files that are no discussions yet, as the user would type them.
+    pub documents: Vec<String>,
+}
+
+/// One discussion, with all worked out that does not depend on the screen's size.
+pub struct Shown {
+    pub item: Item,
+    pub status: Status,
+    pub proposal: Vec<Block>,
+    pub entries: Vec<Entry>,
+    /// Text in the file that is no comment yet.
+    pub typed: Vec<String>,
+    pub standing: Vec<Block>,
+}
