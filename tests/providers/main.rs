@@ -4,6 +4,7 @@
 mod agents;
 mod caching;
 mod dialects;
+mod endings;
 mod mock;
 mod prices;
 #[cfg(unix)]

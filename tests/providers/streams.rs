@@ -129,7 +129,8 @@ async fn what_a_broken_stream_cost_is_counted() {
     let dialect = dialects::anthropic();
     let vendor = Vendor::start([Answer::ok(dialect.ending(&dialect.busy)), dialect.success()]).await;
     let usage = vendor.ask(dialect.model).await.unwrap().usage;
-    assert_eq!((usage.input_tokens, usage.cache_write_tokens, usage.output_tokens), (200, 60, 21));
+    // The broken attempt reported 1 token, and 26 more are estimated from what it went on to write.
+    assert_eq!((usage.input_tokens, usage.cache_write_tokens, usage.output_tokens), (200, 60, 20 + 1 + 26));
 }
 
 #[tokio::test]
@@ -139,7 +140,7 @@ async fn what_a_call_that_fails_for_good_cost_is_counted() {
     let models = vendor.models();
     assert!(ask(&models, dialect.model, &request()).await.0.is_err());
     let [lost] = models.take_lost()[..] else { panic!("one call has failed") };
-    assert_eq!((lost.input_tokens, lost.output_tokens), (100, 1));
+    assert_eq!((lost.input_tokens, lost.output_tokens), (100, 1 + 26));
 }
 
 #[tokio::test]

@@ -8,7 +8,7 @@ use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use super::Job;
+use super::job::Job;
 use crate::error::Error;
 use crate::providers::model::Provider;
 use crate::providers::wire::Extra;
@@ -71,6 +71,10 @@ impl Failure {
     pub fn new(cause: Cause, words: impl Into<String>) -> Self {
         let (words, evidence) = (words.into(), String::new());
         Self { cause, retry_after: None, should_retry: None, status: None, words, evidence }
+    }
+
+    pub fn silent(limit: Duration) -> Self {
+        Self::new(Cause::Silent, format!("timed out after {limit:?} of silence"))
     }
 
     pub fn too_large() -> Self {

@@ -3,7 +3,9 @@
 use reqwest::Url;
 use serde_json::{Value, json};
 
-use super::{Draft, Extra, Protocol, Reply, count, items};
+use super::draft::{Draft, Extra};
+use super::protocol::Protocol;
+use super::reply::{Reply, count, items};
 use crate::providers::request::{Stop, Usage};
 
 pub struct Messages;
@@ -38,8 +40,9 @@ impl Protocol for Messages {
             "content_block_delta" if event["delta"]["type"] == "text_delta" => {
                 reply.append(&event["delta"]["text"])
             }
+            "content_block_delta" => reply.note_output(&event["delta"]["thinking"]),
             "message_delta" => {
-                read_usage(&event["usage"], &mut reply.usage);
+                read_counts(&event["usage"], reply);
                 read_stop(&event["delta"], reply);
             }
             "message_stop" => reply.ended = true,
@@ -51,9 +54,16 @@ impl Protocol for Messages {
 
 fn read_message(message: &Value, reply: &mut Reply) {
     reply.begun = true;
-    read_usage(&message["usage"], &mut reply.usage);
     items(&message["content"]).iter().for_each(|block| read_block(block, reply));
+    read_counts(&message["usage"], reply);
     read_stop(message, reply);
+}
+
+fn read_counts(counts: &Value, reply: &mut Reply) {
+    read_usage(counts, &mut reply.reported);
+    if count(&counts["output_tokens"]) > 0 {
+        reply.uncounted = 0;
+    }
 }
 
 /// Thinking comes in blocks of another type.

@@ -5,7 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use reqwest::Url;
 use serde_json::{Value, json};
 
-use super::{Draft, Extra, Protocol, Reply, count, items};
+use super::draft::{Draft, Extra};
+use super::protocol::Protocol;
+use super::reply::{Reply, count, items};
 use crate::providers::model::Provider;
 use crate::providers::request::{Stop, Usage};
 
@@ -65,48 +67,61 @@ impl Protocol for ChatCompletions {
     }
 
     fn read(&self, event: &Value, reply: &mut Reply) {
+        if let Some(choice) = items(&event["choices"]).first() {
+            read_choice(choice, reply);
+        }
         let usage = &event["usage"];
         if usage.is_object() {
-            reply.usage = Usage {
+            reply.report(Usage {
                 input_tokens: count(&usage["prompt_tokens"]),
                 cached_tokens: count(&usage["prompt_tokens_details"]["cached_tokens"]),
                 cache_write_tokens: count(&usage["prompt_tokens_details"]["cache_write_tokens"]),
                 output_tokens: count(&usage["completion_tokens"]),
                 cost: billed(usage),
-            };
+            });
         }
-        let Some(choice) = items(&event["choices"]).first() else { return };
-        reply.begun = true;
-        let message = choice.get("delta").unwrap_or(&choice["message"]);
-        reply.append(&message["content"]);
-        // Mistral's reasoning models send a list of parts.
-        for part in items(&message["content"]).iter().filter(|part| part["type"] == "text") {
+    }
+}
+
+fn read_choice(choice: &Value, reply: &mut Reply) {
+    reply.begun = true;
+    let message = choice.get("delta").unwrap_or(&choice["message"]);
+    reply.append(&message["content"]);
+    // Mistral's reasoning models send a list of parts.
+    for part in items(&message["content"]) {
+        if part["type"] == "text" {
             reply.append(&part["text"]);
         }
-        if let Some(words) = message["refusal"].as_str().filter(|words| !words.is_empty()) {
-            match &mut reply.stop {
-                Some(Stop::Refused(reason)) => reason.push_str(words),
-                stop => *stop = Some(Stop::Refused(words.into())),
-            }
+        items(&part["thinking"]).iter().for_each(|thought| reply.note_output(&thought["text"]));
+    }
+    // Some servers send the same reasoning under both names.
+    reply.note_output(
+        message.get("reasoning_content").filter(|text| text.is_string()).unwrap_or(&message["reasoning"]),
+    );
+    reply.note_output(&message["refusal"]);
+    if let Some(words) = message["refusal"].as_str().filter(|words| !words.is_empty()) {
+        match &mut reply.stop {
+            Some(Stop::Refused(reason)) => reason.push_str(words),
+            stop => *stop = Some(Stop::Refused(words.into())),
         }
-        let stop = match choice["finish_reason"].as_str() {
-            None | Some("") => {
-                reply.ended |= choice.get("delta").is_none() && message.is_object();
-                return;
-            }
-            Some("length" | "model_length") => Stop::CutOff,
-            Some("content_filter") => Stop::Refused("the vendor's content filter stopped the reply".into()),
-            Some(reason @ ("error" | "abort" | "insufficient_system_resource")) => {
-                let words = choice["error"]["message"].as_str().unwrap_or(reason);
-                reply.failure = Some(format!("the model stopped early: {words}"));
-                return;
-            }
-            Some(_) => Stop::Done,
-        };
-        // Azure's filter can object after the model has finished.
-        if matches!(reply.stop, None | Some(Stop::Done)) {
-            reply.stop = Some(stop);
+    }
+    let stop = match choice["finish_reason"].as_str() {
+        None | Some("") => {
+            reply.ended |= choice.get("delta").is_none() && message.is_object();
+            return;
         }
+        Some("length" | "model_length") => Stop::CutOff,
+        Some("content_filter") => Stop::Refused("the vendor's content filter stopped the reply".into()),
+        Some(reason @ ("error" | "abort" | "insufficient_system_resource")) => {
+            let words = choice["error"]["message"].as_str().unwrap_or(reason);
+            reply.failure = Some(format!("the model stopped early: {words}"));
+            return;
+        }
+        Some(_) => Stop::Done,
+    };
+    // Azure's filter can object after the model has finished.
+    if matches!(reply.stop, None | Some(Stop::Done)) {
+        reply.stop = Some(stop);
     }
 }
 

@@ -3,7 +3,9 @@
 use reqwest::Url;
 use serde_json::{Value, json};
 
-use super::{Draft, Message, Protocol, Reply, count, items};
+use super::draft::{Draft, Message};
+use super::protocol::Protocol;
+use super::reply::{Reply, count, items};
 use crate::providers::request::{Role, Stop, Usage};
 
 pub struct GenerateContent;
@@ -35,33 +37,42 @@ impl Protocol for GenerateContent {
     }
 
     fn read(&self, event: &Value, reply: &mut Reply) {
+        if let Some(reason) = event["promptFeedback"]["blockReason"].as_str() {
+            reply.stop = Some(Stop::Refused(format!("the prompt was blocked: {reason}")));
+        }
+        if let Some(candidate) = items(&event["candidates"]).first() {
+            read_candidate(candidate, reply);
+        }
         let usage = &event["usageMetadata"];
         if usage["promptTokenCount"].is_number() {
-            reply.usage = Usage {
+            reply.report(Usage {
                 input_tokens: count(&usage["promptTokenCount"]),
                 cached_tokens: count(&usage["cachedContentTokenCount"]),
                 output_tokens: count(&usage["candidatesTokenCount"]) + count(&usage["thoughtsTokenCount"]),
                 ..Usage::default()
-            };
+            });
         }
-        if let Some(reason) = event["promptFeedback"]["blockReason"].as_str() {
-            reply.stop = Some(Stop::Refused(format!("the prompt was blocked: {reason}")));
-        }
-        let Some(candidate) = items(&event["candidates"]).first() else { return };
-        reply.begun = true;
-        for part in items(&candidate["content"]["parts"]).iter().filter(|part| part["thought"] != true) {
+    }
+}
+
+fn read_candidate(candidate: &Value, reply: &mut Reply) {
+    reply.begun = true;
+    for part in items(&candidate["content"]["parts"]) {
+        if part["thought"] == true {
+            reply.note_output(&part["text"]);
+        } else {
             reply.append(&part["text"]);
         }
-        reply.stop = Some(match candidate["finishReason"].as_str() {
-            None | Some("" | "FINISH_REASON_UNSPECIFIED") => return,
-            Some("STOP") => Stop::Done,
-            Some("MAX_TOKENS" | "CONTINUATION" | "MALFORMED_RESPONSE") => Stop::CutOff,
-            Some(reason) => Stop::Refused(match candidate["finishMessage"].as_str() {
-                Some(words) => format!("{reason}: {words}"),
-                None => reason.into(),
-            }),
-        });
     }
+    reply.stop = Some(match candidate["finishReason"].as_str() {
+        None | Some("" | "FINISH_REASON_UNSPECIFIED") => return,
+        Some("STOP") => Stop::Done,
+        Some("MAX_TOKENS" | "CONTINUATION" | "MALFORMED_RESPONSE") => Stop::CutOff,
+        Some(reason) => Stop::Refused(match candidate["finishMessage"].as_str() {
+            Some(words) => format!("{reason}: {words}"),
+            None => reason.into(),
+        }),
+    });
 }
 
 fn content(message: &Message) -> Value {

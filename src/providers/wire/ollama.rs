@@ -3,8 +3,10 @@
 use reqwest::Url;
 use serde_json::{Value, json};
 
-use super::{Draft, Protocol, Reply, count};
-use crate::providers::request::Stop;
+use super::draft::Draft;
+use super::protocol::Protocol;
+use super::reply::{Reply, count};
+use crate::providers::request::{Stop, Usage};
 
 pub struct NativeChat;
 
@@ -33,12 +35,16 @@ impl Protocol for NativeChat {
 
     fn read(&self, event: &Value, reply: &mut Reply) {
         reply.begun = true;
+        reply.note_output(&event["message"]["thinking"]);
         reply.append(&event["message"]["content"]);
         if event["done"] == true {
             reply.ended = true;
             reply.stop = Some(if event["done_reason"] == "length" { Stop::CutOff } else { Stop::Done });
-            reply.usage.input_tokens = count(&event["prompt_eval_count"]);
-            reply.usage.output_tokens = count(&event["eval_count"]);
+            reply.report(Usage {
+                input_tokens: count(&event["prompt_eval_count"]),
+                output_tokens: count(&event["eval_count"]),
+                ..Usage::default()
+            });
         }
     }
 }
