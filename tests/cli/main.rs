@@ -1,6 +1,7 @@
 //! The built program, run against real git in scratch repositories. Only the vendor is a mock.
 
 mod bad_input;
+mod citations;
 mod context;
 mod debate;
 mod deciding;
