@@ -6,6 +6,7 @@ pub mod lines;
 pub mod markdown;
 pub mod path;
 pub mod safe;
+pub mod secrets;
 mod words;
 pub mod yaml;
 

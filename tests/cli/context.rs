@@ -1,4 +1,3 @@
-use git_discuss::panel::mask::mask;
 use serde_json::json;
 
 use crate::support::vendor::Vendor;
@@ -190,30 +189,4 @@ fn a_review_is_bound_to_the_code_and_not_to_its_own_commits() {
     scratch.git(&["merge", "-q", "topic/key"]);
     scratch.git(&["branch", "-qd", "topic/key"]);
     scratch.run(&["check", &path, "--require", "accepted"]);
-}
-
-#[test]
-fn credentials_are_masked_and_code_is_not() {
-    let key = format!("-----BEGIN RSA {0}-----\nMIIEow12\nAAAA\n-----END RSA {0}-----\nafter", "PRIVATE KEY");
-    assert_eq!(mask(&key), "[masked]\n\n\n\nafter");
-    let aws = ["AKIA", "IOSFODNN7EXAMPLE"].concat();
-    for (text, secret) in [
-        ("postgres://app:hunter2@db/x", "hunter2"),
-        ("DB_PASSWORD=s3cr3t-value", "s3cr3t"),
-        ("\"apiKey\": \"abcdefghij\"", "abcdefghij"),
-        ("Authorization: Bearer abc123def456ghi789", "abc123"),
-        (&aws, "IOSF"),
-    ] {
-        assert!(!mask(text).contains(secret), "{text}");
-    }
-    for code in [
-        "let token = next_token(&mut lexer2);",
-        "password: ${DB_PASSWORD}",
-        "secret: SecretString,",
-        "task-force and risk-assessment-for-everything",
-        "https://example.com:8080/a@b",
-        "token = self.tokens2[0]",
-    ] {
-        assert_eq!(mask(code), code);
-    }
 }

@@ -1,6 +1,7 @@
 //! Seeded property tests of the format, the merge and the rules.
 
 mod format;
+mod masking;
 mod merge;
 mod play;
 mod rules;
