@@ -168,7 +168,7 @@ fn call_speakers(session: &Session<'_>, mut discussion: Discussion, round: &Roun
     for name in &round.speakers {
         let briefing = Briefing::new(session.panel, &discussion)?;
         let is_stopped = briefing.state.debate.as_ref().is_some_and(|debate| !debate.is_running());
-        if header.is_none() && (is_stopped || briefing.state.closed.is_some()) {
+        if header.is_none() && (is_stopped || briefing.state.is_closed()) {
             break;
         }
         let due = discussion.calls(&briefing.state, std::slice::from_ref(name), &session.store.catalog);

@@ -5,6 +5,7 @@ use super::report::Report;
 use super::session::Session;
 use super::subject::{Subject, new_proposal, place};
 use crate::archive::scope::named_scope;
+use crate::document::record::Record;
 use crate::document::settings::FORMAT;
 use crate::document::{Document, Entry, Id, OPEN, Settings};
 use crate::error::Result;
@@ -28,7 +29,7 @@ pub struct Setup {
 pub struct Plan {
     pub discussion: Discussion,
     /// The file as it is now.
-    source: Option<String>,
+    pub source: Option<String>,
     /// The file is this discussion already.
     pub exists: bool,
 }
@@ -36,11 +37,12 @@ pub struct Plan {
 impl Plan {
     /// Says so where adopting a document has changed its own status.
     pub fn changed_key(&self) -> Option<String> {
-        let (key, document) = (self.discussion.template.status_key.as_ref()?, &self.discussion.document);
-        let (old, new) = (
-            Document::adopt(self.source.as_ref()?, document.settings.clone()).ok()?.key(key)?,
-            document.key(key)?,
-        );
+        let Discussion { path, document, template, .. } = &self.discussion;
+        let before = Document::adopt(self.source.as_ref()?, document.settings.clone()).ok()?;
+        let key = template.status_key.as_ref()?;
+        let in_text = |document: &Document| Some(Record::read(path, document.head(), None).status()?.words);
+        let [old, new] = [&before, document].map(|document| document.key(key).or_else(|| in_text(document)));
+        let (old, new) = old.zip(new)?;
         (old != new).then(|| format!("Its `{key}` was {old}, and is {new} until a vote decides."))
     }
 }
@@ -98,6 +100,8 @@ pub fn plan_with(
     let mut discussion = session.store.resolve_unvetted(&path, document)?;
     if let Some(entry) = first_entry(&discussion)? {
         discussion.document.append(entry, jiff::Timestamp::now())?;
+        // That entry may make it a record.
+        discussion = session.store.resolve_unvetted(&path, discussion.document)?;
     }
     discussion.derive_header()?;
     Ok(Plan { discussion, source, exists: false })
@@ -143,6 +147,7 @@ fn settings(session: &Session<'_>, subject: &Subject, setup: &Setup, preset: Set
         range,
         phase,
         status,
+        status_hashed_as: String::new(),
     }
     .normalised()
 }

@@ -1,8 +1,10 @@
 //! A turn, in its seven steps.
 
 use super::calls::{self, TurnOptions};
+use super::reopen::how_to_reopen;
 use super::report::Report;
 use super::session::Session;
+use crate::document::record::Standing;
 use crate::error::Result;
 use crate::panel::{Briefing, Replies};
 use crate::rules::route::Call;
@@ -65,11 +67,12 @@ fn call(
 }
 
 fn why_idle(report: &Report) -> String {
-    let reason = match report.outcome.as_ref().filter(|_| !report.should_promote) {
-        Some(outcome) => {
-            format!("the discussion is {}. `git discuss reopen` takes it up again.", outcome.status)
-        }
-        None => "everyone has answered this text. Edit it, comment, or name someone to ask again.".to_owned(),
+    let logged = report.outcome.as_ref().map(|outcome| outcome.status.as_str());
+    let is_ended_by_hand = logged != Some(&report.status) && Standing::of(&report.status).has_ended();
+    let reason = if (logged.is_some() || is_ended_by_hand) && !report.should_promote {
+        format!("the discussion is {}. {}", report.status, how_to_reopen(is_ended_by_hand))
+    } else {
+        "everyone has answered this text. Edit it, comment, or name someone to ask again.".to_owned()
     };
     format!("Nobody was called: {reason}")
 }

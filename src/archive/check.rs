@@ -39,10 +39,8 @@ pub fn problems(discussion: &Discussion, required: Option<&str>) -> Vec<String> 
 /// Why the discussion does not have this status, if it does not. A status that it has moved on from counts.
 pub fn lacks_status(discussion: &Discussion, required: &str) -> Option<String> {
     let state = discussion.state();
-    let earned = state
-        .promotions()
-        .filter(|(_, decision)| decision.status == required && state.closed.is_none())
-        .last();
+    let earned =
+        state.promotions().filter(|(_, decision)| decision.status == required && !state.is_closed()).last();
     if earned.is_none() && state.status() != required {
         return Some(format!("it is {}, not {required}. {}", state.status(), count(&state).consensus.reason));
     }

@@ -21,7 +21,9 @@ pub struct Listing {
     pub settled: bool,
     /// Edited since it was decided.
     pub outdated: bool,
-    /// The time of the last entry.
+    /// False for a record that has no thread.
+    pub adopted: bool,
+    /// The time of the last entry, or the day of a record that has none.
     pub updated: Option<String>,
 }
 
@@ -38,7 +40,14 @@ impl Listing {
             ),
             settled: state.is_over(),
             outdated: state.is_outdated(),
-            updated: discussion.document.entries.last().map(|entry| entry.at.clone()),
+            adopted: discussion.is_adopted(),
+            updated: state
+                .log
+                .entries
+                .last()
+                .map(|entry| &*entry.at)
+                .or(state.log.own.date)
+                .map(str::to_owned),
         }
     }
 }

@@ -2,14 +2,20 @@
 
 pub mod check;
 pub mod citations;
+mod decision;
+mod files;
 pub mod find;
 pub mod history;
+pub mod in_force;
 mod list;
+mod relevance;
 mod scan;
 pub mod scope;
 mod search;
 pub mod status;
 pub mod why;
 
+pub use decision::Decision;
+pub use files::Files;
 pub use list::{Filter, Listing};
 pub use scan::{Archive, Broken, Found};

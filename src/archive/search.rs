@@ -1,4 +1,4 @@
-//! Finding a phrase in all proposals and threads.
+//! Finding phrases in all proposals, threads and records.
 
 use serde::Serialize;
 
@@ -24,20 +24,19 @@ pub struct Match {
 }
 
 impl Archive<'_> {
-    /// The discussions whose title, proposal or thread holds this text, in any letter case.
-    pub fn search(&self, wanted: &str) -> Result<Found<Hit>> {
+    /// The discussions and records that hold all of these phrases, in any order and letter case.
+    pub fn search(&self, phrases: &[String]) -> Result<Found<Hit>> {
         const SHOWN: usize = 5;
-        if wanted.trim().is_empty() {
+        let phrases = phrases.iter().map(|phrase| phrase.trim()).filter(|phrase| !phrase.is_empty());
+        let patterns = phrases.map(pattern).collect::<Result<Vec<_>>>()?;
+        if patterns.is_empty() {
             return Err(
                 Error::new("there is nothing to search for").hint("Give some text: git discuss search TEXT")
             );
         }
-        // A body may hold `<` as a reference, and a line may wrap at any space.
-        let pattern = regex::escape(wanted.trim()).replace(' ', r"[\s>]+").replace('<', "(?:<|&lt;)");
-        let pattern =
-            regex::RegexBuilder::new(&pattern).case_insensitive(true).build().context("the search text")?;
         let hit = |discussion: Discussion, source: &str| {
-            let settings = Front::find(source).ok()?.key(source, KEY)?.lines;
+            let settings =
+                Front::find(source).ok()?.key(source, KEY).map(|key| key.lines).unwrap_or_default();
             // The outcome only repeats the log.
             let outcome = discussion
                 .document
@@ -45,28 +44,47 @@ impl Archive<'_> {
                 .as_ref()
                 .and_then(|block| Some(source.find(&block.text)?).map(|at| at..at + block.text.len()))
                 .unwrap_or_default();
-            let mut starts = pattern
-                .find_iter(source)
-                .map(|found| found.start())
-                .filter(|at| !settings.contains(at) && !outcome.contains(at))
-                .peekable();
-            let mut matches = Vec::new();
-            for (line, text) in (1..).zip(lines(source)) {
-                let is_hit = std::iter::from_fn(|| starts.next_if(|at| *at < text.next)).count() > 0;
-                if is_hit
-                    && !["<!-- entry ", "<!-- discussion ", "<!-- outcome "]
-                        .iter()
-                        .any(|ours| text.text.starts_with(ours))
-                {
-                    matches.push(Match { line, text: one_line(text.text.trim_start_matches('>'), 200) });
-                }
-                if matches.len() == SHOWN || starts.peek().is_none() {
-                    break;
+            let is_written = |at: &usize| !settings.contains(at) && !outcome.contains(at);
+            // The first line with each phrase is shown before any second one.
+            let mut ranked: Vec<(usize, Match)> = Vec::new();
+            for pattern in &patterns {
+                let starts = pattern.find_iter(source).map(|found| found.start()).filter(is_written);
+                let before = ranked.len();
+                ranked.extend(matching_lines(source, starts).take(SHOWN).enumerate());
+                if ranked.len() == before {
+                    return None;
                 }
             }
-            (!matches.is_empty())
-                .then(|| Hit { listing: Listing::of(&discussion, &discussion.state()), matches })
+            ranked.sort_by_key(|(place, found)| (found.line, *place));
+            ranked.dedup_by_key(|(_, found)| found.line);
+            ranked.sort_by_key(|(place, _)| *place);
+            let mut matches: Vec<Match> = ranked.into_iter().take(SHOWN).map(|(_, found)| found).collect();
+            matches.sort_by_key(|found| found.line);
+            Some(Hit { listing: Listing::of(&discussion, &discussion.state()), matches })
         };
-        self.scan(|source| pattern.is_match(source), hit)
+        self.scan_with_records(|source| patterns.iter().all(|pattern| pattern.is_match(source)), hit)
     }
+}
+
+fn pattern(phrase: &str) -> Result<regex::Regex> {
+    // A body may hold `<` as a reference, and a line may wrap at any space.
+    let pattern = regex::escape(phrase).replace(' ', r"[\s>]+").replace('<', "(?:<|&lt;)");
+    regex::RegexBuilder::new(&pattern).case_insensitive(true).build().context("the search text")
+}
+
+/// The lines in which these places lie, but for those that the tool wrote.
+fn matching_lines(source: &str, starts: impl Iterator<Item = usize>) -> impl Iterator<Item = Match> {
+    let mut numbered = (1..).zip(lines(source));
+    let mut done = 0;
+    starts.filter_map(move |at| {
+        if at < done {
+            return None;
+        }
+        let (line, text) = numbered.find(|(_, text)| at < text.next)?;
+        done = text.next;
+        let is_ours = ["<!-- entry ", "<!-- discussion ", "<!-- outcome "]
+            .iter()
+            .any(|ours| text.text.starts_with(ours));
+        (!is_ours).then(|| Match { line, text: one_line(text.text.trim_start_matches('>'), 200) })
+    })
 }

@@ -70,7 +70,7 @@ impl Verdict {
         let is_due = discussion.calls(&state, &[], catalog).iter().any(|call| call.is_due);
         let has_vote_left = state.is_voting()
             || discussion.template.phases_after(state.phase_name()).any(|phase| phase.voting);
-        let is_unvoted = state.closed.is_some() || !has_vote_left;
+        let is_unvoted = state.is_closed() || !has_vote_left;
         let is_decided = state.decision().is_some() && !state.is_outdated();
         let is_blocked =
             standings.iter().any(|vote| vote.blocks()) || state.concerns.blocking().next().is_some();

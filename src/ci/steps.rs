@@ -96,7 +96,7 @@ impl Steps<'_> {
         let document = &discussion.document;
         let is_known = document.entries.iter().any(|entry| entry.id.nonce() == id.nonce());
         let is_needless = vote == Vote::Ready && state.is_over();
-        if is_known || is_needless || !state.is_voting() || state.closed.is_some() {
+        if is_known || is_needless || !state.is_voting() || state.is_closed() {
             return Ok(false);
         }
         let commit = review.commit.as_deref().and_then(|commit| self.branch.scratch.find(commit));

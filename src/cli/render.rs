@@ -167,6 +167,7 @@ pub fn listing<'p>(
     let (style, remark) = match listing.settled {
         _ if listing.outdated => (RED, "  (edited since)".to_owned()),
         true => (PLAIN, String::new()),
+        false if !listing.adopted => (PLAIN, String::new()),
         false => (DIM, format!("  ({}{comma}{})", listing.phase, listing.vote_summary)),
     };
     let taken = status_width + path_width.max(columns(&listing.path)) + remark.len() + 4;

@@ -2,13 +2,14 @@
 
 use super::entry::{Entry, timestamp};
 use super::front::Front;
+use super::record::Record;
 use super::revision::revision_of;
 use super::settings::{self, Settings};
 use super::thread::{self, OutcomeBlock};
 use super::typed::Typed;
-use super::{codec, conflict};
+use super::{codec, conflict, status_line};
 use crate::error::{Error, Result};
-use crate::text::lines::{headings, line_end, lines};
+use crate::text::lines::{line_end, lines};
 use crate::text::{self, markdown, yaml};
 
 pub const MAX_FILE: usize = 16 * 1024 * 1024;
@@ -63,10 +64,28 @@ impl Document {
 
     /// A discussion's proposal, without the work of reading its thread.
     pub fn proposal_in(source: &str) -> Option<&str> {
+        Self::outline_of(source).map(|(_, proposal)| proposal)
+    }
+
+    /// The same with its settings.
+    pub fn outline_of(source: &str) -> Option<(Settings, &str)> {
         let front = Front::find(source).ok()?;
-        let marker =
-            thread::find_marker(source, front.end, &Settings::read(source, &front).ok()??.thread).ok()?;
-        Some(&source[front.end..marker.start])
+        let settings = Settings::read(source, &front).ok()??;
+        let marker = thread::find_marker(source, front.end, &settings.thread).ok()?;
+        Some((settings, &source[front.end..marker.start]))
+    }
+
+    /// The revision of that proposal.
+    pub fn revision_in(source: &str) -> Option<String> {
+        let start = Front::find(source).ok()?.end;
+        let (settings, proposal) = Self::outline_of(source)?;
+        Some(revision_of(&status_line::hashed(&source[..start + proposal.len()], &settings)[start..]))
+    }
+
+    /// Any markdown text as a document with no thread, to be read and never written.
+    pub fn plain(source: &str) -> Result<Self> {
+        conflict::refuse(source)?;
+        Ok(Self::with_head(source.to_owned(), Front::find(source)?, Settings::default()))
     }
 
     /// The settings alone, also those that someone typed into a document before it is a discussion.
@@ -99,7 +118,7 @@ impl Document {
     }
 
     pub(super) fn with_head(head: String, front: Front, settings: Settings) -> Self {
-        let revision = revision_of(&head[front.end..]);
+        let revision = revision_of(&status_line::hashed(&head, &settings)[front.end..]);
         Self {
             head,
             front,
@@ -139,10 +158,9 @@ impl Document {
 
     /// A hash of what the author wrote, with their keys but for a status, which a vote may change.
     pub fn authored_hash(&self) -> String {
-        let ours =
-            [settings::KEY, "status"].map(|name| self.front.key(&self.head, name).map(|key| key.lines));
-        let theirs =
-            lines(&self.head).filter(|line| !ours.iter().flatten().any(|key| key.contains(&line.start)));
+        let head = status_line::hashed(&self.head, &self.settings);
+        let ours = [settings::KEY, "status"].map(|name| self.front.key(&head, name).map(|key| key.lines));
+        let theirs = lines(&head).filter(|line| !ours.iter().flatten().any(|key| key.contains(&line.start)));
         revision_of(&theirs.flat_map(|line| [line.text, "\n"]).collect::<String>())
     }
 
@@ -164,14 +182,36 @@ impl Document {
         line_end(&self.head)
     }
 
-    /// The `title` key, else the first heading, else the file's name.
+    /// The `title` key, else what [`Record::title`] finds.
     pub fn title(&self, path: &str) -> String {
-        let name =
-            || path.rsplit('/').next().map(|name| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
-        let heading =
-            || headings(self.proposal()).map(|(_, heading)| heading).find(|heading| !heading.is_empty());
-        let title = self.key("title").filter(|title| !title.is_empty());
-        text::one_line(title.as_deref().or_else(heading).or_else(name).unwrap_or_default(), 300)
+        match self.key("title").filter(|title| !title.is_empty()) {
+            Some(title) => text::one_line(&title, 300),
+            None => Record::read(path, &self.head, None).title(),
+        }
+    }
+
+    /// From now on, an edit of the status line alone leaves the revision as it is.
+    pub fn fix_hashed_status(&mut self) {
+        if self.settings.status_hashed_as.is_empty()
+            && self.settings.range.is_empty()
+            && let Some(at) = status_line::find(&self.head)
+        {
+            self.settings.status_hashed_as = self.head[at].to_owned();
+        }
+    }
+
+    /// Replaces words of the author's status, unless that would change the revision. Tells whether it did.
+    pub fn set_status_words(&mut self, at: std::ops::Range<usize>, words: &str) -> Result<bool> {
+        let mut head = self.head.clone();
+        head.replace_range(at, words);
+        let front = Front::find(&head)?;
+        let changed = Self::with_head(head, front, self.settings.clone());
+        let is_editorial = changed.revision == self.revision;
+        if is_editorial {
+            self.head = changed.head;
+            self.front = changed.front;
+        }
+        Ok(is_editorial)
     }
 
     /// The value of one of the author's keys.

@@ -129,6 +129,8 @@ fn merge_settings(base: Option<&Settings>, ours: &Settings, theirs: &Settings) -
         kept_on: word(|settings| &settings.kept_on),
         phase: word(|settings| &settings.phase),
         status: word(|settings| &settings.status),
+        // One that is written stays, and a side that has none yet has not changed it.
+        status_hashed_as: ours.status_hashed_as.clone().max(theirs.status_hashed_as.clone()),
     }
 }
 

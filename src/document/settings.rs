@@ -28,6 +28,8 @@ pub struct Settings {
     pub kept_on: String,
     pub phase: String,
     pub status: String,
+    /// The words that stand for the record's own status line in its revision.
+    pub status_hashed_as: String,
 }
 
 impl Settings {
@@ -76,6 +78,7 @@ impl Settings {
         settings.context = value("  context: ").map_or(Some(Vec::new()), words)?;
         settings.phase = word(value("  phase: ")?)?;
         settings.status = word(value("  status: ")?)?;
+        settings.status_hashed_as = value("  status_hashed_as: ").map_or(Some(String::new()), word)?;
         block.next().is_none().then_some(settings)
     }
 
@@ -115,7 +118,7 @@ impl Settings {
     }
 
     /// Each key with its value as YAML; an empty value is not written.
-    fn values(&self) -> [(&'static str, String); 9] {
+    fn values(&self) -> [(&'static str, String); 10] {
         let optional = |empty: bool, value: String| if empty { String::new() } else { value };
         let word = |text: &str| optional(text.is_empty(), yaml::scalar(text));
         [
@@ -128,6 +131,7 @@ impl Settings {
             ("kept_on", word(&self.kept_on)),
             ("phase", word(&self.phase)),
             ("status", word(&self.status)),
+            ("status_hashed_as", word(&self.status_hashed_as)),
         ]
     }
 

@@ -40,9 +40,13 @@ pub static ALL: [Tool; 7] = [
     Tool::new::<Why>(
         "why",
         Effect::Reads,
-        "The decisions and open discussions behind a file or folder, with outcome and dissent. Call it before you change one.",
+        "The decisions behind files or folders: what each decided, and whether it is in force. Call it once, with all that you are about to change, and keep to those in force.",
     ),
-    Tool::new::<List>("list", Effect::Reads, "List or search the discussions, the latest first."),
+    Tool::new::<List>(
+        "list",
+        Effect::Reads,
+        "List the discussions, or search them and the decision records, the latest first.",
+    ),
     Tool::new::<Status>(
         "status",
         Effect::Reads,
@@ -51,7 +55,7 @@ pub static ALL: [Tool; 7] = [
     Tool::new::<Read>(
         "read",
         Effect::Reads,
-        "Read a discussion's proposal and its latest entries, or page through its thread.",
+        "Read a discussion's proposal and its latest entries, or page through its thread. It reads a decision record too.",
     ),
     Tool::new::<Open>(
         "open",
@@ -110,20 +114,28 @@ fn load(runner: &Runner<'_>, file: Option<&str>) -> Result<Discussion> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Why {
-    /// A file or folder, from the repository's root
-    path: String,
+    /// Files or folders, from the repository's root
+    #[serde(default)]
+    paths: Vec<String>,
+    /// In place of `paths`, a single one
+    path: Option<String>,
 }
 
 impl Arguments for Why {
     fn run(self, runner: &Runner<'_>) -> Result<Value> {
-        Ok(views::reasons(Archive::of(runner.store).why(&runner.store.repo.relative(&self.path)?)?))
+        let typed = self.paths.iter().chain(&self.path);
+        let paths = typed.map(|path| runner.store.repo.relative(path)).collect::<Result<Vec<_>>>()?;
+        if paths.is_empty() {
+            return Err(Error::new("wrong arguments: `paths` is missing").hint("Name a file or a folder."));
+        }
+        Ok(views::reasons(Archive::of(runner.store).why(&paths)?))
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct List {
-    /// Only those whose proposal or thread holds this phrase
+    /// Only those that hold all of these words, in any order; put a phrase in double quotes
     search: Option<String>,
     /// Only those with this status, such as open or accepted
     status: Option<String>,
@@ -131,11 +143,14 @@ struct List {
 
 impl Arguments for List {
     fn run(self, runner: &Runner<'_>) -> Result<Value> {
-        let Some(phrase) = self.search else {
+        let Some(wanted) = self.search else {
             let filter = Filter { statuses: self.status.into_iter().collect(), ..Filter::default() };
             return Ok(views::latest(Archive::of(runner.store).list(&filter)?, |listing| listing));
         };
-        let mut found = Archive::of(runner.store).search(&phrase)?;
+        // Every second part lies between quotes.
+        let parts = wanted.split('"').zip([false, true].into_iter().cycle());
+        let phrases = parts.flat_map(|(part, is_quoted)| part.split(move |c| c == ' ' && !is_quoted));
+        let mut found = Archive::of(runner.store).search(&phrases.map(str::to_owned).collect::<Vec<_>>())?;
         found.items.retain(|hit| {
             self.status.as_ref().is_none_or(|status| status.eq_ignore_ascii_case(&hit.listing.status))
         });
@@ -167,7 +182,8 @@ struct Read {
 
 impl Arguments for Read {
     fn run(self, runner: &Runner<'_>) -> Result<Value> {
-        Ok(views::thread(&load(runner, self.file.as_deref())?, self.from))
+        let archive = Archive::of(runner.store);
+        Ok(views::thread(&archive.load_or_record(&archive.find(self.file.as_deref())?)?, self.from))
     }
 }
 

@@ -15,7 +15,7 @@ use crate::text::one_line;
 
 /// The most items of any list.
 const ITEMS: usize = 20;
-/// The most decisions that `why` gives, and the most dissent of each.
+/// The most outcomes that `why` gives, and the most dissent of each.
 const DECISIONS: usize = 8;
 /// The entries on one page of a thread.
 const PAGE: usize = 10;
@@ -24,14 +24,18 @@ const TEXT_TOKENS: u64 = 8000;
 const PROPOSAL_TOKENS: u64 = 3000;
 
 pub fn reasons(found: Found<Reason>) -> Value {
-    let shown = found.items.iter().take(DECISIONS).map(|Reason { listing, via, outcome: settled }| {
-        let outcome = settled.as_ref().map(outcome);
+    let shown = found.items.iter().take(ITEMS).enumerate().map(|(place, Reason { decision, via })| {
         json!({
-            "path": listing.path,
-            "title": one_line(&listing.title, 200),
-            "status": listing.status,
+            "path": decision.listing.path,
+            "title": one_line(&decision.listing.title, 200),
+            "status": decision.listing.status,
+            "in_force": decision.in_force,
+            "own_status": decision.own_status.as_ref().filter(|_| !decision.in_force),
+            "summary": decision.summary,
+            "date": decision.date,
+            "superseded_by": decision.superseded_by,
             "via": via,
-            "outcome": outcome,
+            "outcome": decision.outcome.as_ref().filter(|_| place < DECISIONS).map(outcome),
         })
     });
     discussions(shown.collect(), &found)

@@ -3,12 +3,14 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::collections::hash_map::{Entry, HashMap};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::ask::Input;
 use super::context::{covered_files, patch};
+use super::decisions::Decisions;
 use super::panelist::Panelist;
 use super::prompt::{Material, Shared, View};
 use super::reply::Reply;
@@ -16,7 +18,6 @@ use super::setup::Panel;
 use super::task::{Occasion, Task, addressed};
 use crate::archive::Archive;
 use crate::archive::scope::scopes;
-use crate::archive::why::Precedent;
 use crate::error::{Error, Result};
 use crate::providers::{ModelId, Provider, estimate_tokens};
 use crate::repo::{Repo, Snapshot};
@@ -155,27 +156,38 @@ impl<'a> Briefing<'a> {
             );
             self.notes.borrow_mut().extend(notes);
             let changed = range.iter().flat_map(|range| &range.changes).map(|change| change.path.clone());
-            let precedents = self.precedents(changed.chain(files.clone()).collect())?;
+            let decisions = self.decisions(&changed.chain(files.clone()).collect::<Vec<_>>())?;
+            self.notes.borrow_mut().extend(decisions.notes());
             Ok(Material {
                 path,
                 document,
                 snapshot: snapshot_of(&self.panel.store.repo, self.discussion)?,
                 range: range.clone(),
                 files,
-                precedents,
+                decisions,
             })
         };
         self.material.get_or_init(gather).as_ref().map_err(Error::clone)
     }
 
-    fn precedents(&self, files: Vec<String>) -> Result<Vec<Precedent>> {
-        let path = &self.discussion.path;
-        match self.panel.precedents.borrow_mut().entry([&files[..], std::slice::from_ref(path)].concat()) {
+    fn decisions(&self, files: &[String]) -> Result<Rc<Decisions>> {
+        let Discussion { path, document, .. } = self.discussion;
+        match self.panel.decisions.borrow_mut().entry([path.clone(), document.revision.clone()]) {
             Entry::Occupied(known) => Ok(known.get().clone()),
             Entry::Vacant(slot) => {
-                Ok(slot.insert(Archive::of(self.panel.store).precedents(&files, path)?).clone())
+                let archive = Archive::of(self.panel.store);
+                let candidates = archive.candidates(self.discussion, files, &self.snapshot)?;
+                Ok(slot.insert(Rc::new(Decisions::read(candidates, &archive)?)).clone())
             }
         }
+    }
+
+    /// The answer to the lookup `decisions`.
+    pub(super) fn look_up_decisions(&self, argument: &str, bytes: usize) -> String {
+        let archive = Archive::of(self.panel.store);
+        let found =
+            self.material().and_then(|material| material.decisions.look_up(&archive, argument, bytes));
+        found.unwrap_or_else(|error| error.message)
     }
 
     /// The proposal's diff since this participant last read it, if it has changed.

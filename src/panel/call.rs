@@ -156,7 +156,7 @@ impl Panel<'_> {
             }
             steps += 1;
             // A token is two bytes or more, and later steps need room too.
-            let found = lookups::answer(&briefing.snapshot, &reply.lookups, room as usize);
+            let found = lookups::answer(briefing, &reply.lookups, room as usize);
             Ok(match steps {
                 lookups::MAX_STEPS => Reading::Supply(
                     found + "\nThat was your last lookup. Reply now.",

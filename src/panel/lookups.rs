@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::brief::Briefing;
 use super::context::{numbered, readable};
 use super::tags::tagged;
 use crate::repo::Snapshot;
@@ -14,7 +15,8 @@ const MAX_MATCHES: usize = 40;
 const MAX_BYTES: usize = 24_000;
 
 /// The answers to one step's requests, in `room` bytes at most.
-pub fn answer(snapshot: &Snapshot<'_>, requests: &[String], room: usize) -> String {
+pub fn answer(briefing: &Briefing<'_>, requests: &[String], room: usize) -> String {
+    let snapshot = &briefing.snapshot;
     let each = (room / requests.len().clamp(1, MAX_REQUESTS)).min(MAX_BYTES);
     let answers = requests.iter().take(MAX_REQUESTS).map(|request| {
         let request = one_line(request, 300);
@@ -24,7 +26,8 @@ pub fn answer(snapshot: &Snapshot<'_>, requests: &[String], room: usize) -> Stri
             "read" => read(snapshot, argument),
             "search" if !argument.is_empty() => search(snapshot, argument),
             "list" => list(snapshot, argument),
-            _ => "Not understood. Write: read PATH, read PATH:FIRST-LAST, search TEXT, or list FOLDER."
+            "decisions" => briefing.look_up_decisions(argument, each),
+            _ => "Not understood. Write: read PATH, read PATH:FIRST-LAST, search TEXT, list FOLDER, or decisions."
                 .to_owned(),
         };
         if found.len() > each {

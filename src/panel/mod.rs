@@ -8,6 +8,7 @@ mod budget;
 mod call;
 pub mod choice;
 mod context;
+mod decisions;
 mod download;
 mod events;
 mod lookups;

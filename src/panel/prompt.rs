@@ -1,14 +1,15 @@
 //! The part of a prompt that all participants share: rules, proposal, files, and one block per entry.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use super::context::{numbered, patch, readable};
+use super::decisions::Decisions;
 use super::mask::mask;
 use super::tags::tagged;
-use crate::archive::why::Precedent;
 use crate::catalog::aliases::{alias, hide_vendors};
 use crate::document::{Document, Entry, Event, Voter, short_revision};
 use crate::error::{Error, Result};
@@ -31,7 +32,7 @@ pub struct Material<'a> {
     pub range: Option<Range>,
     /// The files that the discussion names or links to.
     pub files: Vec<String>,
-    pub precedents: Vec<Precedent>,
+    pub decisions: Rc<Decisions>,
 }
 
 /// How one model is shown the material.
@@ -82,6 +83,7 @@ impl Shared {
         let thread: Vec<(&Entry, Block)> =
             state.log.entries.iter().filter_map(|entry| Some((entry, entry_block(entry, view)?))).collect();
         let thread_size: u64 = thread.iter().map(|(_, block)| block.tokens()).sum();
+        let room = room.saturating_sub(shared.add_decisions(material, room / 3, view));
         let spent = shared.add_files(material, room - thread_size.min(room / 2))?;
         shared.mark();
         shared.add_thread(state, thread, room.saturating_sub(spent));
@@ -100,9 +102,20 @@ impl Shared {
         self.cache_marks.dedup();
     }
 
-    /// Adds the diff, earlier decisions and files that fit, each whole, and returns their size.
+    /// Returns their size.
+    fn add_decisions(&mut self, material: &Material<'_>, room: u64, view: View<'_>) -> u64 {
+        let part = material.decisions.part(room, view.with_lookups);
+        let size = estimate_tokens(&part.text);
+        self.files.extend(part.paths);
+        self.notes.extend(part.notes);
+        self.blocks.extend((size > 0).then(|| Block::user(part.text)));
+        size
+    }
+
+    /// Adds the diff and the files that fit, each whole, and returns their size.
     fn add_files(&mut self, material: &Material<'_>, room: u64) -> Result<u64> {
         const FOR_THE_NOTE: u64 = 300;
+        let decided = self.files.clone();
         let (mut parts, mut left_out, mut spent) = (Vec::new(), Vec::new(), 0);
         let mut add = |path: &str, limit: u64, part: &dyn Fn() -> Result<Option<String>>| {
             // Once the room is all but gone, no more files are read.
@@ -131,10 +144,7 @@ impl Shared {
             })?;
         }
         let limit = room.min(for_diff + CONTEXT_TOKENS);
-        for Precedent { path, account } in &material.precedents {
-            add(path, limit, &|| Ok(Some(tagged("decision", &[("path", path)], &mask(account)))))?;
-        }
-        for path in &material.files {
+        for path in material.files.iter().filter(|path| !decided.contains(path)) {
             add(path, limit, &|| {
                 Ok(readable(&material.snapshot, path)?
                     .map(|text| tagged("file", &[("path", path)], &numbered(&text, 1..=usize::MAX))))

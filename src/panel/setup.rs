@@ -2,15 +2,16 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
 use super::choice::choose;
+use super::decisions::Decisions;
 use super::events::{CallEvent, Callee};
 use super::panelist::Panelist;
 use super::runtime::Runtime;
-use crate::archive::why::Precedent;
 use crate::error::Result;
 use crate::providers::{ModelId, Usage};
 use crate::store::Store;
@@ -37,8 +38,8 @@ pub struct Panel<'s> {
     runtime: OnceCell<Runtime>,
     /// The downloads that the user has agreed to.
     pub(super) agreed: RefCell<Vec<ModelId>>,
-    /// Finding them takes a scan of all discussions, and a command may brief participants many times.
-    pub(super) precedents: RefCell<HashMap<Vec<String>, Vec<Precedent>>>,
+    /// By path and revision. Finding them takes a scan of all discussions, and a command may brief participants many times.
+    pub(super) decisions: RefCell<HashMap<[String; 2], Rc<Decisions>>>,
 }
 
 impl<'s> Panel<'s> {
@@ -57,7 +58,7 @@ impl<'s> Panel<'s> {
             cancel,
             runtime: OnceCell::new(),
             agreed: RefCell::default(),
-            precedents: RefCell::default(),
+            decisions: RefCell::default(),
         }
     }
 

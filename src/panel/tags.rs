@@ -2,8 +2,8 @@
 
 use crate::text::one_line;
 
-const TAGS: [&str; 9] =
-    ["proposal", "file", "diff", "decision", "entry", "omitted", "lookup", "task", "changes"];
+const TAGS: [&str; 10] =
+    ["proposal", "file", "diff", "decision", "decisions", "entry", "omitted", "lookup", "task", "changes"];
 
 /// Content between tags that nothing in it can close or imitate.
 pub fn tagged(tag: &str, facts: &[(&str, &str)], content: &str) -> String {

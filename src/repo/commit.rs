@@ -1,11 +1,11 @@
-//! Committing one file with the repository's hooks and signing.
+//! Committing our own files with the repository's hooks and signing.
 
 use git2::RepositoryState;
 
 use super::lock::Lock;
 use super::open::Repo;
 use super::program::literal;
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 
 impl Repo {
     /// The git command that has stopped halfway, if one has.
@@ -52,6 +52,19 @@ impl Repo {
         ];
         commit.extend(former.as_deref());
         self.git_committing(lock, path, &commit)?;
+        Ok(self.commit_id("HEAD")?.to_string())
+    }
+
+    /// Commits these tracked files alone, which may be more than a command line holds.
+    pub fn commit_files(&self, lock: &Lock, paths: &[&str], message: &str) -> Result<String> {
+        let pathspecs: Vec<String> = paths.iter().map(|path| literal(path)).collect();
+        let list = self.state_dir().join("paths");
+        std::fs::write(&list, pathspecs.join("\0")).context(list.display())?;
+        let from_list = format!("--pathspec-from-file={}", list.display());
+        let options = ["--quiet", "--only", "--cleanup=whitespace", "--pathspec-file-nul", &from_list];
+        self.git_locked(lock, &[&["commit", "--message", message], &options[..]].concat())?;
+        // A hook may have changed them, and the index would then keep their old text.
+        self.git_locked(lock, &["reset", "--quiet", "--pathspec-file-nul", &from_list])?;
         Ok(self.commit_id("HEAD")?.to_string())
     }
 

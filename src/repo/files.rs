@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::lock::Lock;
 use super::open::Repo;
+use crate::document::record::place;
 use crate::document::{MAX_FILE, check_size};
 use crate::error::{Context, Error, Result};
 
@@ -163,15 +164,34 @@ impl Repo {
 
     /// The tracked markdown files that are no links, in git's order.
     pub fn markdown_files(&self) -> Result<Vec<String>> {
+        self.tracked_files(is_markdown)
+    }
+
+    /// The wanted ones among the tracked files that are no links, in the order of their bytes.
+    pub fn tracked_files(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
         let listing = self.git(["ls-files", "-z", "--stage", "--sparse"])?;
         let regular = listing
             .split('\0')
             .filter(|line| line.starts_with("100"))
             .filter_map(|line| line.split_once('\t'));
         let mut paths: Vec<String> =
-            regular.map(|(_, path)| path).filter(|path| is_markdown(path)).map(str::to_owned).collect();
+            regular.map(|(_, path)| path).filter(|path| is_wanted(path)).map(str::to_owned).collect();
         paths.dedup();
         Ok(paths)
+    }
+
+    /// Whether a file is a decision record by where it lies or what it is called.
+    pub fn is_record(&self, path: &str) -> bool {
+        let named = || {
+            let folder = self.read(place::FOLDER_FILE).ok()?;
+            Some(folder.trim().trim_start_matches("./").trim_matches('/').to_owned())
+        };
+        place::is_record(path, self.records_folder.get_or_init(named).as_deref())
+    }
+
+    /// The text of the file beside a record that holds its title, status and date, if it has one.
+    pub fn beside_record(&self, path: &str) -> Option<String> {
+        self.read(&place::beside(path)?).ok()
     }
 
     /// The files of a commit that the work tree may have otherwise, or lacks.

@@ -12,6 +12,7 @@ mod people;
 mod program;
 pub mod range;
 pub mod remote;
+mod renames;
 pub mod scratch;
 mod settings;
 pub mod snapshot;

@@ -30,6 +30,7 @@ pub struct Repo {
     pub env: Vec<(OsString, Option<OsString>)>,
     pub(super) config: OnceCell<Config>,
     pub(super) mailmap: OnceCell<Option<git2::Mailmap>>,
+    pub(super) records_folder: OnceCell<Option<String>>,
     /// A command reads its discussion's blob several times.
     pub(super) last_text: RefCell<Option<(git2::Oid, Option<String>)>>,
 }
@@ -81,6 +82,7 @@ impl Repo {
             env: Vec::new(),
             config: OnceCell::new(),
             mailmap: OnceCell::new(),
+            records_folder: OnceCell::new(),
             last_text: RefCell::default(),
         })
     }

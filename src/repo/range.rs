@@ -141,18 +141,28 @@ impl Repo {
 
     /// The subjects of a range's commits, oldest first, without the discussion's own.
     pub fn subjects(&self, range: &Range) -> Result<Vec<String>> {
+        self.logged(range, "--format=%s")
+    }
+
+    /// Their whole messages.
+    pub fn messages(&self, range: &Range) -> Result<Vec<String>> {
+        self.logged(range, "--format=%B")
+    }
+
+    fn logged(&self, range: &Range, format: &str) -> Result<Vec<String>> {
         let commits = format!("{}..{}", range.start, range.head);
         let log = self.git([
             "log",
             "--reverse",
             "--no-merges",
             "--no-show-signature",
-            "--format=%s",
+            "-z",
+            format,
             "--invert-grep",
             "--grep=^Discussion: ",
             &commits,
         ])?;
-        Ok(log.lines().map(str::to_owned).collect())
+        Ok(log.split_terminator('\0').map(str::to_owned).collect())
     }
 }
 

@@ -63,6 +63,10 @@ impl Snapshot<'_> {
         self.commit.is_none()
     }
 
+    pub fn commit(&self) -> Option<Oid> {
+        self.commit
+    }
+
     pub fn repo(&self) -> &Repo {
         self.repo
     }

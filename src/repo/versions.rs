@@ -7,7 +7,7 @@ use git2::Oid;
 
 use super::history::Commit;
 use super::open::Repo;
-use crate::document::{Document, Entry, revision_of};
+use crate::document::{Document, Entry};
 use crate::error::Result;
 
 const RECENT_COMMITS: usize = 100;
@@ -22,7 +22,9 @@ impl Repo {
         // Whether this version is the one, or else whether it holds the entry.
         let probe = |blob: Oid| {
             let text = self.blob_text(blob).ok().flatten().unwrap_or_default();
-            match Document::proposal_in(&text).filter(|proposal| revision_of(proposal) == wanted) {
+            match Document::proposal_in(&text)
+                .filter(|_| Document::revision_in(&text).as_deref() == Some(wanted))
+            {
                 Some(proposal) => ControlFlow::Break(proposal.to_owned()),
                 None => ControlFlow::Continue(memchr::memmem::find(text.as_bytes(), id.as_bytes()).is_some()),
             }

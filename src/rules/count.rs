@@ -73,7 +73,7 @@ pub fn count(state: &State<'_>) -> Count {
         waits_for_a_person: false,
         silent: Vec::new(),
     };
-    if state.closed.is_some() {
+    if state.is_closed() {
         return without_vote(false, format!("The discussion is {}.", state.status()));
     }
     if let Some(decided) = state.decision() {

@@ -18,6 +18,16 @@ pub struct Log<'a> {
     pub roster: &'a [Member],
     /// The address of someone whose READY does not supply the required person's.
     pub proposer: Option<&'a str>,
+    pub own: Own<'a>,
+}
+
+/// What a decision record says of itself, where that outranks the log.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Own<'a> {
+    /// The end that its author wrote, or any status of a record that has no log.
+    pub status: Option<&'a str>,
+    /// The day of a record that was decided elsewhere.
+    pub date: Option<&'a str>,
 }
 
 impl Log<'_> {

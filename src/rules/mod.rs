@@ -4,7 +4,7 @@ pub mod concerns;
 pub mod count;
 pub mod debate;
 mod log;
-mod maps;
+pub mod maps;
 pub mod mentions;
 pub mod next;
 pub mod outcome;
@@ -14,6 +14,6 @@ pub mod run;
 mod state;
 pub mod template;
 
-pub use log::{Log, Member};
+pub use log::{Log, Member, Own};
 pub use state::{Standing, State};
 pub use template::{Phase, Template};

@@ -53,8 +53,16 @@ pub fn outcome(state: &State<'_>) -> Option<Outcome> {
     };
     Some(Outcome {
         entry: settled.id.to_string(),
-        status: state.status().to_owned(),
-        date: settled.at.chars().take(10).collect(),
+        status: state.logged_status().to_owned(),
+        date: state
+            .log
+            .own
+            .date
+            .filter(|_| state.is_history())
+            .unwrap_or(&settled.at)
+            .chars()
+            .take(10)
+            .collect(),
         revision: settled.revision.clone(),
         by,
         reason: state.closed.map(|closed| one_line(&closed.body, 600)).filter(|reason| !reason.is_empty()),

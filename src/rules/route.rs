@@ -30,7 +30,7 @@ impl Call {
 
 /// Whom a turn calls: those named and only they, or else whoever has something waiting.
 pub fn route(state: &State<'_>, named: &[String], guests: Guests<'_>) -> Vec<Call> {
-    if state.closed.is_some() || (named.is_empty() && state.is_over()) {
+    if state.is_closed() || (named.is_empty() && state.is_over()) {
         return Vec::new();
     }
     let mut inboxes = Inboxes::fill(state, guests);

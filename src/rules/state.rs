@@ -4,7 +4,7 @@ use super::concerns::Concerns;
 use super::debate::Debate;
 use super::log::Log;
 use super::maps::{HashMap, HashSet};
-use super::template::Phase;
+use super::template::{AS_HISTORY, Phase, UNKNOWN};
 use crate::document::{Author, Decision, Entry, Event, Id, OPEN, Vote, Voter};
 
 /// A voter's latest vote in a phase.
@@ -267,6 +267,25 @@ impl<'a> State<'a> {
     }
 
     pub fn status(&self) -> &'a str {
+        self.own_status().unwrap_or_else(|| self.logged_status())
+    }
+
+    /// The record's own status, where that outranks the log's.
+    pub fn own_status(&self) -> Option<&'a str> {
+        self.log.own.status.filter(|own| *own != UNKNOWN || self.is_history() || self.log.entries.is_empty())
+    }
+
+    /// Whether it was adopted as decided elsewhere.
+    pub fn is_history(&self) -> bool {
+        self.closed.is_some_and(|entry| entry.body.starts_with(AS_HISTORY))
+    }
+
+    /// By `close`, or by the record's own status.
+    pub fn is_closed(&self) -> bool {
+        self.closed.is_some() || self.own_status().is_some()
+    }
+
+    pub fn logged_status(&self) -> &'a str {
         match self.closed.and_then(|entry| entry.event.as_ref()) {
             Some(Event::Closed { status }) => status,
             _ => self.promotions().last().map_or(OPEN, |(_, decision)| &decision.status),
@@ -288,12 +307,12 @@ impl<'a> State<'a> {
 
     /// Decided or closed.
     pub fn is_settled(&self) -> bool {
-        self.closed.is_some() || self.decision().is_some()
+        self.is_closed() || self.decision().is_some()
     }
 
     /// Decided, but on another text than today's.
     pub fn is_outdated(&self) -> bool {
-        self.closed.is_none() && self.decision().is_some_and(|decided| !self.is_current(&decided.revision))
+        !self.is_closed() && self.decision().is_some_and(|decided| !self.is_current(&decided.revision))
     }
 
     /// Decided or closed, and not edited since the decision.

@@ -14,6 +14,10 @@ pub const CLOSED_STATUSES: [&str; 4] = ["closed", "rejected", "withdrawn", "supe
 
 /// The status of a document that was settled before it was adopted.
 pub const RECORDED: &str = "recorded";
+/// The status of a record whose own cannot be read.
+pub const UNKNOWN: &str = "unknown";
+/// How the entry starts that files a record without a vote.
+pub const AS_HISTORY: &str = "Adopted as history";
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Template {

@@ -10,7 +10,7 @@ use super::links::{Targets, page_of};
 use super::page::{self, Page};
 use super::theme::{self, Theme};
 use super::{images, index, markdown};
-use crate::archive::{Archive, Broken};
+use crate::archive::{Archive, Broken, Files};
 use crate::error::Result;
 use crate::store::Discussion;
 
@@ -34,28 +34,29 @@ fn messages<S: Serializer>(broken: &[Broken], serializer: S) -> Result<S::Ok, S:
     serializer.collect_seq(broken.iter().map(|broken| &broken.error.message))
 }
 
-/// Brings the site in `output` in step with the work tree's discussions.
+/// Brings the site in `output` in step with the work tree's discussions and records.
 pub fn export(archive: Archive<'_>, output: &Path, title: &str) -> Result<Export> {
     // A link needs to know whether its target has a page. Reading twice keeps no discussion in memory.
     let outline = |discussion: Discussion, _: &str| {
         Some((markdown::local_images(&discussion.path, discussion.document.proposal()), discussion.path))
     };
     let (shown, discussions): (Vec<_>, HashSet<_>) =
-        archive.scan(|_| true, outline)?.items.into_iter().unzip();
+        archive.scan_with_records(|_| true, outline)?.items.into_iter().unzip();
 
     let fixed = [INDEX, WORDS].into_iter().chain(theme::ASSETS.map(|(name, _)| name)).map(str::to_owned);
     let names: Vec<String> = fixed.chain(discussions.iter().map(|path| page_of(path))).collect();
     let folder = Folder::open(output, archive.repo.root(), &names)?;
     let shown: BTreeSet<String> = shown.into_iter().flatten().collect();
     let targets = Targets { discussions, images: images::publish(archive.repo, shown, &folder)? };
+    let files = Files::of(archive.repo)?;
     let theme = Theme::new(title)?;
 
     let publish = |discussion: Discussion| {
-        let rendered = page::render(&discussion, &targets, &theme)?;
+        let rendered = page::render(&discussion, &files, &targets, &theme)?;
         folder.write(&rendered.page.page, &rendered.html)?;
         Ok((rendered.page, index::distinct_words(&rendered.text)))
     };
-    let found = archive.scan(|_| true, |discussion, _| Some(publish(discussion)))?;
+    let found = archive.scan_with_records(|_| true, |discussion, _| Some(publish(discussion)))?;
     let mut published: Vec<(Page, String)> = found.items.into_iter().collect::<Result<_>>()?;
     published.sort_by(|(one, _), (other, _)| other.listing.updated.cmp(&one.listing.updated));
     let (pages, words): (Vec<_>, Vec<_>) = published.into_iter().unzip();

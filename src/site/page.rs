@@ -9,20 +9,21 @@ use super::links::{Targets, page_of};
 use super::markdown::Renderer;
 use super::privacy::{public, without_comments};
 use super::theme::Theme;
-use crate::archive::Listing;
+use crate::archive::{Decision, Files, Listing};
 use crate::document::{Author, Entry, Event, Id, Kind, Vote};
 use crate::error::Result;
 use crate::rules::State;
 use crate::rules::count::count;
 use crate::rules::outcome::{Outcome, outcome};
 use crate::store::Discussion;
+use crate::text::path::file_name;
 
 #[derive(Debug, Serialize)]
 pub struct Page {
     #[serde(flatten)]
     pub listing: Listing,
     pub page: String,
-    /// Settled by a person's `close`, not by a vote.
+    /// Settled without a vote, and not in force.
     pub closed: bool,
 }
 
@@ -39,12 +40,41 @@ struct View<'a> {
     revision: usize,
     /// Its reason and the texts of its dissent are HTML here.
     outcome: Option<Outcome>,
+    /// Whether the outcome is a `close`, and no vote.
+    is_closed: bool,
+    decided: Decided,
     /// What consensus still lacks.
     standing: String,
     proposal_html: String,
     thread: Vec<Post<'a>>,
     concerns: Vec<OpenConcern<'a>>,
     chart: Option<Chart<'a>>,
+}
+
+/// What was decided, as `why` says it.
+#[derive(Serialize)]
+struct Decided {
+    summary_html: String,
+    date: Option<String>,
+    own_status: Option<String>,
+    successor: Option<String>,
+    /// From the folder of the pages.
+    successor_page: Option<String>,
+}
+
+impl Decided {
+    fn of(decision: &Decision, targets: &Targets, renderer: &mut Renderer<'_>) -> Result<Self> {
+        let shown = |text: &String| public(&without_comments(text));
+        let successor = decision.superseded_by.as_ref();
+        let with_page = successor.filter(|path| targets.discussions.contains(*path));
+        Ok(Self {
+            summary_html: renderer.remark(&without_comments(&decision.summary))?,
+            date: decision.date.clone(),
+            own_status: decision.own_status.as_ref().map(shown),
+            successor: successor.map(shown),
+            successor_page: with_page.map(|path| file_name(&page_of(path)).to_owned()),
+        })
+    }
 }
 
 #[derive(Serialize)]
@@ -70,14 +100,15 @@ struct OpenConcern<'a> {
     html: String,
 }
 
-pub fn render(discussion: &Discussion, targets: &Targets, theme: &Theme) -> Result<Rendered> {
+pub fn render(discussion: &Discussion, files: &Files, targets: &Targets, theme: &Theme) -> Result<Rendered> {
     let (path, state) = (&discussion.path, discussion.state());
-    let mut listing = Listing::of(discussion, &state);
+    let decision = Decision::of(discussion, files);
+    let mut listing = decision.listing.clone();
     listing.title = public(without_comments(&listing.title).trim());
     if listing.title.is_empty() {
         listing.title = public(path);
     }
-    let page = Page { listing, page: page_of(path), closed: state.closed.is_some() };
+    let page = Page { listing, page: page_of(path), closed: state.is_closed() && !decision.in_force };
     let (revisions, mut renderer) = (Revisions::of(&state.log), Renderer::new(path, targets));
     let view = View {
         page: &page,
@@ -85,6 +116,8 @@ pub fn render(discussion: &Discussion, targets: &Targets, theme: &Theme) -> Resu
         proposal_html: renderer.proposal(discussion.document.proposal(), &page.listing.title)?,
         thread: thread(&state, &revisions, &mut renderer)?,
         outcome: outcome(&state).map(|outcome| with_html(outcome, &mut renderer)).transpose()?,
+        is_closed: state.closed.is_some(),
+        decided: Decided::of(&decision, targets, &mut renderer)?,
         standing: count(&state).consensus.reason,
         concerns: open_concerns(&state, &mut renderer)?,
         chart: Chart::of(&state, &revisions),

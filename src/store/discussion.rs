@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::review::Code;
 use crate::catalog::Catalog;
-use crate::document::{Document, Entry, OPEN, OutcomeBlock};
+use crate::document::record::Record;
+use crate::document::{Document, Entry, OutcomeBlock};
 use crate::error::Result;
 use crate::repo::range::Range;
 use crate::rules::outcome::outcome;
 use crate::rules::route::{Call, route};
-use crate::rules::template::{DEFAULT_TEMPLATE, RECORDED};
-use crate::rules::{Log, Member, State, Template};
+use crate::rules::template::DEFAULT_TEMPLATE;
+use crate::rules::{Log, Member, Own, State, Template};
 
 #[derive(Debug, Clone)]
 pub struct Discussion {
@@ -25,6 +26,18 @@ pub struct Discussion {
     pub is_code_unknown: bool,
     /// See [`Log::proposer`].
     pub proposer: Option<String>,
+    /// None unless it is a decision record: by its place, its template or its adoption as history.
+    pub as_record: Option<AsRecord>,
+}
+
+/// What is known of a discussion that is a decision record.
+#[derive(Debug, Clone, Default)]
+pub struct AsRecord {
+    /// The text of the `kep.yaml` beside it.
+    pub beside: Option<String>,
+    /// See [`crate::rules::Own`].
+    pub status: Option<&'static str>,
+    pub date: Option<String>,
 }
 
 impl Discussion {
@@ -44,6 +57,7 @@ impl Discussion {
             is_code_unknown: matches!(code, Code::Unknown),
             range: if let Code::Unmerged(range) = code { Some(range) } else { None },
             proposer: None,
+            as_record: None,
         };
         match template {
             // A decision records its own rule, so it outlives its template.
@@ -53,7 +67,17 @@ impl Discussion {
     }
 
     pub fn title(&self) -> String {
-        self.document.title(&self.path)
+        if self.as_record.is_some() { self.record().title() } else { self.document.title(&self.path) }
+    }
+
+    pub fn record(&self) -> Record<'_> {
+        let beside = self.as_record.as_ref().and_then(|record| record.beside.as_deref());
+        Record::read(&self.path, self.document.head(), beside)
+    }
+
+    /// False for a record that merely lies among others, and has no thread.
+    pub fn is_adopted(&self) -> bool {
+        !self.document.settings.thread.is_empty()
     }
 
     pub fn state(&self) -> State<'_> {
@@ -68,6 +92,10 @@ impl Discussion {
             template: &self.template,
             roster: &self.roster,
             proposer: self.proposer.as_deref(),
+            own: self.as_record.as_ref().map_or_else(Own::default, |record| Own {
+                status: record.status,
+                date: record.date.as_deref(),
+            }),
         })
     }
 
@@ -77,7 +105,7 @@ impl Discussion {
     }
 
     /// Brings what the file derives from its log in step with it: phase, status, the outcome and
-    /// the template's `status_key`. Returns each difference that it found.
+    /// the record's own status. Returns each difference that it found.
     pub fn derive_header(&mut self) -> Result<Vec<String>> {
         let whole_log: Vec<Entry>;
         let state = if self.document.set_aside.is_empty() {
@@ -86,26 +114,10 @@ impl Discussion {
             whole_log = self.document.all_entries().into_iter().cloned().collect();
             self.state_of(&whole_log, &self.document.revision)
         };
-        let (phase, status) = (state.phase_name().to_owned(), state.status().to_owned());
-        let is_closed = state.closed.is_some();
+        let (phase, status) = (state.phase_name().to_owned(), state.logged_status().to_owned());
         let block = outcome(&state).map(|outcome| outcome.block(&self.title()));
-        let (document, mut differences) = (&mut self.document, Vec::new());
-
-        // What an adopted record says of itself is history, and stays.
-        if let Some(key) = self.template.status_key.as_ref().filter(|_| status != RECORDED) {
-            let shown = document.key(key).unwrap_or_default().to_lowercase();
-            // While it is open, the author's own word, such as "draft", may stay.
-            let claims_more = self.template.earned_statuses().any(|earned| earned == shown)
-                || (shown != OPEN && shown == document.settings.status);
-            let wanted = if status == OPEN { &self.template.status_open } else { &status };
-            // "superseded by ADR-7" says more than the status, and stays.
-            let says_it =
-                shown.eq_ignore_ascii_case(wanted) || (is_closed && shown.starts_with(wanted.as_str()));
-            if !says_it && (status != OPEN || claims_more) {
-                differences.push(format!("its `{key}` key says {shown}, but its log says {status}"));
-                document.set_key(key, wanted)?;
-            }
-        }
+        let mut differences = self.keep_own_status(&status)?;
+        let document = &mut self.document;
         for (name, shown, derived) in [
             ("status", &mut document.settings.status, status),
             ("phase", &mut document.settings.phase, phase),

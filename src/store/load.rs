@@ -6,6 +6,7 @@ use crate::catalog::Catalog;
 use crate::document::{Author, Document, Entry, Event};
 use crate::error::{Context, Result};
 use crate::repo::Repo;
+use crate::rules::template::AS_HISTORY;
 
 /// Decides, in CI and for a coding agent, which of a file's entries and settings can be trusted.
 pub trait Overseer {
@@ -108,7 +109,17 @@ pub fn resolve(repo: &Repo, catalog: &Catalog, path: &str, mut document: Documen
         apply_mailmap(repo, &mut document);
     }
     let code = review::bind_to_diff(repo, path, &mut document).map_err(|error| error.about(path))?;
-    Discussion::new(path, document, code, catalog)
+    let mut discussion = Discussion::new(path, document, code, catalog)?;
+    let Discussion { document, template, .. } = &discussion;
+    let beside = repo.beside_record(path);
+    let is_record = template.status_key.is_some()
+        || beside.is_some()
+        || repo.is_record(path)
+        || document.entries.first().is_some_and(|first| first.body.starts_with(AS_HISTORY));
+    if is_record && document.settings.range.is_empty() {
+        discussion.read_as_record(beside);
+    }
+    Ok(discussion)
 }
 
 fn apply_mailmap(repo: &Repo, document: &mut Document) {

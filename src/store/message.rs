@@ -40,6 +40,23 @@ pub fn commit_message(draft: &Draft<'_>) -> Result<String> {
     Ok(paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n\n"))
 }
 
+/// For a folder's adoption. `skipped` are paths, each with the reason.
+pub fn adoption_message(folder: &str, adopted: usize, skipped: &[(String, String)]) -> String {
+    // Far more than a list of votes, and still well within one argument's size.
+    const NAMED: usize = 400;
+    let line = |(path, reason): &(String, String)| format!("\n- {}: {}", inert(path, 160), inert(reason, 80));
+    let mut lines: String = skipped.iter().take(NAMED).map(line).collect();
+    if skipped.len() > NAMED {
+        lines += &format!("\n- and {} more", skipped.len() - NAMED);
+    }
+    let skipped = if lines.is_empty() { lines } else { format!("Skipped:{lines}\n\n") };
+    format!(
+        "docs(discuss): adopt {}\n\n{skipped}Discussion: {}/",
+        plural(adopted, "record"),
+        trailer_path(folder)
+    )
+}
+
 fn subject(draft: &Draft<'_>, counted: &State<'_>, status: &str) -> String {
     let entries = draft.new_entries();
     let tally = Some(count(counted).vote_summary.to_string()).filter(|tally| !tally.is_empty());

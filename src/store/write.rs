@@ -79,6 +79,15 @@ impl<'s> Writer<'s> {
         if self.store.commits() { Ok(()) } else { self.store.repo.intend_to_add(&lock, path) }
     }
 
+    /// Commits discussions that [`Self::create`] has written, all at once. None without commits.
+    pub fn commit_together(&self, paths: &[&str], message: &str) -> Result<Option<String>> {
+        let lock = self.store.repo.lock()?;
+        let commit = self.store.commits().then(|| self.store.repo.commit_files(&lock, paths, message));
+        commit
+            .transpose()
+            .map_err(|error| error.hint("Nothing is lost. Mend the cause and run the same command."))
+    }
+
     /// Everything that could stop a commit of this file, checked before any call is paid for.
     pub fn check_writable(&self, path: &str) -> Result<()> {
         self.store.repo.unlinked(path)?;

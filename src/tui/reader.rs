@@ -10,9 +10,9 @@ use super::list::Item;
 use super::message::Message;
 use super::shown::{Overview, Shown, Words};
 use super::{markdown, standing};
-use crate::archive::{Archive, Filter, Listing};
+use crate::archive::{Archive, Decision, Files, Listing};
 use crate::error::Result;
-use crate::store::Store;
+use crate::store::{Discussion, Store};
 
 const POLL: Duration = Duration::from_millis(250);
 
@@ -87,21 +87,22 @@ fn watch_list(open: &Opener, alive: &Receiver<()>, post: &Sender<Message>) {
 }
 
 fn load(store: &Store, path: &str) -> Result<Box<Shown>> {
-    let discussion = store.load(path)?;
+    let discussion = Archive::of(store).load_or_record(path)?;
+    let decision = Decision::of(&discussion, &Files::of(&store.repo)?);
     let status = Archive::of(store).status(&discussion);
     Ok(Box::new(Shown {
-        item: Item::of(&Listing::of(&discussion, &discussion.state())),
+        item: Item::of(&decision.listing),
         proposal: markdown::proposal(discussion.document.proposal()),
         entries: discussion.document.entries,
         typed: discussion.document.typed.into_iter().map(|typed| typed.text).collect(),
-        standing: standing::in_full(&status),
-
+        standing: standing::in_full(&status, &decision),
         status,
     }))
 }
 
 fn list(store: &Store) -> Result<Overview> {
-    let mut found = Archive::of(store).list(&Filter::default())?;
+    let listing = |discussion: Discussion, _: &str| Some(Listing::of(&discussion, &discussion.state()));
+    let mut found = Archive::of(store).scan_with_records(|_| true, listing)?;
     found.items.sort_by(|a, b| a.settled.cmp(&b.settled).then_with(|| b.updated.cmp(&a.updated)));
     let items: Vec<Item> = found
         .items
@@ -109,7 +110,13 @@ fn list(store: &Store) -> Result<Overview> {
         .map(Item::of)
         .chain(found.broken.iter().map(|broken| Item::broken(&broken.path)))
         .collect();
-    let discussed: HashSet<&str> = items.iter().map(|item| item.path.as_str()).collect();
+    let discussed: HashSet<&str> = found
+        .items
+        .iter()
+        .filter(|item| item.adopted)
+        .map(|item| &*item.path)
+        .chain(found.broken.iter().map(|broken| &*broken.path))
+        .collect();
     let mut documents = store.repo.markdown_files()?;
     documents.retain(|path| !discussed.contains(path.as_str()));
     let documents = documents.iter().map(|path| store.repo.as_typed(path)).collect();

@@ -4,6 +4,7 @@ use ratatui::style::Style;
 
 use super::style::{ACCENT, BOLD, DIM, GOOD, PLAIN, WARNING, of_vote};
 use super::wrap::{Block, Row, Styled};
+use crate::archive::Decision;
 use crate::archive::status::{ConcernStatus, Status};
 use crate::rules::debate::DebateState;
 use crate::text::{columns, one_line, plural};
@@ -55,7 +56,7 @@ pub fn stage(status: &Status) -> String {
     }
 }
 
-pub fn in_full(status: &Status) -> Vec<Block> {
+pub fn in_full(status: &Status, decision: &Decision) -> Vec<Block> {
     let mut blocks = Vec::new();
     let mut section = |heading: &str, body: Vec<Block>| {
         if !body.is_empty() {
@@ -63,6 +64,15 @@ pub fn in_full(status: &Status) -> Vec<Block> {
             blocks.extend(body.into_iter().chain([Block::default()]));
         }
     };
+    if decision.listing.settled || !decision.listing.adopted {
+        let facts = [Some(decision.status_in_full()), decision.date.clone()];
+        let facts = Styled::new(DIM, facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        section("Decision", vec![Styled::new(PLAIN, &decision.summary).into(), facts.into()]);
+    }
+    if !decision.listing.adopted {
+        let hint = format!("A record with no thread. /open {} starts one.", status.path);
+        return [blocks, vec![Styled::new(DIM, hint).into()]].concat();
+    }
     let width = votes(status).map(|(name, ..)| columns(name)).max().unwrap_or(0).min(16);
     let vote = |(name, vote, style): (&str, String, Style)| {
         let fill = " ".repeat(width.saturating_sub(columns(name)) + 2);

@@ -100,10 +100,10 @@ fn why_and_later_prompts_know_the_decisions_behind_a_file() {
     scratch.run(&["turn"]);
     scratch.run(&["vote", "ready"]);
     scratch.run(&["open", "Drop the cache?", "@ann", "--context", "src/*.rs"]);
-    assert!(
-        vendor.requests().pop().unwrap().text.contains("An earlier decision about these files: accepted")
-    );
-    let via = |path: &str| column(&scratch.json(&["why", path]), "via");
+    assert!(vendor.requests().pop().unwrap().text.contains(r#"status="accepted" why="covers these files""#));
+    let via = |path: &str| {
+        Vec::from_iter(column(&scratch.json(&["why", path]), "via").into_iter().filter(|via| via != "words"))
+    };
     assert_eq!(
         [via("src/cache.rs"), via("src"), via("src/new.rs"), via("src/deep/x.rs")],
         [&["link", "context"][..], &["link", "context"], &["context"], &[]]

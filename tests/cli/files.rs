@@ -63,7 +63,7 @@ fn a_discussion_a_template_and_a_persona_in_any_form_read_the_same() {
 fn what_only_looks_like_a_front_matter_is_left_alone() {
     for (text, start, title) in [
         ("---\n\nA rule above.\n\n---\n\nSetext\n======\n", "---\ndiscuss:", "Setext"),
-        ("+++\ntitle = 'x'\n+++\n# Hugo #\n", "+++\ntitle = 'x'\n+++\n---\ndiscuss:", "Hugo"),
+        ("+++\ntitle = 'x'\n+++\n# Hugo #\n", "+++\ntitle = 'x'\n+++\n---\ndiscuss:", "x"),
         ("<!--\n# No\n-->\n```\n# No\n", "---\ndiscuss:", "cache"),
         ("", "---\ndiscuss:", "cache"),
     ] {

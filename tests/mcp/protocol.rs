@@ -52,7 +52,7 @@ fn mistakes_are_errors_that_the_server_outlives() {
     scratch.start(&["READY"]);
     let mut client = Client::start(&scratch, &[]);
     client.refuses("status", json!({"file": "docs/cach.md"}), "hint: Did you mean docs/cache.md?");
-    client.refuses("why", json!({}), "missing field `path`");
+    client.refuses("why", json!({}), "`paths` is missing");
     client.refuses("read", json!({"from": -1}), "wrong arguments");
     client.refuses("open", json!({}), "either `subject` or `range`");
     assert_eq!(client.request("tools/call", json!({"name": "overrule"}))["error"]["code"], -32602);

@@ -44,6 +44,8 @@ fn an_agent_takes_a_proposal_to_a_decision_that_why_finds() {
     let reason = &client.call("why", json!({"path": "src/cache.rs"}))["discussions"][0];
     assert_eq!((&reason["path"], &reason["outcome"]["status"]), (&DOC.into(), &"accepted".into()));
     assert_eq!(reason["outcome"]["dissent"][0]["author"], "security");
+    let all = client.call("why", json!({"paths": ["README.md", "src/cache.rs"]}));
+    assert_eq!(json!([all["total"], all["discussions"][0]["in_force"]]), json!([1, true]));
     assert_eq!(client.call("why", json!({"path": "README.md"})), json!({"total": 0}));
     assert_eq!(client.call("list", json!({"search": "per tenant", "status": "accepted"}))["total"], 1);
     assert_eq!(client.call("list", json!({"status": "open"}))["total"], 0);

@@ -74,6 +74,7 @@ pub fn state(document: &Document) -> State<'_> {
         template: &TEMPLATE,
         roster: &MEMBERS,
         proposer: None,
+        own: Default::default(),
     })
 }
 

@@ -7,11 +7,11 @@ use crate::cli::render;
 use crate::error::Result;
 use crate::store::Store;
 
-/// Find text in all proposals and threads
+/// Find text in all proposals, threads and decision records
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  git discuss search tenant id")]
+#[command(after_help = "Example:\n  git discuss search cache \"tenant id\"")]
 pub struct Args {
-    /// A phrase, in any letter case
+    /// Words or quoted phrases, which must all be there, in any order and letter case
     #[arg(required = true)]
     text: Vec<String>,
 }
@@ -19,7 +19,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let store = Store::discover()?;
-        let found = Archive::of(&store).search(&self.text.join(" "))?;
+        let found = Archive::of(&store).search(&self.text)?;
         found.broken.iter().for_each(|broken| out.warn(&broken.error));
         out.show(&store.repo, &found.items, |page| {
             for hit in &found.items {
@@ -29,7 +29,7 @@ impl Args {
                 }
             }
             if found.items.is_empty() && page.width.is_some() {
-                page.line(PLAIN, "No discussion holds that text.");
+                page.line(PLAIN, "No discussion or record holds that text.");
             }
         })
     }

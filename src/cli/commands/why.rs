@@ -1,40 +1,59 @@
 //! `git discuss why`
 
 use crate::archive::Archive;
+use crate::archive::why::{BY_WORDS, Reason};
 use crate::cli::exit::Exit;
-use crate::cli::output::{DIM, Output, PLAIN};
+use crate::cli::output::{DIM, Output, PLAIN, Page};
 use crate::cli::render;
 use crate::error::Result;
 use crate::store::Store;
 
-/// Show the decisions behind a file, with their outcome and dissent
+/// Show the decisions behind files: what was decided, when, and with what dissent
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss why src/cache.rs")]
 pub struct Args {
-    /// A file or a folder
-    #[arg(value_hint = clap::ValueHint::AnyPath)]
-    path: String,
+    /// Files or folders
+    #[arg(required = true, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
+    paths: Vec<String>,
 }
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let store = Store::discover()?;
-        let path = store.repo.relative(&self.path)?;
-        let found = Archive::of(&store).why(&path)?;
+        let paths = self.paths.iter().map(|path| store.repo.relative(path)).collect::<Result<Vec<_>>>()?;
+        let found = Archive::of(&store).why(&paths)?;
         found.broken.iter().for_each(|broken| out.warn(&broken.error));
         out.show(&store.repo, &found.items, |page| {
-            for reason in &found.items {
-                render::listing(page.gap(), &reason.listing, [reason.listing.status.len(), 0])
-                    .line(DIM, format_args!("  covers it by {}", reason.via));
-                reason.outcome.iter().for_each(|outcome| render::outcome(page, outcome, 2));
-            }
-            if found.items.is_empty() {
-                let missing = if store.repo.exists(&path) { "" } else { ", and there is no such file" };
+            if found.items.iter().all(|reason| reason.via == BY_WORDS) {
+                let is_missing = !paths.iter().any(|path| store.repo.exists(path));
+                let missing = if is_missing { ", and there is no such file" } else { "" };
                 page.line(
                     PLAIN,
-                    format_args!("No discussion names, links to or cites {}{missing}.", self.path),
+                    format_args!("No discussion or record names {}{missing}.", self.paths.join(" or ")),
                 );
             }
+            found.items.iter().for_each(|found| reason(page.gap(), found));
         })
     }
+}
+
+fn reason(page: &mut Page, Reason { decision, via }: &Reason) {
+    let listing = &decision.listing;
+    render::listing(page, listing, [listing.status.len(), 0]);
+    if !decision.summary.is_empty() {
+        page.add(PLAIN, "  ").markdown(&decision.summary, 2);
+    }
+    let status =
+        Some(decision.status_in_full()).filter(|status| *status != listing.status && !listing.outdated);
+    let facts = [
+        Some(if *via == BY_WORDS {
+            "only shares its words".to_owned()
+        } else {
+            format!("covers it by {via}")
+        }),
+        decision.date.clone().filter(|_| decision.outcome.is_none()),
+        status,
+    ];
+    page.line(DIM, format_args!("  {}", facts.into_iter().flatten().collect::<Vec<_>>().join(", ")));
+    decision.outcome.iter().for_each(|outcome| render::outcome(page, outcome, 2));
 }

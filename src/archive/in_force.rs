@@ -1,0 +1,209 @@
+//! The decisions that bind a proposal or a change, those that bear most on it first.
+
+use std::collections::HashSet;
+
+use git2::Oid;
+
+use super::decision::Decision;
+use super::files::Files;
+use super::relevance::{MOST_SOURCES, Question, Ranked, Words};
+use super::scan::{Archive, Broken};
+use crate::document::Document;
+use crate::document::record::place;
+use crate::error::Result;
+use crate::repo::range::ends_of;
+use crate::repo::{Snapshot, is_markdown};
+use crate::store::Discussion;
+use crate::text::path::{file_name, folder_of, joined};
+
+/// More files than this make the search slower, and no better.
+const MOST_PATHS: usize = 500;
+
+/// Why a decision bears on what is reviewed, the strongest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bearing {
+    /// The proposal or a commit message names it, or the change edits it.
+    Named,
+    CoversFile,
+    CoversFolder,
+    SharesWords,
+    None,
+}
+
+/// A discussion or record that has not been read yet, and may not be in force.
+#[derive(Debug, Clone)]
+pub struct Candidate {
+    pub path: String,
+    pub bearing: Bearing,
+    /// By its words.
+    pub score: f32,
+}
+
+pub struct Candidates {
+    pub ranked: Vec<Candidate>,
+    pub broken: Vec<Broken>,
+    files: Files,
+    /// The commits to read them from. A change is held to its base's decisions, whatever it makes of them.
+    commits: Vec<Oid>,
+}
+
+/// A decision in force, as it is committed.
+pub struct Binding {
+    pub decision: Decision,
+    pub text: String,
+}
+
+impl Archive<'_> {
+    /// `paths` are the files that the discussion changes, names or links to, and `snapshot` has them.
+    pub fn candidates(
+        &self,
+        discussion: &Discussion,
+        paths: &[String],
+        snapshot: &Snapshot<'_>,
+    ) -> Result<Candidates> {
+        let files = Files::of(self.repo)?;
+        let mut said = discussion.document.proposal().to_owned();
+        let mut commits = Vec::new();
+        if let Some(range) = &discussion.range {
+            said.extend(self.repo.messages(range)?.into_iter().map(|message| format!("\n{message}")));
+            commits.push(self.repo.tip_of(ends_of(&discussion.document.settings.range)?.0)?);
+        }
+        commits.extend(snapshot.commit());
+        let names = Names::in_text(&said, &discussion.path, &files);
+        let mut paths = paths[..paths.len().min(MOST_PATHS)].to_vec();
+        paths.extend(names.code.iter().take(MOST_PATHS).cloned());
+        let found = self.rank(&self.question(discussion, &said, &paths, snapshot)?, &files)?;
+
+        let changed: HashSet<&str> =
+            discussion.range.iter().flat_map(|range| &range.changes).map(|change| &*change.path).collect();
+        let candidate = |Ranked { path, cover, score, is_code_review }| {
+            let bearing = match cover {
+                _ if names.include(&path) || changed.contains(&*path) => Bearing::Named,
+                Some(cover) if cover.distance == 0 => Bearing::CoversFile,
+                Some(_) => Bearing::CoversFolder,
+                // The acceptance of other code sets no rule for this.
+                None if is_code_review => return None,
+                None if score > 0.0 => Bearing::SharesWords,
+                None => Bearing::None,
+            };
+            Some(Candidate { path, bearing, score })
+        };
+        // The work tree lacks a record that the change deletes.
+        let deleted = changed.iter().filter(|path| is_markdown(path) && !files.has(path));
+        let deleted =
+            deleted.map(|path| Candidate { path: (*path).to_owned(), bearing: Bearing::Named, score: 0.0 });
+        let mut ranked: Vec<Candidate> =
+            found.items.into_iter().filter_map(candidate).chain(deleted).collect();
+        ranked.retain(|candidate| candidate.path != discussion.path);
+        ranked.sort_by(|one, other| {
+            one.bearing
+                .cmp(&other.bearing)
+                .then(other.score.total_cmp(&one.score))
+                .then(one.path.cmp(&other.path))
+        });
+        Ok(Candidates { ranked, broken: found.broken, files, commits })
+    }
+
+    fn question<'a>(
+        &self,
+        discussion: &Discussion,
+        said: &str,
+        paths: &'a [String],
+        snapshot: &Snapshot<'_>,
+    ) -> Result<Question<'a>> {
+        let mut words = Words::default();
+        words.add(said, 1.0);
+        if discussion.range.is_none() {
+            words.add(&discussion.title(), 3.0);
+        }
+        let mut sources = Vec::new();
+        for path in paths.iter().filter(|path| !is_markdown(path)).take(MOST_SOURCES) {
+            words.add_path(path, 1.0);
+            let source = snapshot.text(path)?.unwrap_or_default();
+            let change =
+                discussion.range.iter().flat_map(|range| &range.changes).find(|change| change.path == *path);
+            if let Some(change) = change {
+                let old = change
+                    .old
+                    .map(|blob| self.repo.blob_text(blob))
+                    .transpose()?
+                    .flatten()
+                    .unwrap_or_default();
+                let old: HashSet<&str> = old.lines().collect();
+                source
+                    .lines()
+                    .filter(|line| !old.contains(line))
+                    .take(200)
+                    .for_each(|line| words.add(line, 0.3));
+            }
+            sources.push(source);
+        }
+        Ok(Question { paths, sources, words })
+    }
+}
+
+impl Candidates {
+    /// Reads candidates as they are asked for: None for one that is not committed, or not in force.
+    pub fn reader<'a>(
+        &'a self,
+        archive: &'a Archive<'a>,
+    ) -> Result<impl Fn(&Candidate) -> Option<Binding> + 'a> {
+        let snapshots = self.commits.iter().map(|commit| archive.repo.snapshot(Some(*commit)));
+        let snapshots = snapshots.collect::<Result<Vec<_>>>()?;
+        Ok(move |candidate: &Candidate| {
+            let read = |snapshot: &Snapshot<'_>| {
+                let source = snapshot.text(&candidate.path).ok()??;
+                let discussion = archive.parse_or_record(&candidate.path, &source).ok()?;
+                let decision = Decision::of(&discussion, &self.files);
+                let text =
+                    if Document::is_discussion(&source) { discussion.document.proposal() } else { &source };
+                Some(Binding { decision, text: text.trim().to_owned() })
+            };
+            // What is still open in the base may have been decided on the branch.
+            let settled =
+                snapshots.iter().filter_map(read).find(|binding| binding.decision.listing.settled)?;
+            (settled.decision.may_hold() && !archive.repo.is_ignored(&candidate.path)).then_some(settled)
+        })
+    }
+}
+
+/// The records and the code that a text names.
+#[derive(Default)]
+struct Names {
+    /// Paths, and the bare names of files.
+    documents: HashSet<String>,
+    /// From "ADR-12" and the like.
+    numbers: HashSet<u32>,
+    code: Vec<String>,
+}
+
+impl Names {
+    fn in_text(text: &str, path: &str, files: &Files) -> Self {
+        let mut names = Self::default();
+        let words = text.split(|c: char| c.is_whitespace() || "()[]<>\"'`,;:#*".contains(c));
+        for word in words.map(|word| word.trim_end_matches('.')).filter(|word| word.contains('.')) {
+            let mut places = ["", folder_of(path)].into_iter().filter_map(|folder| joined(folder, word));
+            match places.find(|place| files.has(place)) {
+                Some(place) if !is_markdown(&place) => names.code.push(place),
+                Some(place) => drop(names.documents.insert(place)),
+                None if is_markdown(word) => drop(names.documents.insert(file_name(word).to_owned())),
+                None => {}
+            }
+        }
+        names.code.sort();
+        names.code.dedup();
+        let lower = text.to_ascii_lowercase();
+        for (at, kind) in ["adr", "kep", "rfc"].into_iter().flat_map(|kind| lower.match_indices(kind)) {
+            let rest = lower[at + kind.len()..].trim_start_matches(['-', '_', ' ', '#']);
+            let digits = rest.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+            names.numbers.extend(digits.parse::<u32>().ok());
+        }
+        names
+    }
+
+    fn include(&self, path: &str) -> bool {
+        self.documents.contains(path)
+            || (place::beside(path).is_none() && self.documents.contains(file_name(path)))
+            || place::number(path).is_some_and(|number| self.numbers.contains(&number))
+    }
+}

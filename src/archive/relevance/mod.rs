@@ -1,0 +1,11 @@
+//! How much each discussion and record has to do with some files.
+
+mod identifiers;
+mod mentions;
+mod rank;
+mod targets;
+mod words;
+
+pub use rank::{MOST_SOURCES, Question, Ranked};
+pub use targets::Cover;
+pub use words::Words;
