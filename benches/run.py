@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from groups import archive, bill, comment, engine, threads, turn, wide
+from groups import archive, bill, comment, engine, records, threads, turn, wide
 from support.bench import Bench
 from support.report import FAILED, MISSED, Table, hardware
 from support.sandbox import BenchmarkError, Repo, Sandbox
@@ -25,6 +25,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Table]]] = {
     "bill": bill.measure,
     "comment": comment.measure,
     "archive": archive.measure,
+    "records": records.measure,
     "threads": threads.measure,
     "wide": wide.measure,
     "engine": engine.measure,

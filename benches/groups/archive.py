@@ -42,7 +42,8 @@ def measure(bench: Bench) -> Iterator[Table]:
         (["search", NEEDLE], ["-il", NEEDLE], 1),
         (["why", FILE], ["-lF", FILE], DISCUSSIONS // 1000),
     ]:
-        require(len(repo.json(*ours)) == found, f"{ours} does not find {found}")
+        listed = [item for item in repo.json(*ours) if item.get("via") != "words"]
+        require(len(listed) == found, f"{ours} does not find {found}")
         jobs = [Job(repo, ["git-discuss", *ours]), Job(repo, ["git", "grep", *theirs])]
         mine, grep = bench.compare(jobs, 9)
         table.at_most((f"`{ours[0]}`", f"`git grep {theirs[0]}`"), mine, grep, "wall", 1.5)
