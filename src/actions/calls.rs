@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::panel::{Briefing, Occasion};
 use crate::providers::mask_keys;
 use crate::rules::route::Call;
-use crate::store::{Discussion, Draft};
+use crate::store::{Discussion, Draft, PendingReply};
 use crate::text::clean;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -56,17 +56,36 @@ pub fn preview<'a>(session: &Session<'a>, path: &str, message: Option<&str>) -> 
 
 fn record_message(session: &Session<'_>, draft: &mut Draft<'_>, message: Option<&str>) -> Result<()> {
     draft.lapse()?;
-    let Some(message) = message else { return Ok(()) };
-    // A saved reply to this very comment means that this turn was cut short.
     let saved = session.journal(&draft.discussion).replies();
-    let is_answered = |entry: &&Entry| saved.iter().any(|pending| pending.reply.answers.contains(&entry.id));
-    let caller = draft.caller()?;
-    let last_own =
-        draft.discussion.document.entries.iter().rfind(|entry| entry.author.voter() == caller.voter());
-    if last_own.filter(is_answered).is_some_and(|entry| entry.body == clean(&mask_keys(message))) {
-        return Ok(());
+    let message = match message {
+        Some(message) if !is_repeated(draft, &saved, message)? => Some(message),
+        _ => None,
+    };
+    // Replies to an earlier question go into the thread as they are, and whoever is due is asked anew.
+    let is_overtaken = |pending: &PendingReply| {
+        let state = draft.discussion.state();
+        let name = std::slice::from_ref(&pending.reply.author.name);
+        !draft
+            .discussion
+            .calls(&state, name, &session.store.catalog)
+            .iter()
+            .all(|call| pending.answers(call, &state))
+    };
+    if message.is_some() || saved.iter().any(is_overtaken) {
+        draft.append_replies(&saved)?;
     }
-    draft.act(|state, caller| comment::entry(state, caller, message, None))
+    message.map_or(Ok(()), |message| draft.act(|state, caller| comment::entry(state, caller, message, None)))
+}
+
+/// Whether this very comment began a turn that was cut short.
+fn is_repeated(draft: &Draft<'_>, saved: &[PendingReply], message: &str) -> Result<bool> {
+    let caller = draft.caller()?;
+    let document = &draft.discussion.document;
+    let last_own = document.entries.iter().rfind(|entry| entry.author.voter() == caller.voter());
+    let is_unfinished = |entry: &&Entry| {
+        saved.iter().any(|pending| draft.is_new(entry) || pending.reply.answers.contains(&entry.id))
+    };
+    Ok(last_own.filter(is_unfinished).is_some_and(|entry| entry.body == clean(&mask_keys(message))))
 }
 
 /// Whom the turn calls.
@@ -80,7 +99,35 @@ pub fn route(session: &Session<'_>, discussion: &Discussion, options: &TurnOptio
         ))
         .hint("Name those to call."));
     }
+    if !calls.is_empty() && is_unwritten(discussion) {
+        return Err(Error::refused(format!(
+            "{}: the proposal is still the template's empty skeleton, so nobody was called",
+            discussion.path
+        ))
+        .hint(
+            "Write it into the file, above `## Discussion`. `git discuss open QUESTION` asks without one.",
+        ));
+    }
     Ok(calls)
+}
+
+/// Nothing but a title was added to the skeleton. Where nobody votes, a comment is question enough.
+fn is_unwritten(discussion: &Discussion) -> bool {
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        let text = text.trim_start();
+        text.strip_prefix("# ")
+            .and_then(|title| title.split_once('\n'))
+            .map_or(text, |(_, rest)| rest)
+            .split_whitespace()
+    }
+    let Discussion { document, template, .. } = discussion;
+    let is_asked = || {
+        !discussion.state().is_voting()
+            && document.entries.iter().any(|entry| entry.author.is_caller() && entry.is_comment())
+    };
+    words(&template.skeleton).next().is_some()
+        && words(document.proposal()).eq(words(&template.skeleton))
+        && !is_asked()
 }
 
 /// Goes through a turn up to the point of calling.

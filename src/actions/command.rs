@@ -22,6 +22,11 @@ pub enum Command {
         topic: Topic,
         setup: Setup,
     },
+    /// The same turn with nothing written, and in a code review with uncommitted changes.
+    Draft {
+        topic: Topic,
+        setup: Setup,
+    },
     Turn(TurnOptions),
     Run {
         may_revise: bool,
@@ -48,6 +53,10 @@ pub enum Target<'a> {
 }
 
 impl Command {
+    pub fn open(topic: Topic, setup: Setup, is_draft: bool) -> Self {
+        if is_draft { Self::Draft { topic, setup } } else { Self::Open { topic, setup } }
+    }
+
     /// The path of the discussion that it is for.
     pub(super) fn find(&self, archive: Archive<'_>, target: Target<'_>) -> Result<String> {
         let typed = match target {

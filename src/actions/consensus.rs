@@ -5,7 +5,7 @@ use super::session::Session;
 use super::summary::{Summary, schema};
 use crate::document::Event;
 use crate::error::{Error, Result};
-use crate::panel::Assignment;
+use crate::panel::{Assignment, Done};
 
 const MODERATOR: &str = "moderator";
 const TASK: &str = include_str!("../../templates/prompts/summary.md");
@@ -33,10 +33,13 @@ pub fn sum_up(session: &Session<'_>, path: &str) -> Result<Report> {
         });
     }
     let assignment = Assignment { name: MODERATOR, task: TASK, schema: schema() };
-    let done = session
-        .saved_result(&discussion, MODERATOR)
-        .map_or_else(|| session.assign(&discussion, assignment, Summary::parse), Ok)?;
-    let entry = done.entry.with_body(&done.result.markdown()).with_event(Event::Summary);
-    let report = session.write(path, |draft| draft.append(entry.clone()))?;
+    let saved = session.saved_results(&discussion, MODERATOR, TASK);
+    let done = saved.usable.map_or_else(|| session.assign(&discussion, assignment, Summary::parse), Ok)?;
+    let entry = |done: &Done<Summary>| {
+        done.entry.clone().with_body(&done.result.markdown()).with_event(Event::Summary)
+    };
+    let report = session.write(path, |draft| {
+        saved.overtaken.iter().chain([&done]).try_for_each(|done| draft.append(entry(done)))
+    })?;
     Ok(Report { summary: Some(done.result), notes: done.notes, ..report })
 }

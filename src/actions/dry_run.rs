@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::calls::{self, TurnOptions};
+use super::draft;
 use super::plan::{Setup, first_turn, plan};
 use super::session::Session;
 use super::subject::Topic;
@@ -56,12 +57,17 @@ pub(super) fn of_open(session: &Session<'_>, topic: &Topic, setup: &Setup) -> Re
     }
 }
 
+pub(super) fn of_draft(session: &Session<'_>, topic: &Topic, setup: &Setup) -> Result<DryRun> {
+    let plan = draft::plan(session, topic, setup)?;
+    of_discussion(session, &plan.discussion, &first_turn(session, &plan, setup)?)
+}
+
 fn of_discussion(session: &Session<'_>, discussion: &Discussion, options: &TurnOptions) -> Result<DryRun> {
     let path = &discussion.path;
     let saved = session.journal(discussion).replies();
     let mut calls = calls::route(session, discussion, options)?;
-    calls.retain(|call| !saved.iter().any(|pending| pending.reply.author.name == call.name));
     let briefing = Briefing::new(session.panel, discussion)?;
+    calls.retain(|call| !saved.iter().any(|pending| pending.answers(call, &briefing.state)));
     let calls = session
         .panel
         .prepare(&briefing, calls, options.occasion())?

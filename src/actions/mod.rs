@@ -10,6 +10,7 @@ mod comment;
 mod consensus;
 mod debate;
 pub mod doctor;
+mod draft;
 pub mod dry_run;
 mod new;
 mod open;

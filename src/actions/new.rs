@@ -18,8 +18,10 @@ pub fn start(session: &Session<'_>, typed: &str, setup: &Setup) -> Result<Report
     let plan = plan(session, &subject, setup)?;
     let path = &plan.discussion.path;
     if plan.exists && repo.head()?.text(path)?.is_some_and(|committed| Document::is_discussion(&committed)) {
-        return Err(Error::refused(format!("{path} is a discussion already"))
-            .hint("`git discuss turn` goes on with it. Its roster is in its front matter."));
+        return Err(Error::refused(format!("{path} is a discussion already")).hint(
+            "`git discuss turn` goes on with it. Its roster is in its front matter. \
+                To start a copy afresh, remove its `discuss:` key and its thread.",
+        ));
     }
     let mut report = create(session, &plan)?;
     report.notes.extend(plan.changed_key());

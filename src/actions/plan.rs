@@ -77,12 +77,26 @@ pub fn plan_with(
     setup: &Setup,
     first_entry: impl Fn(&Discussion) -> Result<Option<Entry>>,
 ) -> Result<Plan> {
+    session.writer.check_writable(&place(session.store, subject)?.0)?;
+    work_out(session, subject, setup, first_entry)
+}
+
+/// The same, for a discussion that need not be written.
+pub fn work_out(
+    session: &Session<'_>,
+    subject: &Subject,
+    setup: &Setup,
+    first_entry: impl Fn(&Discussion) -> Result<Option<Entry>>,
+) -> Result<Plan> {
     let thread = text::short_id(&Id::random().nonce().to_le_bytes());
     let (path, title) = place(session.store, subject)?;
-    session.writer.check_writable(&path)?;
     let source = session.store.repo.read_if_there(&path)?;
     if let Some(source) = source.as_ref().filter(|source| Document::is_discussion(source)) {
-        return Ok(Plan { discussion: session.store.parse(&path, source)?, source: None, exists: true });
+        match session.store.parse(&path, source) {
+            Ok(discussion) => return Ok(Plan { discussion, source: None, exists: true }),
+            Err(_) if is_copy_without_thread(session, &path, source)? => {}
+            Err(error) => return Err(error),
+        }
     }
     let preset = source
         .as_deref()
@@ -90,6 +104,7 @@ pub fn plan_with(
         .transpose()
         .map_err(|error| error.about(&path))?
         .unwrap_or_default();
+    let claimed = preset.status.clone();
     let settings = settings(session, subject, setup, Settings { thread, ..preset })
         .map_err(|error| error.about(&path))?;
     let text = match &source {
@@ -103,8 +118,25 @@ pub fn plan_with(
         // That entry may make it a record.
         discussion = session.store.resolve_unvetted(&path, discussion.document)?;
     }
+    // A copy's own status key may repeat the original's status, and is set right together with it.
+    discussion.document.settings.status = claimed;
     discussion.derive_header()?;
     Ok(Plan { discussion, source, exists: false })
+}
+
+/// Whether this text has another file's settings, and nothing of its thread.
+fn is_copy_without_thread(session: &Session<'_>, path: &str, source: &str) -> Result<bool> {
+    let Ok(Settings { thread, .. }) = Document::preset(source) else { return Ok(false) };
+    let head = session.store.repo.head()?;
+    let has_it = |path: &str| {
+        let text = head.text(path).ok().flatten();
+        text.and_then(|text| Document::parse(&text).ok()).is_some_and(|other| other.settings.thread == thread)
+    };
+    let is_original = |other: &String| other != path && has_it(other) && session.store.repo.exists(other);
+    Ok(!thread.is_empty()
+        && source.matches(&thread).count() == 1
+        && !source.contains("<!-- entry ")
+        && head.files_holding(&thread).iter().any(is_original))
 }
 
 /// The branch that a review is about to be committed on, unless it is the reviewed one.

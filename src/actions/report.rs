@@ -37,6 +37,8 @@ pub struct Report {
     pub new_status: Option<String>,
     /// None if nothing was committed.
     pub commit: Option<String>,
+    /// Nothing was written: the counts are what the turn would have come to.
+    pub draft: bool,
     /// What this command's calls used, also those that failed.
     pub usage: Usage,
     /// The entries that it recorded.
@@ -121,6 +123,7 @@ impl Report {
             should_promote: promotion.is_some(),
             new_status: promotion.map(|(_, decision)| decision.status.clone()),
             commit,
+            draft: false,
             usage: Usage::default(),
             open_concerns: ConcernStatus::all(&state).filter(|concern| concern.open).collect(),
             debate: DebateStatus::of(&state),

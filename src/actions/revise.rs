@@ -9,9 +9,9 @@ use super::session::Session;
 use crate::catalog::aliases::{alias, reveal_vendors};
 use crate::document::{Document, Entry, Event, Vote};
 use crate::error::{Error, Result};
-use crate::panel::Assignment;
 use crate::panel::mask::MASK;
 use crate::panel::reply::{object, object_schema, typed};
+use crate::panel::{Assignment, Done};
 use crate::rules::{Standing, State};
 use crate::text::one_line;
 use crate::text::safe::without_controls;
@@ -46,19 +46,18 @@ pub fn revise(session: &Session<'_>, path: &str) -> Result<Report> {
     let state = discussion.state();
     let document = &discussion.document;
     let objections = objections(&state);
-    let done = match session.saved_result::<Revision>(&discussion, EDITOR) {
+    let listed: String =
+        objections.iter().map(|objection| format!("\n- {}: {}", objection.id, objection.text)).collect();
+    let task = format!("{TASK}\nThe objections:{listed}");
+    let saved = session.saved_results::<Revision>(&discussion, EDITOR, &task);
+    let done = match saved.usable {
         Some(done) => done,
         None => {
             check_revisable(&state, document, &objections).map_err(|error| error.about(path))?;
-            let listed: String = objections
-                .iter()
-                .map(|objection| format!("\n- {}: {}", objection.id, objection.text))
-                .collect();
             let read = |printed: &str| {
                 let revision: Revision = typed(object(printed, &["edits"])?)?;
                 revision.apply(&mut document.clone()).map(|()| revision)
             };
-            let task = format!("{TASK}\nThe objections:{listed}");
             session
                 .assign(&discussion, Assignment { name: EDITOR, task: &task, schema: schema() }, read)
                 .map_err(|error| error.about(format!("{path} is unchanged")))?
@@ -77,6 +76,7 @@ pub fn revise(session: &Session<'_>, path: &str) -> Result<Report> {
         }
         refuse_settled(&draft.discussion.state())
             .map_err(|error| error.about(format!("{path} is unchanged")))?;
+        saved.overtaken.iter().try_for_each(|old| draft.append(unapplied(old, &objections)))?;
         let document = &mut draft.discussion.document;
         let from = document.revision.clone();
         done.result.apply(document).map_err(|error| {
@@ -89,6 +89,13 @@ pub fn revise(session: &Session<'_>, path: &str) -> Result<Report> {
     })?;
     report.notes = done.notes;
     Ok(report)
+}
+
+/// Records edits that were paid for, but written for an earlier text or thread.
+fn unapplied(old: &Done<Revision>, objections: &[Objection]) -> Entry {
+    let body =
+        format!("Not applied, since the discussion had moved on:\n\n{}", old.result.account(objections));
+    old.entry.clone().with_body(&body).with_event(Event::Revised { to: old.entry.revision.clone() })
 }
 
 fn check_revisable(state: &State<'_>, document: &Document, objections: &[Objection]) -> Result<()> {

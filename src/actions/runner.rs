@@ -11,7 +11,7 @@ use super::progress::{Listener, Progress};
 use super::report::Report;
 use super::session::Session;
 use super::subject::Topic;
-use super::{act, consensus, debate, new, open, revise, run, turn, vote};
+use super::{act, consensus, debate, draft, new, open, revise, run, turn, vote};
 use crate::archive::Archive;
 use crate::document::Author;
 use crate::error::{Error, Result};
@@ -49,6 +49,7 @@ impl<'s> Runner<'s> {
         let report = match command {
             Command::New { subject, setup } => new::start(session, subject, setup),
             Command::Open { topic, setup } => open::open(session, topic, setup),
+            Command::Draft { topic, setup } => draft::review(session, topic, setup),
             Command::Turn(options) => turn::take(session, &path()?, options),
             Command::Run { may_revise } => run::run(session, &path()?, *may_revise),
             Command::Revise => revise::revise(session, &path()?),
@@ -71,6 +72,7 @@ impl<'s> Runner<'s> {
         let session = self.session(None);
         match command {
             Command::Open { topic, setup } => dry_run::of_open(&session, topic, setup),
+            Command::Draft { topic, setup } => dry_run::of_draft(&session, topic, setup),
             Command::Turn(options) => {
                 dry_run::of_turn(&session, &command.find(Archive::of(self.store), target)?, options)
             }
@@ -79,8 +81,12 @@ impl<'s> Runner<'s> {
     }
 
     /// The discussion that `open` would start or go on with.
-    pub fn preview(&self, topic: &Topic, setup: &Setup) -> Result<Discussion> {
-        Ok(plan(&self.session(None), &topic.subject(&self.store.repo)?, setup)?.discussion)
+    pub fn preview(&self, topic: &Topic, setup: &Setup, is_draft: bool) -> Result<Discussion> {
+        let session = self.session(None);
+        if is_draft {
+            return Ok(draft::plan(&session, topic, setup)?.discussion);
+        }
+        Ok(plan(&session, &topic.subject(&self.store.repo)?, setup)?.discussion)
     }
 
     fn session(&self, caller: Option<Author>) -> Session<'_> {

@@ -40,7 +40,7 @@ fn parse(session: &Session<'_>, path: &str, options: &TurnOptions) -> Result<(Di
     Ok((discussion, lock))
 }
 
-/// Each reply is saved as it arrives, and whoever has one from an unfinished turn is not called again.
+/// Each reply is saved as it arrives, and whoever has answered the same in an unfinished turn is not called again.
 fn call(
     session: &Session<'_>,
     discussion: &Discussion,
@@ -50,12 +50,14 @@ fn call(
     let order: Vec<String> = due.iter().map(|call| call.name.clone()).collect();
     let journal = session.journal(discussion);
     let saved = journal.replies();
-    due.retain(|call| !saved.iter().any(|pending| pending.reply.author.name == call.name));
+    let state = discussion.state();
+    let saved_for = |call: &Call| saved.iter().find(|pending| pending.answers(call, &state));
+    let unfinished_turn = due.iter().filter_map(saved_for).find_map(|pending| pending.reply.turn);
+    due.retain(|call| saved_for(call).is_none());
     let mut replies = Replies::default();
     if !due.is_empty() {
         let briefing = Briefing::new(session.panel, discussion)?;
-        let turn =
-            saved.iter().find_map(|pending| pending.reply.turn).unwrap_or(briefing.state.log.turn() + 1);
+        let turn = unfinished_turn.unwrap_or(state.log.turn() + 1);
         let prepared = session.panel.prepare(&briefing, due, options.occasion())?;
         replies = session
             .panel
@@ -66,7 +68,7 @@ fn call(
     Ok(replies)
 }
 
-fn why_idle(report: &Report) -> String {
+pub(super) fn why_idle(report: &Report) -> String {
     let logged = report.outcome.as_ref().map(|outcome| outcome.status.as_str());
     let is_ended_by_hand = logged != Some(&report.status) && Standing::of(&report.status).has_ended();
     let reason = if (logged.is_some() || is_ended_by_hand) && !report.should_promote {

@@ -1,23 +1,18 @@
-//! A discussion's past: its commits with how the votes moved, and what changed since someone last spoke.
+//! What is new: to someone since they last spoke, and in a clone since a commit.
+
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
 use super::scan::Archive;
-use crate::document::{Author, Entry};
+use crate::document::{Author, Document, Entry};
 use crate::error::Result;
-use crate::repo::history::Commit;
-use crate::store::{Discussion, STATUS_TRAILER, VOTES_HEADING};
-use crate::text::changes;
+use crate::repo::{Oid, Snapshot, is_markdown};
+use crate::store::Discussion;
+use crate::text::{changes, plural};
 
-#[derive(Debug, Clone, Serialize)]
-pub struct Logged {
-    #[serde(flatten)]
-    pub commit: Commit,
-    /// The votes that this commit cast, changed or made stale.
-    pub votes: Vec<String>,
-    /// None for a commit that someone made by hand.
-    pub status: Option<String>,
-}
+/// How many of the latest entries a line about an arrival names.
+const NAMED_ENTRIES: usize = 6;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Since {
@@ -27,29 +22,62 @@ pub struct Since {
     pub changed: bool,
     /// Of the proposal. None where no commit has the text that they read.
     pub diff: Option<String>,
+    /// What was said after that, and what had not reached them then.
     pub entries: Vec<Entry>,
 }
 
+/// What a merge has brought to one discussion.
+#[derive(Debug, Clone, Serialize)]
+pub struct Arrival {
+    pub path: String,
+    /// This branch did not have the discussion.
+    pub new: bool,
+    /// The proposal has changed.
+    pub changed: bool,
+    pub entries: Vec<Entry>,
+}
+
+impl Arrival {
+    /// "the proposal has changed; Bob · REJECT; a comment by Eve"
+    pub fn summary(&self) -> String {
+        let unnamed = self.entries.len().saturating_sub(NAMED_ENTRIES);
+        let mut parts = Vec::new();
+        parts.extend(self.new.then(|| "a new discussion".to_owned()));
+        parts.extend(self.changed.then(|| "the proposal has changed".to_owned()));
+        parts.extend(self.entries[unnamed..].iter().map(|entry| match entry.label() {
+            Some(_) => entry.headline(),
+            None => format!("a comment by {}", entry.author.name),
+        }));
+        parts.extend((unnamed > 0).then(|| format!("and {} before", plural(unnamed, "other"))));
+        parts.join("; ")
+    }
+}
+
 impl Archive<'_> {
-    /// Newest first.
-    pub fn log(&self, path: &str, limit: Option<usize>) -> Result<Vec<Logged>> {
-        let logged = |commit: Commit| {
-            let listed = commit
-                .body
-                .lines()
-                .skip_while(|line| *line != VOTES_HEADING)
-                .skip(1)
-                .map_while(|line| line.strip_prefix("- "));
-            let votes = listed.filter(|line| line.ends_with(')')).map(str::to_owned).collect();
-            let status = commit
-                .body
-                .lines()
-                .rev()
-                .find_map(|line| line.strip_prefix(STATUS_TRAILER))
-                .map(str::to_owned);
-            Logged { commit, votes, status }
+    /// What the discussions of HEAD have gained since this commit.
+    pub fn arrivals(&self, before: Oid) -> Result<Vec<Arrival>> {
+        let paths = self.repo.changed_since(before)?;
+        let discussions = |commit: Snapshot<'_>| -> Vec<(&String, Document)> {
+            let read = |path: &String| Document::parse(&commit.text(path).ok()??).ok();
+            paths
+                .iter()
+                .filter(|path| is_markdown(path))
+                .filter_map(|path| Some((path, read(path)?)))
+                .collect()
         };
-        Ok(self.repo.commits_of(path)?.into_iter().take(limit.unwrap_or(usize::MAX)).map(logged).collect())
+        let old = discussions(self.repo.snapshot(Some(before))?);
+        let by_thread: HashMap<&str, &Document> =
+            old.iter().map(|(_, document)| (document.settings.thread.as_str(), document)).collect();
+        let known: HashSet<u128> = old.iter().flat_map(|(_, document)| nonces(document)).collect();
+        let arrival = |(path, now): (&String, Document)| {
+            let old = by_thread.get(now.settings.thread.as_str());
+            let changed = old.is_some_and(|old| old.revision != now.revision);
+            let entries =
+                now.entries.into_iter().filter(|entry| !known.contains(&entry.id.nonce())).collect();
+            Arrival { path: path.clone(), new: old.is_none(), changed, entries }
+        };
+        let is_news = |arrival: &Arrival| arrival.new || arrival.changed || !arrival.entries.is_empty();
+        Ok(discussions(self.repo.head()?).into_iter().map(arrival).filter(is_news).collect())
     }
 
     pub fn since_last_word(&self, discussion: &Discussion, speaker: &Author) -> Result<Since> {
@@ -60,12 +88,19 @@ impl Archive<'_> {
             Some(entry) => self.changes_since(discussion, entry)?,
             None => Some(changes::unified("", discussion.document.proposal())),
         };
+        let versions =
+            since.map(|entry| self.repo.versions_that_added(&discussion.path, entry)).transpose()?;
+        let had: Vec<HashSet<u128>> = versions.iter().flatten().map(|then| nonces(then).collect()).collect();
+        let (earlier, later) = entries.split_at(last.map_or(0, |place| place + 1));
+        let missed = earlier.iter().filter(|entry| {
+            entry.author.voter() != speaker.voter() && had.iter().any(|had| !had.contains(&entry.id.nonce()))
+        });
         Ok(Since {
             path: discussion.path.clone(),
             since: since.cloned(),
             changed: since.is_none_or(|entry| entry.revision != discussion.document.revision),
             diff,
-            entries: entries[last.map_or(0, |place| place + 1)..].to_vec(),
+            entries: missed.chain(later).cloned().collect(),
         })
     }
 
@@ -77,4 +112,8 @@ impl Archive<'_> {
         let read = self.repo.proposal_read_by(&discussion.path, entry)?;
         Ok(read.map(|old| changes::unified(&old, discussion.document.proposal())))
     }
+}
+
+fn nonces(document: &Document) -> impl Iterator<Item = u128> {
+    document.entries.iter().map(|entry| entry.id.nonce())
 }

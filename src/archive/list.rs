@@ -17,9 +17,9 @@ pub struct Listing {
     pub phase: String,
     pub status: String,
     pub vote_summary: Tally,
-    /// Decided or closed, and not edited since.
+    /// Closed, or decided and not edited since.
     pub settled: bool,
-    /// Edited since it was decided.
+    /// Edited since it was decided or closed.
     pub outdated: bool,
     /// False for a record that has no thread.
     pub adopted: bool,
@@ -39,7 +39,8 @@ impl Listing {
                 state.standings().iter().filter(|vote| vote.counts()).map(|vote| vote.vote),
             ),
             settled: state.is_over(),
-            outdated: state.is_outdated(),
+            outdated: state.is_outdated()
+                || state.closed.is_some_and(|closed| !state.is_current(&closed.revision)),
             adopted: discussion.is_adopted(),
             updated: state
                 .log

@@ -8,6 +8,7 @@ pub mod find;
 pub mod history;
 pub mod in_force;
 mod list;
+mod log;
 mod relevance;
 mod scan;
 pub mod scope;

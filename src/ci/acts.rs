@@ -106,7 +106,7 @@ fn allow(command: Command, comment: &Comment, proposer: Option<i64>) -> Result<C
         _ if comment.edited => {
             Err(Error::new("the comment was edited, which others can do too").hint("Post it anew."))
         }
-        Command::Open { .. } => {
+        Command::Open { .. } | Command::Draft { .. } => {
             Err(Error::new("a comment cannot start a discussion").hint("Commit one to the branch."))
         }
         Command::Act(Action::Overrule(_), _) if by_proposer => Err(someone_else("overrule a voter")),

@@ -135,6 +135,8 @@ pub fn result<'p>(page: &'p mut Page, report: &Report, repo: &Repo, took: Durati
             format_args!("[{} {}]", repo.branch().as_deref().unwrap_or("detached HEAD"), &commit[..7]),
         );
         page.line(DIM, report.cost(took).map(|cost| format!(" {cost}")).unwrap_or_default());
+    } else if let Some(cost) = report.cost(took) {
+        page.line(DIM, cost);
     }
     next(page, report.next.as_ref().map(|next| &*next.line))
 }

@@ -2,14 +2,18 @@
 
 use std::time::Instant;
 
+use tokio_util::sync::CancellationToken;
+
 use super::exit::Exit;
 use super::flags::{CallFlags, FileArg};
 use super::output::{Output, Page};
 use super::progress::attend;
 use super::render;
 use crate::actions::{Action, Command, Listener, Report, Runner, Target};
+use crate::archive::Archive;
 use crate::error::{Error, Result};
 use crate::repo::Repo;
+use crate::repo::remote::Upstream;
 use crate::store::{Policy, Store, sync};
 
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -67,14 +71,20 @@ impl WriteFlags {
         let result = command(&runner);
         live.inspect(|live| live.finish());
         let mut outcome: Outcome = result?.into();
-        let pushed = upstream.map(|upstream| sync::push(&store, &upstream, &cancel)).transpose();
-        outcome
-            .report
-            .notes
-            .extend(pushed.iter().flatten().map(|pushed| format!("Pushed to {}.", pushed.upstream)));
+        let pushed = upstream.map(|upstream| push(&store, &upstream, &cancel)).transpose();
+        outcome.report.notes.extend(pushed.iter().flatten().flatten().cloned());
         let exit = outcome.print(out, &store.repo, began)?;
         pushed.map(|_| exit)
     }
+}
+
+/// Pushes, and returns the notes that say so, with what a lost race has brought in.
+fn push(store: &Store, upstream: &Upstream, cancel: &CancellationToken) -> Result<Vec<String>> {
+    let before = store.repo.commit_id("HEAD")?;
+    let pushed = sync::push(store, upstream, cancel)?;
+    let arrived = if pushed.merges == 0 { Vec::new() } else { Archive::of(store).arrivals(before)? };
+    let news = arrived.iter().map(|arrival| format!("Arrived in {}: {}", arrival.path, arrival.summary()));
+    Ok(std::iter::once(format!("Pushed to {}.", pushed.upstream)).chain(news).collect())
 }
 
 impl Outcome {

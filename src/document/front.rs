@@ -74,15 +74,17 @@ pub fn lower_case_keys(yaml: &str) -> String {
     let mut lowered = String::with_capacity(yaml.len());
     let mut text_block: Option<usize> = None;
     for line in lines_from(yaml, 0) {
-        let indent = line.text.len() - line.text.trim_start_matches([' ', '-']).len();
-        text_block = text_block.filter(|outer| line.is_blank() || indent_of(&line) > *outer);
-        let pair = line.text[indent..].split_once(':').filter(|_| text_block.is_none());
+        let depth = line.text.chars().take_while(|c| c.is_whitespace()).count();
+        text_block = text_block.filter(|outer| line.is_blank() || depth > *outer);
+        let text = yaml::with_plain_spaces(line.text, text_block.is_some());
+        let indent = text.len() - text.trim_start_matches([' ', '-']).len();
+        let pair = text[indent..].split_once(':').filter(|_| text_block.is_none());
         match pair.filter(|(key, _)| key.chars().all(|c| c.is_ascii_alphabetic() || c == '_')) {
             Some((key, value)) => {
-                lowered.extend([&line.text[..indent], &key.to_ascii_lowercase(), ":", value]);
+                lowered.extend([&text[..indent], &key.to_ascii_lowercase(), ":", value]);
                 text_block = value.trim_start().starts_with(['|', '>']).then_some(indent);
             }
-            None => lowered.push_str(line.text),
+            None => lowered.push_str(&text),
         }
         lowered.push('\n');
     }
@@ -90,7 +92,7 @@ pub fn lower_case_keys(yaml: &str) -> String {
 }
 
 fn indent_of(line: &Line<'_>) -> usize {
-    line.text.len() - line.text.trim_start_matches([' ', '\t']).len()
+    line.text.len() - line.text.trim_start().len()
 }
 
 /// Where a key and its value lie in the file.
@@ -108,9 +110,8 @@ impl Key {
     pub fn find(source: &str, within: Range<usize>, indent: usize, name: &str) -> Option<Self> {
         let mut lines = lines_from(&source[..within.end], within.start);
         let (own, rest) = lines.find_map(|line| {
-            let rest = strip_prefix_any_case(line.text.get(indent..)?, name)?
-                .trim_start_matches(' ')
-                .strip_prefix(':')?;
+            let rest =
+                strip_prefix_any_case(line.text.get(indent..)?, name)?.trim_start().strip_prefix(':')?;
             (indent_of(&line) == indent).then_some((line, rest))
         })?;
         let content = lines.filter(|line| !line.is_blank() && !line.text.trim_start().starts_with('#'));

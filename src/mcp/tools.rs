@@ -60,7 +60,7 @@ pub static ALL: [Tool; 7] = [
     Tool::new::<Open>(
         "open",
         Effect::CallsModels,
-        "Have a panel of models review a document, a question or a branch's commits. Starts a discussion, takes its first turn and commits that file. Costs money and can take minutes.",
+        "Have a panel of models review a document, a question or a branch's commits. Starts a discussion, takes its first turn and commits that file, unless it is a draft. Costs money and can take minutes.",
     ),
     Tool::new::<Turn>(
         "turn",
@@ -202,18 +202,21 @@ struct Open {
     /// Committed files, folders or globs that the panel is sent
     #[serde(default)]
     context: Vec<String>,
+    /// Only return the review, and write nothing. With a range, or alone, it includes uncommitted changes
+    #[serde(default)]
+    draft: bool,
 }
 
 impl Arguments for Open {
     fn run(self, runner: &Runner<'_>) -> Result<Value> {
         let topic = match (self.subject, self.range) {
             (Some(typed), None) => Topic::Text(typed),
-            (None, Some(range)) => Topic::Code(Some(range)),
+            (None, range) if range.is_some() || self.draft => Topic::Code(range),
             _ => return Err(Error::new("`open` takes either `subject` or `range`").hint("Give one of them.")),
         };
         let setup = Setup { names: self.participants, template: self.template, context: self.context };
-        guard::check_panel(runner.store, &runner.preview(&topic, &setup)?, &setup.names)?;
-        send(runner, Target::Typed(None), &Command::Open { topic, setup })
+        guard::check_panel(runner.store, &runner.preview(&topic, &setup, self.draft)?, &setup.names)?;
+        send(runner, Target::Typed(None), &Command::open(topic, setup, self.draft))
     }
 }
 

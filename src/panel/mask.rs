@@ -2,6 +2,7 @@
 
 use crate::providers::mask_keys;
 use crate::text::secrets;
+
 pub use crate::text::secrets::MASK;
 
 /// Lines keep their numbers.

@@ -16,6 +16,7 @@ mod renames;
 pub mod scratch;
 mod settings;
 pub mod snapshot;
+mod uncommitted;
 mod versions;
 
 pub use config::Config;

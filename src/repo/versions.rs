@@ -1,6 +1,7 @@
-//! Finding the version of a proposal that an entry's author read.
+//! Finding the version of a discussion that an entry's author read.
 
-use std::collections::HashSet;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
 use git2::Oid;
@@ -36,6 +37,38 @@ impl Repo {
         let blob =
             |commit: Commit| self.snapshot(self.commit_id(&commit.commit).ok()).ok()?.blob(&commit.path);
         Ok(search_back(self.commits_of(path)?.into_iter().filter_map(blob), probe).break_value())
+    }
+
+    /// The discussion as it was committed with this entry. There are several where the reflog remembers
+    /// the commit from before a rebase or a squash.
+    pub fn versions_that_added(&self, path: &str, entry: &Entry) -> Result<Vec<Document>> {
+        let Ok(head) = self.commit_id("HEAD") else { return Ok(Vec::new()) };
+        let former_names = LazyCell::new(|| -> HashSet<String> {
+            self.commits_of(path).into_iter().flatten().map(|commit| commit.path).collect()
+        });
+        let id = entry.id.to_string();
+        let mut holds = HashMap::new();
+        let mut holding = |commit: Oid| {
+            let snapshot = self.snapshot(Some(commit)).ok()?;
+            let blob =
+                snapshot.blob(path).or_else(|| former_names.iter().find_map(|name| snapshot.blob(name)))?;
+            let probe = || self.blob_text(blob).ok().flatten().is_some_and(|text| text.contains(&id));
+            holds.entry(blob).or_insert_with(probe).then_some(blob)
+        };
+        let reflog = self.git(["rev-list", "--walk-reflogs", &format!("-{RECENT_COMMITS}"), "HEAD", "--"])?;
+        let mut pending: Vec<Oid> =
+            reflog.lines().flat_map(|name| self.commit_id(name)).chain([head]).collect();
+        let mut visited = HashSet::new();
+        let mut versions = Vec::new();
+        while let Some(commit) = pending.pop() {
+            let Some(blob) = visited.insert(commit).then(|| holding(commit)).flatten() else { continue };
+            let parents: Vec<Oid> = self.git.find_commit(commit)?.parent_ids().collect();
+            if parents.iter().all(|parent| holding(*parent).is_none()) {
+                versions.extend(self.blob_text(blob)?.and_then(|text| Document::parse(&text).ok()));
+            }
+            pending.extend(parents);
+        }
+        Ok(versions)
     }
 
     /// A file's versions in the latest commits, which most often is far enough and takes no process.

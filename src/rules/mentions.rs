@@ -1,10 +1,13 @@
-//! Finding `@name` in a comment, with the sentence that asks for them.
+//! Finding `@name` in a comment, with the question that is put to them.
 
+use std::ops::Range;
+
+use super::maps::HashMap;
 use crate::text::{markdown, one_line};
 
 pub const ALL: &str = "all";
-/// How far from a mention its sentence is looked for.
-const REACH: usize = 600;
+/// The most bytes of a callout on either side of its mention. The thread has the rest.
+const REACH: usize = 2000;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Mention {
@@ -37,38 +40,95 @@ pub fn candidates(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// The mentions in the writer's own words, for the names that `wanted` accepts, once each a sentence.
+/// The mentions in the writer's own words, for the names that `wanted` accepts, once each a question.
 pub fn mentions(body: &str, wanted: impl Fn(&str) -> bool) -> Vec<Mention> {
     if !candidates(body).any(|(_, name)| wanted(&name.to_lowercase())) {
         return Vec::new();
     }
+    let words = Words::of(body);
+    let mut asked_until: HashMap<&str, usize> = HashMap::default();
     let mut found = Vec::new();
-    for paragraph in markdown::prose(body) {
-        let is_verbatim = |at: usize| {
-            let place = paragraph.verbatim.partition_point(|range| range.end <= at);
-            paragraph.verbatim.get(place).is_some_and(|range| range.contains(&at))
-        };
-        for (at, name) in candidates(&paragraph.text).filter(|(at, _)| !is_verbatim(*at)) {
-            let name = name.to_lowercase();
-            if wanted(&name) {
-                found.push(Mention { name, sentence: sentence_at(&paragraph.text, at) });
-            }
+    for (place, named) in words.names.iter().enumerate().filter(|(_, named)| wanted(&named.name)) {
+        if asked_until.get(named.name.as_str()).is_none_or(|end| *end <= named.at) {
+            let question = words.question(place);
+            asked_until.insert(&named.name, question.end);
+            found.push(Mention {
+                name: named.name.clone(),
+                sentence: one_line(&words.text[question], usize::MAX),
+            });
         }
     }
-    found.dedup();
     found
 }
 
-fn sentence_at(paragraph: &str, at: usize) -> String {
-    let from = paragraph.floor_char_boundary(at.saturating_sub(REACH));
-    let near = &paragraph[from..paragraph.floor_char_boundary(at + REACH)];
-    let ends = near
-        .match_indices(['.', '?', '!', '。', '？', '！'])
-        .filter(|(end, sign)| !sign.is_ascii() || near[end + 1..].starts_with(' '));
-    let ends: Vec<usize> = ends.map(|(end, sign)| end + sign.len()).collect();
-    let start = ends.iter().rfind(|end| **end <= at - from).unwrap_or(&0);
-    let sentence = &near[*start..*ends.iter().find(|end| **end > at - from).unwrap_or(&near.len())];
-    // "Is it safe? @bob" asks with the words around it.
-    let only_names = sentence.split_whitespace().all(|word| word.starts_with('@'));
-    one_line(if only_names { near } else { sentence }, 2 * REACH)
+/// A comment's own words, with a line for each paragraph.
+struct Words {
+    text: String,
+    names: Vec<Named>,
+}
+
+struct Named {
+    name: String,
+    at: usize,
+    /// The sentence speaks to them, and not only of them.
+    is_addressed: bool,
+}
+
+impl Words {
+    fn of(body: &str) -> Self {
+        let mut words = Self { text: String::new(), names: Vec::new() };
+        for paragraph in markdown::prose(body) {
+            let is_verbatim = |at: usize| {
+                let place = paragraph.verbatim.partition_point(|range| range.end <= at);
+                paragraph.verbatim.get(place).is_some_and(|range| range.contains(&at))
+            };
+            for (at, name) in candidates(&paragraph.text).filter(|(at, _)| !is_verbatim(*at)) {
+                let before = paragraph.text[..at].trim_end();
+                let after = &paragraph.text[at + 1 + name.len()..];
+                words.names.push(Named {
+                    name: name.to_lowercase(),
+                    at: words.text.len() + at,
+                    is_addressed: !before.ends_with(char::is_alphanumeric) || after.starts_with([',', ':']),
+                });
+            }
+            words.text.extend([&paragraph.text, "\n"]);
+        }
+        words
+    }
+
+    /// A question runs from its mention's sentence until the writer turns to someone else. It takes in
+    /// the start of its paragraph, unless that was said to someone else.
+    fn question(&self, place: usize) -> Range<usize> {
+        let Named { name, at, .. } = &self.names[place];
+        let from = self.text.floor_char_boundary(at.saturating_sub(REACH));
+        let until = self.text.floor_char_boundary(at + REACH);
+        let near = &self.text[from..until];
+        let ends: Vec<usize> = near
+            .match_indices(['.', '?', '!', '。', '？', '！', '\n'])
+            .filter(|(end, sign)| !".?!".contains(sign) || near[end + 1..].starts_with(' '))
+            .map(|(end, sign)| from + end + sign.len())
+            .collect();
+        let sentence_start = |at: usize| ends.iter().rfind(|end| **end <= at).map_or(from, |end| *end);
+        let sentence = sentence_start(*at)..ends.iter().find(|end| *end > at).map_or(until, |end| *end);
+        let paragraph = self.text[from..*at].rfind('\n').map_or(from, |end| from + end + 1);
+
+        let is_another = |other: &&Named| other.is_addressed && other.name != *name;
+        let earlier = self.names[..place].iter().rev().take_while(|other| other.at >= paragraph);
+        let follows_another = earlier.filter(is_another).any(|other| other.at < sentence.start);
+        let later = self.names[place..].iter().take_while(|other| other.at < until);
+        let next = later.filter(is_another).find(|other| other.at >= sentence.end);
+        // "Is it safe? @bob" asks with the words before it.
+        let only_names = self.text[sentence.clone()].split_whitespace().all(|word| word.starts_with('@'));
+        let start = match (only_names, follows_another) {
+            (true, _) if paragraph == sentence.start => from,
+            (false, true) => sentence.start,
+            _ => paragraph,
+        };
+        // The next question may have begun earlier in its own paragraph.
+        let turn_to = |other: &Named| {
+            let paragraph = self.text[*at..other.at].rfind('\n').map(|end| at + end + 1);
+            paragraph.unwrap_or_else(|| sentence_start(other.at))
+        };
+        start..next.map_or(until, turn_to)
+    }
 }

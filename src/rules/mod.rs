@@ -6,6 +6,7 @@ pub mod debate;
 mod log;
 pub mod maps;
 pub mod mentions;
+pub mod moves;
 pub mod next;
 pub mod outcome;
 pub mod promote;

@@ -68,6 +68,24 @@ impl<'s> Draft<'s> {
         Ok(draft)
     }
 
+    /// One that is never written. Only what is appended from here on is new.
+    pub fn unwritten(store: &'s Store, discussion: Discussion) -> Result<Self> {
+        let mut draft = Self {
+            store,
+            caller: None,
+            old: discussion.document.entries.iter().map(|entry| entry.id.nonce()).collect(),
+            discussion,
+            source: String::new(),
+            committed: None,
+            committed_source: None,
+            moved_from: None,
+            appended: 0,
+            is_edited: false,
+        };
+        draft.update_files()?;
+        Ok(draft)
+    }
+
     pub fn caller(&self) -> Result<Author> {
         self.caller.clone().map_or_else(|| self.store.caller(), Ok)
     }

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::document::{Document, Entry};
 use crate::repo::Repo;
+use crate::rules::State;
+use crate::rules::route::Call;
 use crate::text::{digest, hex};
 
 /// One participant's reply, with the entries that come with it.
@@ -22,6 +24,15 @@ pub struct PendingReply {
 }
 
 impl PendingReply {
+    /// Whether it was asked all that this call would ask, about the same text and in the same phase.
+    pub fn answers(&self, call: &Call, state: &State<'_>) -> bool {
+        let reply = &self.reply;
+        reply.author.name == call.name
+            && state.is_current(&reply.revision)
+            && reply.phase == state.phase_name()
+            && call.answers.iter().all(|id| reply.answers.contains(id))
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
         self.opens.iter().chain([&self.reply]).chain(&self.resolves).cloned()
     }

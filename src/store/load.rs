@@ -105,9 +105,7 @@ impl Store {
 
 /// Joins a document with what lies outside it: its template, roster, people and code.
 pub fn resolve(repo: &Repo, catalog: &Catalog, path: &str, mut document: Document) -> Result<Discussion> {
-    if repo.has_mailmap() {
-        apply_mailmap(repo, &mut document);
-    }
+    apply_mailmap(repo, &mut document);
     let code = review::bind_to_diff(repo, path, &mut document).map_err(|error| error.about(path))?;
     let mut discussion = Discussion::new(path, document, code, catalog)?;
     let Discussion { document, template, .. } = &discussion;
@@ -122,7 +120,10 @@ pub fn resolve(repo: &Repo, catalog: &Catalog, path: &str, mut document: Documen
     Ok(discussion)
 }
 
-fn apply_mailmap(repo: &Repo, document: &mut Document) {
+pub fn apply_mailmap(repo: &Repo, document: &mut Document) {
+    if !repo.has_mailmap() {
+        return;
+    }
     for entry in &mut document.entries {
         if entry.author.is_person() {
             entry.author = repo.through_mailmap(entry.author.clone());

@@ -4,24 +4,23 @@ use super::draft::Draft;
 use crate::document::{Author, Entry, Event};
 use crate::error::Result;
 use crate::rules::count::count;
-use crate::rules::{Standing, State};
+use crate::rules::{State, moves};
 use crate::text::changes::by_section;
 use crate::text::safe::inert;
 use crate::text::{one_line, plural, slug};
 
-/// The lines of a commit's body that `log` reads back.
-pub const VOTES_HEADING: &str = "Votes:";
-pub const STATUS_TRAILER: &str = "Discussion-Status: ";
 const SUBJECT_WIDTH: usize = 72;
 const LINE_WIDTH: usize = 72;
+/// What commitlint allows, in the UTF-16 units that it counts.
+const LONGEST_LINE: usize = 100;
 /// Lines per list. The message is one argument of git's command line.
 const LIST_LIMIT: usize = 70;
 
 pub fn commit_message(draft: &Draft<'_>) -> Result<String> {
     let (discussion, counted) = (&draft.discussion, draft.counted_state());
     let status = inert(discussion.state().status(), 60);
-    let edits =
-        draft.new_entries().into_iter().filter(|entry| matches!(entry.event, Some(Event::Revised { .. })));
+    let is_edit = |entry: &&Entry| entry.revision_after() != entry.revision;
+    let edits = draft.new_entries().into_iter().filter(is_edit);
     let edits = edits.flat_map(|entry| entry.body.lines()).filter_map(|line| line.strip_prefix("- "));
     let consensus = count(&counted).consensus;
     let verdict = match consensus.reached {
@@ -31,11 +30,11 @@ pub fn commit_message(draft: &Draft<'_>) -> Result<String> {
     };
     let paragraphs = [
         subject(draft, &counted, &status),
-        list(VOTES_HEADING, vote_lines(draft, &counted)),
+        list("Votes:", vote_lines(draft, &counted)),
         list("Edits:", edits.map(|edit| inert(edit, 90)).collect()),
         list("Proposal:", section_lines(draft)?),
         wrapped(&format!("{verdict}{}", inert_reason(&consensus.reason))),
-        format!("Discussion: {}\n{STATUS_TRAILER}{status}", trailer_path(&discussion.path)),
+        path_trailer(&discussion.path) + "\n" + &folded(&format!("Discussion-Status: {status}")),
     ];
     Ok(paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n\n"))
 }
@@ -97,6 +96,7 @@ fn subject(draft: &Draft<'_>, counted: &State<'_>, status: &str) -> String {
         .and_then(|name| name.rsplit_once('.'))
         .map_or("", |(stem, _)| stem);
     let room = SUBJECT_WIDTH.saturating_sub("docs(discuss): ".len() + 1 + what.chars().count()).max(8);
+    let room = room / name.chars().map(char::len_utf16).max().unwrap_or(1);
     format!("docs(discuss): {}", format!("{} {what}", slug(name, room)).trim())
 }
 
@@ -105,29 +105,9 @@ fn vote_lines(draft: &Draft<'_>, counted: &State<'_>) -> Vec<String> {
     // The last commit is judged on the text that its last entry read, so an edit since shows here.
     let old = draft.old_entries();
     let old = old.last().map(|last| draft.discussion.state_of(old, last.revision_after()));
-    let before = old
-        .filter(|old| old.phase_name() == counted.phase_name())
-        .map(|old| old.standings())
-        .unwrap_or_default();
-    let line = |now: &Standing<'_>| {
-        let earlier = before.iter().find(|earlier| earlier.entry.author.voter() == now.entry.author.voter());
-        let change = match earlier {
-            _ if !now.counts() => {
-                let word = if now.overruled { "overruled" } else { "stale" };
-                if earlier.is_some_and(|earlier| !earlier.counts()) {
-                    format!(", {word}")
-                } else {
-                    format!(" (now {word})")
-                }
-            }
-            None => " (new)".to_owned(),
-            Some(earlier) if earlier.vote != now.vote => format!(" (was {})", earlier.vote),
-            Some(earlier) if earlier.entry.id != now.entry.id || !earlier.counts() => " (again)".to_owned(),
-            Some(_) => String::new(),
-        };
-        format!("{} {}{change}", inert(&now.entry.author.name, 40), now.vote)
-    };
-    counted.standings().iter().map(line).collect()
+    moves::standings(old.as_ref(), counted)
+        .map(|(vote, change)| format!("{} {}{change}", inert(&vote.entry.author.name, 40), vote.vote))
+        .collect()
 }
 
 /// The proposal's changes since the last committed entry was written, whoever committed them.
@@ -156,8 +136,12 @@ fn section_lines(draft: &Draft<'_>) -> Result<Vec<String>> {
 
 fn list(heading: &str, lines: Vec<String>) -> String {
     let more = (lines.len() > LIST_LIMIT).then(|| format!("and {} more", lines.len() - LIST_LIMIT));
-    let items: String =
-        lines.into_iter().take(LIST_LIMIT).chain(more).map(|line| format!("\n- {line}")).collect();
+    let items: String = lines
+        .into_iter()
+        .take(LIST_LIMIT)
+        .chain(more)
+        .map(|line| format!("\n{}", folded(&format!("- {line}"))))
+        .collect();
     if items.is_empty() { items } else { format!("{heading}{items}") }
 }
 
@@ -182,19 +166,36 @@ fn wrapped(text: &str) -> String {
             None => lines.push(word.to_owned()),
         }
     }
-    lines.join("\n")
+    lines.iter().map(|line| folded(line)).collect::<Vec<_>>().join("\n")
 }
 
-/// The path as it is, unless a forge would read a command in it.
-fn trailer_path(path: &str) -> String {
+/// A line that is too long goes on in indented ones, as git allows for a trailer.
+fn folded(line: &str) -> String {
+    let mut folded = String::new();
+    let mut width = 0;
+    for c in line.chars() {
+        if width + c.len_utf16() > LONGEST_LINE {
+            folded.push_str("\n ");
+            width = 1;
+        }
+        folded.push(c);
+        width += c.len_utf16();
+    }
+    folded
+}
+
+/// The path as it is, unless a forge would read a command in it, or its spaces could pass for folds.
+fn path_trailer(path: &str) -> String {
+    const KEPT: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.');
+    let trailer = |path: &str| folded(&format!("Discussion: {path}"));
     let lowered = path.to_lowercase();
     let is_marker = ["skip", "no ci", "no_ci"].iter().any(|word| lowered.contains(word))
         && path.contains(['[', '*', ':']);
-    let is_reference = path.contains('#') || (path.contains(' ') && lowered.contains("gh-"));
-    if is_marker || is_reference || path.contains(char::is_control) {
-        const KEPT: &percent_encoding::AsciiSet =
-            &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.');
-        return percent_encoding::utf8_percent_encode(path, KEPT).to_string();
+    let has_gaps = path.contains(' ') || trailer(path).contains('\n');
+    let is_reference = path.contains('#') || (has_gaps && lowered.contains("gh-"));
+    let is_ambiguous = path.contains(' ') && trailer(path).contains('\n');
+    if is_marker || is_reference || is_ambiguous || path.contains(char::is_control) {
+        return trailer(&percent_encoding::utf8_percent_encode(path, KEPT).to_string());
     }
-    path.to_owned()
+    trailer(path)
 }

@@ -18,5 +18,5 @@ pub use discussion::Discussion;
 pub use draft::Draft;
 pub use journal::{Journal, PendingReply};
 pub use load::{Overseer, Policy, Store};
-pub use message::{STATUS_TRAILER, VOTES_HEADING, adoption_message};
+pub use message::adoption_message;
 pub use write::{Writer, Written};

@@ -41,6 +41,29 @@ fn refuse_bombs(yaml: &str) -> Result<()> {
     }
 }
 
+/// Text that was pasted from a page has no-break spaces where YAML needs plain ones: in the
+/// indentation, at the end and beside its signs. Those inside a value stay.
+pub fn with_plain_spaces(line: &str, is_text: bool) -> String {
+    let mut plain = String::with_capacity(line.len());
+    let mut rest = line;
+    while let Some(start) = rest.find(char::is_whitespace) {
+        let (word, after) = (&rest[..start], rest[start..].trim_start());
+        let spaces = &rest[start..rest.len() - after.len()];
+        let is_indentation = plain.is_empty() && word.is_empty();
+        if !is_indentation && (is_text || word.contains(['"', '\''])) {
+            break;
+        }
+        let is_syntax = is_indentation
+            || after.is_empty()
+            || word.ends_with([':', ',', '-', '[', '{'])
+            || after.starts_with([':', ']', '}', '#']);
+        plain.push_str(word);
+        plain.extend(spaces.chars().map(|space| if is_syntax && space != '\t' { ' ' } else { space }));
+        rest = after;
+    }
+    plain + if is_text { rest } else { rest.trim_end() }
+}
+
 /// Whether YAML reads this text as itself, also inside `[…]`.
 pub fn is_plain(text: &str) -> bool {
     text.starts_with(|c: char| c.is_alphabetic())

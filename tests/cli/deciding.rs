@@ -31,7 +31,8 @@ fn each_built_in_template_reaches_its_last_status_by_the_suggested_commands() {
         let mut scratch = Scratch::new();
         let vendor = Vendor::start(&mut scratch);
         vendor.script("moderator", &[json!({"agreements": ["Go"], "disagreements": []})]);
-        let mut next = scratch.json(&["new", "A plan", "--template", template])["next"].clone();
+        scratch.commit(DOC, PROPOSAL);
+        let mut next = scratch.json(&["new", DOC, "--template", template])["next"].clone();
         for _ in 0..20 {
             let Some(command) = next.as_str() else { break };
             next = scratch.json(&command.split(' ').skip(2).collect::<Vec<_>>())["next"].clone();

@@ -54,7 +54,8 @@ fn a_saved_reply_keeps_its_revision_and_its_branch() {
     assert_eq!(scratch.called(), PANEL);
     scratch.git(&["checkout", "-q", "main"]);
     scratch.run(&["turn"]);
-    assert_eq!((scratch.called(), scratch.tally()), (vec!["cyd".to_owned()], [1, 1, 0]));
+    assert_eq!((scratch.called(), scratch.tally()), (PANEL.map(String::from).to_vec(), [3, 1, 0]));
+    assert_eq!(scratch.bodies().len(), 6);
 }
 
 #[test]

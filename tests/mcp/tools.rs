@@ -76,6 +76,18 @@ fn it_opens_a_question_and_a_branch() {
 }
 
 #[test]
+fn a_draft_reviews_uncommitted_work_and_writes_nothing() {
+    let mut scratch = Scratch::new();
+    let vendor = Vendor::start(&mut scratch);
+    scratch.write("src/new.rs", "fn brand_new() {}\n");
+    let mut client = Client::start(&scratch, &[]);
+    let review = client.call("open", json!({"draft": true, "participants": ["security"]}));
+    assert_eq!(column(&review["responses"], "participant"), ["security"]);
+    assert!(vendor.asked("security")[0].text.contains("brand_new"));
+    assert_eq!((scratch.commits(), scratch.git(&["status", "--porcelain"])), (1, "?? src/".to_owned()));
+}
+
+#[test]
 fn results_stay_small_on_a_long_thread() {
     let scratch = Scratch::new();
     scratch.start(&["READY"]);

@@ -21,6 +21,9 @@ pub struct Args {
     names: Vec<String>,
     #[command(flatten)]
     setup: SetupFlags,
+    /// Print the review, and write nothing
+    #[arg(long, conflicts_with_all = ["push", "no_commit"])]
+    draft: bool,
     #[command(flatten)]
     turn: TurnFlags,
 }
@@ -28,6 +31,6 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let setup = self.setup.with_names(self.names)?;
-        self.turn.send(out, Target::Typed(None), &Command::Open { topic: Topic::Text(self.subject), setup })
+        self.turn.send(out, Target::Typed(None), &Command::open(Topic::Text(self.subject), setup, self.draft))
     }
 }

@@ -14,13 +14,16 @@ const WORDS_HELP: &str = "BASE, BASE..HEAD or, from the main branch, the branch 
 #[derive(clap::Args)]
 #[command(
     mut_arg("words", |words| words.value_name("RANGE|@NAME").help(WORDS_HELP)),
-    after_help = "Examples:\n  git discuss review\n  git discuss review v1.2..HEAD @security"
+    after_help = "Examples:\n  git discuss review\n  git discuss review --draft\n  git discuss review v1.2..HEAD @security"
 )]
 pub struct Args {
     #[command(flatten)]
     target: FileAndNames,
     #[command(flatten)]
     setup: SetupFlags,
+    /// Include uncommitted changes, print the review, and write nothing
+    #[arg(long, conflicts_with_all = ["push", "no_commit"])]
+    draft: bool,
     #[command(flatten)]
     turn: TurnFlags,
 }
@@ -29,6 +32,6 @@ impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let (range, names) = self.target.split()?;
         let setup = self.setup.with_names(names)?;
-        self.turn.send(out, Target::Typed(None), &Command::Open { topic: Topic::Code(range.file), setup })
+        self.turn.send(out, Target::Typed(None), &Command::open(Topic::Code(range.file), setup, self.draft))
     }
 }

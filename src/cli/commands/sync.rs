@@ -1,23 +1,45 @@
 //! `git discuss sync`
 
+use crate::archive::Archive;
+use crate::archive::history::Arrival;
 use crate::cli::exit::Exit;
-use crate::cli::output::{Output, PLAIN};
+use crate::cli::output::{BOLD, Output, PLAIN};
+use crate::cli::render;
 use crate::error::Result;
+use crate::rules::next::Step;
 use crate::store::Store;
-use crate::store::sync::sync;
+use crate::store::sync::{Synced, sync};
 
-/// Fetch, merge and push this branch; calls no model and never forces
+/// Fetch, merge and push this branch, and say what arrived; calls no model and never forces
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss sync")]
 pub struct Args {}
 
+#[derive(serde::Serialize)]
+struct News {
+    #[serde(flatten)]
+    synced: Synced,
+    arrived: Vec<Arrival>,
+}
+
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let store = Store::discover()?;
-        let synced = sync(&store, &store.repo.upstream()?, &Default::default())?;
-        let merged = if synced.merges == 0 { "" } else { ", whose new commits are merged" };
-        out.show(&store.repo, &synced, |page| {
-            page.line(PLAIN, format_args!("In step with {}{merged}.", synced.upstream));
+        let upstream = store.repo.upstream()?;
+        let before = store.repo.commit_id("HEAD")?;
+        let synced = sync(&store, &upstream, &Default::default())?;
+        let news = News { synced, arrived: Archive::of(&store).arrivals(before)? };
+        out.show(&store.repo, &news, |page| {
+            let merged = if news.synced.merges == 0 { "" } else { ", whose new commits are merged" };
+            page.line(PLAIN, format_args!("In step with {}{merged}.", news.synced.upstream));
+            for arrival in &news.arrived {
+                page.add(BOLD, format_args!("  {}", arrival.path))
+                    .line(PLAIN, format_args!(": {}", arrival.summary()));
+            }
+            let next = news.arrived.first().and_then(|arrival| {
+                Step::plain("diff").map(|step| step.for_file(&store.repo.as_typed(&arrival.path)))
+            });
+            render::next(page, next.as_deref());
         })
     }
 }

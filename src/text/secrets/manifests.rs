@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::scan::is_word_or;
 use super::shape::is_placeholder;
-use crate::text::lines;
+use crate::text::lines::lines;
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();

@@ -7,7 +7,7 @@ use super::literals::{is_chosen, is_drawn, is_passphrase, is_scrambled, is_secre
 use super::names::{Holds, holds};
 use super::scan::{is_among, is_word_or, runs, skip_signs};
 use super::shape::{could_be_random, has_word};
-use crate::text::lines;
+use crate::text::lines::lines;
 
 /// What ends a bare value in a shell or a program.
 const SYNTAX: &[u8] = b"\"'`\\;|&<>()[]{},";
