@@ -1,18 +1,19 @@
 //! What a person says or decides. Each is one entry, after which the votes are counted.
 
+use super::comment::{self, Comment};
 use super::report::Report;
 use super::session::Session;
-use super::{advance, close, comment, overrule, reaffirm, reason, reopen, resolve};
-use crate::document::{Author, Entry, Vote};
+use super::{advance, close, overrule, reaffirm, reason, reopen, resolve};
+use crate::document::{Author, Entry, Settlement, Vote};
 use crate::error::{Error, Result};
 use crate::rules::State;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Action {
-    Comment(Option<Vote>),
+    Comment(Comment),
     Advance,
-    /// A concern's id, or the start of one.
-    Resolve(String),
+    /// Concerns by their ids, or the starts of them.
+    Resolve(Vec<String>, Settlement),
     /// A participant's name, or a person's name or address.
     Overrule(String),
     Reaffirm,
@@ -21,14 +22,30 @@ pub enum Action {
     Reopen,
 }
 
+impl Action {
+    pub fn vote(&self) -> Option<Vote> {
+        match self {
+            Self::Comment(comment) => comment.vote,
+            _ => None,
+        }
+    }
+}
+
 /// `text` is the comment, or the reason; it may be empty where none is needed.
 pub(super) fn act(session: &Session<'_>, path: &str, action: &Action, text: &str) -> Result<Report> {
-    let is_vote = matches!(action, Action::Comment(Some(_)));
+    let is_vote = action.vote().is_some();
     let mut report = session.write(path, |draft| {
         if is_vote {
             draft.lapse()?;
         }
-        draft.act(|state, caller| entry_for(action, state, caller, text))
+        let passage = match action {
+            Action::Comment(comment) => {
+                comment.passage(&draft.discussion.document).map_err(|error| error.about(path))?
+            }
+            _ => None,
+        };
+        draft
+            .act(|state, caller| Ok(comment::about(entry_for(action, state, caller, text)?, passage.clone())))
     })?;
     if is_vote && !report.voting {
         report.notes.push("Your vote is recorded, but counts only in a phase that votes.".to_owned());
@@ -38,14 +55,14 @@ pub(super) fn act(session: &Session<'_>, path: &str, action: &Action, text: &str
 
 /// The entry that records an action, or why it is not possible.
 pub fn entry_for(action: &Action, state: &State<'_>, caller: Author, text: &str) -> Result<Entry> {
-    if !caller.is_person() && !matches!(action, Action::Comment(_) | Action::Resolve(_)) {
+    if !caller.is_person() && !matches!(action, Action::Comment(_) | Action::Resolve(_, Settlement::Fixed)) {
         return Err(Error::refused("only a person can decide that").hint("Ask one to run the command."));
     }
     let with_reason = || reason::entry(state, caller.clone(), text);
     match action {
-        Action::Comment(vote) => comment::entry(state, caller.clone(), text, *vote),
+        Action::Comment(comment) => comment.entry(state, caller.clone(), text),
         Action::Advance => advance::advance(state, with_reason()?),
-        Action::Resolve(id) => resolve::resolve(state, with_reason()?, id),
+        Action::Resolve(ids, settlement) => resolve::resolve(state, with_reason()?, ids, *settlement),
         Action::Overrule(name) => overrule::overrule(state, with_reason()?, name),
         Action::Reaffirm => reaffirm::reaffirm(state, with_reason()?),
         Action::Close(status) => close::close(state, with_reason()?, status),

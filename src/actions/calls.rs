@@ -1,6 +1,6 @@
 //! What comes before the calls of a turn, a debate and a dry run alike.
 
-use super::comment;
+use super::comment::Comment;
 use super::session::Session;
 use crate::document::Entry;
 use crate::document::settings::MAX_PARTICIPANTS;
@@ -74,7 +74,8 @@ fn record_message(session: &Session<'_>, draft: &mut Draft<'_>, message: Option<
     if message.is_some() || saved.iter().any(is_overtaken) {
         draft.append_replies(&saved)?;
     }
-    message.map_or(Ok(()), |message| draft.act(|state, caller| comment::entry(state, caller, message, None)))
+    message
+        .map_or(Ok(()), |message| draft.act(|state, caller| Comment::default().entry(state, caller, message)))
 }
 
 /// Whether this very comment began a turn that was cut short.

@@ -2,8 +2,10 @@
 
 use super::act::Action;
 use super::calls::TurnOptions;
+use super::comment::Comment;
 use super::debate::DebateOptions;
 use super::plan::Setup;
+use super::revise::ReviseOptions;
 use super::subject::Topic;
 use super::vote::SeenVote;
 use crate::archive::Archive;
@@ -31,7 +33,7 @@ pub enum Command {
     Run {
         may_revise: bool,
     },
-    Revise,
+    Revise(ReviseOptions),
     Debate(DebateOptions),
     Next,
     Stop,
@@ -57,6 +59,11 @@ impl Command {
         if is_draft { Self::Draft { topic, setup } } else { Self::Open { topic, setup } }
     }
 
+    /// A comment with no vote, about the whole proposal.
+    pub fn say(text: String) -> Self {
+        Self::Act(Action::Comment(Comment::default()), text)
+    }
+
     /// The path of the discussion that it is for.
     pub(super) fn find(&self, archive: Archive<'_>, target: Target<'_>) -> Result<String> {
         let typed = match target {
@@ -69,6 +76,10 @@ impl Command {
                 archive.find_where(typed, is_debating).or_else(|_| archive.find(typed))
             }
             Self::Act(Action::Reopen, _) => archive.find_where(typed, |state| state.is_settled()),
+            Self::Act(Action::Comment(Comment { on, .. }), _) => archive.find_with(typed, on.as_ref()),
+            Self::Act(Action::Resolve(ids, _), _) | Self::Revise(ReviseOptions { ids, .. }) => {
+                archive.find_with(typed, ids.first())
+            }
             _ => archive.find(typed),
         }
     }

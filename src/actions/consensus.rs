@@ -5,9 +5,8 @@ use super::session::Session;
 use super::summary::{Summary, schema};
 use crate::document::Event;
 use crate::error::{Error, Result};
-use crate::panel::{Assignment, Done};
+use crate::panel::{Assignment, Done, MODERATOR};
 
-const MODERATOR: &str = "moderator";
 const TASK: &str = include_str!("../../templates/prompts/summary.md");
 
 pub fn sum_up(session: &Session<'_>, path: &str) -> Result<Report> {

@@ -9,7 +9,7 @@ use super::session::Session;
 use super::subject::Topic;
 use crate::error::Result;
 use crate::panel::{Briefing, Input, Prepared};
-use crate::providers::{Role, estimate_tokens};
+use crate::providers::{Role, Usage, estimate_tokens};
 use crate::store::Discussion;
 
 #[derive(Debug, Clone, Serialize)]
@@ -31,6 +31,9 @@ pub struct PlannedCall {
     pub callout: Option<String>,
     pub input_tokens: u64,
     pub cost: Option<f64>,
+    /// The prompts that it takes. In `messages`, each starts with `system`.
+    pub parts: usize,
+    pub unread: Vec<String>,
     /// What would stop the call.
     pub problem: Option<String>,
     pub messages: Vec<Message>,
@@ -85,27 +88,31 @@ fn of_discussion(session: &Session<'_>, discussion: &Discussion, options: &TurnO
     })
 }
 
-fn planned(session: &Session<'_>, Prepared { panelist, call, input, .. }: &Prepared) -> Result<PlannedCall> {
+fn planned(session: &Session<'_>, Prepared { panelist, call, sent, .. }: &Prepared) -> Result<PlannedCall> {
     let message = |role, text: &str| Message { role, text: text.to_owned() };
-    let (messages, cost) = match (input, panelist.model()) {
-        (Input::Prompt(request), Some(model)) => {
-            let blocks = request.blocks.iter().map(|block| {
-                message(if block.role == Role::User { "user" } else { "assistant" }, &block.text)
-            });
-            (
-                [message("system", &request.system)].into_iter().chain(blocks).collect(),
-                session.panel.runtime()?.estimate(model, request).cost,
-            )
+    let mut messages = Vec::new();
+    let mut usage = Usage::default();
+    for part in &sent.parts {
+        match (&part.input, panelist.model()) {
+            (Input::Prompt(request), Some(model)) => {
+                messages.push(message("system", &request.system));
+                messages.extend(request.blocks.iter().map(|block| {
+                    message(if block.role == Role::User { "user" } else { "assistant" }, &block.text)
+                }));
+                usage += session.panel.runtime()?.estimate(model, request);
+            }
+            (Input::Markdown { markdown, .. }, _) => messages.push(message("stdin", markdown)),
+            (Input::Prompt(_), None) => {}
         }
-        (Input::Markdown { markdown, .. }, _) => (vec![message("stdin", markdown)], None),
-        (Input::Prompt(_), None) => (Vec::new(), None),
-    };
+    }
     Ok(PlannedCall {
         participant: panelist.name().to_owned(),
         destination: panelist.destination(),
         callout: call.callout(),
         input_tokens: messages.iter().map(|message| estimate_tokens(&message.text)).sum(),
-        cost,
+        cost: usage.cost,
+        parts: sent.parts.len(),
+        unread: sent.unread.clone(),
         problem: panelist
             .model()
             .and_then(|model| session.panel.runtime().ok()?.models.preflight(model).err())

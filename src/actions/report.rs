@@ -6,12 +6,13 @@ use serde::Serialize;
 
 use super::summary::Summary;
 use crate::archive::Archive;
-use crate::archive::status::{ConcernStatus, DebateStatus, Next};
+use crate::archive::concerns::{ConcernStatus, Places, ProblemStatus};
+use crate::archive::status::{DebateStatus, Next};
 use crate::catalog::Catalog;
-use crate::document::{Entry, Spend, Vote};
+use crate::document::{Concern, Entry, Spend, Vote};
 use crate::panel::Failure;
 use crate::providers::Usage;
-use crate::rules::concerns::Concern;
+use crate::rules::concerns::Raised;
 use crate::rules::count::{Consensus, Tally, count};
 use crate::rules::mentions::{Mention, mentions};
 use crate::rules::outcome::{Outcome, outcome};
@@ -39,11 +40,19 @@ pub struct Report {
     pub commit: Option<String>,
     /// Nothing was written: the counts are what the turn would have come to.
     pub draft: bool,
+    /// What a preview of a revision would change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
     /// What this command's calls used, also those that failed.
     pub usage: Usage,
     /// The entries that it recorded.
     pub entries: Vec<Entry>,
     pub open_concerns: Vec<ConcernStatus>,
+    /// The same, each problem once, the worst first.
+    #[serde(skip)]
+    pub problems: Vec<ProblemStatus>,
+    /// The changed or linked files that a reviewer could not be sent.
+    pub unread: Vec<String>,
     pub debate: Option<DebateStatus>,
     pub outcome: Option<Outcome>,
     /// What else the user should know, such as why nobody was called or what was left out.
@@ -71,11 +80,12 @@ pub struct Response {
 #[derive(Debug, Clone, Serialize)]
 pub struct RaisedConcern {
     pub id: String,
-    pub text: String,
+    #[serde(flatten)]
+    pub concern: Concern,
 }
 
 impl Response {
-    pub(super) fn of(entry: &Entry, concerns: &[Concern<'_>]) -> Self {
+    pub(super) fn of(entry: &Entry, concerns: &[Raised<'_>]) -> Self {
         let own = concerns.iter().filter(|concern| concern.entry.id == entry.id);
         Self {
             participant: entry.author.name.clone(),
@@ -84,7 +94,7 @@ impl Response {
             model: entry.model.clone(),
             usage: entry.usage,
             concerns: own
-                .map(|concern| RaisedConcern { id: concern.id.clone(), text: concern.text.to_owned() })
+                .map(|concern| RaisedConcern { id: concern.id.clone(), concern: (**concern).clone() })
                 .collect(),
         }
     }
@@ -94,6 +104,7 @@ impl Report {
     pub(super) fn of(Written { draft, commit }: Written<'_>) -> Self {
         let state = draft.discussion.state();
         let entries = draft.new_entries();
+        let places = Places::new(&draft.store.repo, &draft.discussion);
         let before_promotion = draft.counted_state();
         let counted = count(&before_promotion);
         let promotion = state.promotions().filter(|(entry, _)| draft.is_new(entry)).last();
@@ -124,8 +135,11 @@ impl Report {
             new_status: promotion.map(|(_, decision)| decision.status.clone()),
             commit,
             draft: false,
+            diff: None,
+            unread: state.unread(),
             usage: Usage::default(),
-            open_concerns: ConcernStatus::all(&state).filter(|concern| concern.open).collect(),
+            open_concerns: state.concerns.open().map(|concern| places.concern(&state, concern)).collect(),
+            problems: places.open_problems(&state),
             debate: DebateStatus::of(&state),
             outcome: outcome(&state),
             notes: mistyped_names(&draft.store.catalog, &entries),

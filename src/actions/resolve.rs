@@ -1,37 +1,38 @@
-//! Closing a concern.
+//! Settling concerns, each with its group.
 
-use crate::document::{Entry, Event};
+use super::reason;
+use crate::document::{Entry, Event, Settlement};
 use crate::error::{Error, Result};
 use crate::rules::State;
+use crate::rules::concerns::Raised;
 
-pub fn resolve(state: &State<'_>, entry: Entry, typed: &str) -> Result<Entry> {
-    let typed = typed.to_lowercase();
-    let named: Vec<_> = state
-        .concerns
-        .all()
-        .iter()
-        .filter(|concern| typed.len() >= 3 && concern.id.starts_with(&typed))
-        .collect();
-    let open =
-        || state.concerns.open().map(|concern| concern.id.as_str()).take(20).collect::<Vec<_>>().join(", ");
-    let refuse = |cause: String| {
-        Err(Error::new(cause).hint(if open().is_empty() {
-            "No concern is open.".to_owned()
-        } else {
-            format!("Open are: {}.", open())
-        }))
+pub fn resolve(state: &State<'_>, entry: Entry, ids: &[String], settlement: Settlement) -> Result<Entry> {
+    let entry = match settlement {
+        Settlement::Fixed => entry,
+        Settlement::Wrong => reason::required(entry, "calling a concern wrong")?,
+        Settlement::Accepted => reason::required(entry, "accepting a risk")?,
     };
-    let concern = match named[..] {
-        [concern] if concern.is_open() => concern,
-        [concern] => return refuse(format!("the concern {} is resolved already", concern.id)),
-        [] => return refuse(format!("there is no concern `{typed}`")),
-        _ => return refuse(format!("`{typed}` starts the id of several concerns")),
+    let may_settle = |concern: &&Raised<'_>| {
+        concern.entry.author.voter() == entry.author.voter()
+            || (entry.author.is_person() && !entry.body.is_empty())
     };
-    let owner = &concern.entry.author;
-    if owner.voter() != entry.author.voter() && (entry.body.is_empty() || !entry.author.is_person()) {
-        return Err(Error::new(format!("the concern {} is {}'s", concern.id, owner.name))
-            .hint("A person can resolve another's concern with -m REASON."));
+    let mut settled: Vec<&Raised<'_>> = Vec::new();
+    let mut quotes = Vec::new();
+    for id in ids {
+        let mut group = state.concerns.open_group(id)?;
+        let named = group[0];
+        if !may_settle(&named) {
+            return Err(Error::new(format!("the concern {} is {}'s", named.id, named.entry.author.name))
+                .hint("A person can resolve another's concern with -m REASON."));
+        }
+        group.retain(|concern| may_settle(concern) && settled.iter().all(|known| known.id != concern.id));
+        quotes.extend((!group.is_empty()).then(|| format!("> {}", named.text)));
+        settled.extend(group);
     }
-    let body = format!("> {}\n\n{}", concern.text, entry.body);
-    Ok(entry.with_body(&body).with_event(Event::Resolved { concerns: vec![concern.id.clone()] }))
+    if settled.is_empty() {
+        return Err(Error::new("no concern is named").hint("`git discuss status` shows their ids."));
+    }
+    let body = format!("{}\n\n{}", quotes.join("\n>\n"), entry.body);
+    let concerns = settled.iter().map(|concern| concern.id.clone()).collect();
+    Ok(entry.with_body(&body).with_event(Event::Resolved { concerns, settlement }))
 }

@@ -3,18 +3,22 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::objections::{Objection, nothing_to_revise, objections};
 use super::reopen::needs_reopening;
 use super::report::Report;
 use super::session::Session;
-use crate::catalog::aliases::{alias, reveal_vendors};
-use crate::document::{Document, Entry, Event, Vote};
+use crate::catalog::aliases::reveal_vendors;
+use crate::document::{Document, Entry, Event, quoted};
 use crate::error::{Error, Result};
+use crate::panel::json::{object, object_schema, typed};
 use crate::panel::mask::MASK;
-use crate::panel::reply::{object, object_schema, typed};
 use crate::panel::{Assignment, Done};
-use crate::rules::{Standing, State};
-use crate::text::one_line;
+use crate::providers::mask_keys;
+use crate::rules::State;
+use crate::store::{Draft, Written};
+use crate::text::changes::unified;
 use crate::text::safe::without_controls;
+use crate::text::{clean, one_line};
 
 const EDITOR: &str = "editor";
 const TASK: &str = include_str!("../../templates/prompts/revise.md");
@@ -24,6 +28,9 @@ struct Revision {
     edits: Vec<Edit>,
     #[serde(default)]
     comment: Option<String>,
+    /// Nobody asked to have it applied, so the thread need not say that it was not.
+    #[serde(default)]
+    is_preview: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -33,29 +40,37 @@ struct Edit {
     new: String,
 }
 
-/// An open concern, or a vote against whose author has raised none.
-struct Objection {
-    id: String,
-    text: String,
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct ReviseOptions {
+    /// The concerns to meet; with none, all that no person disputes.
+    pub ids: Vec<String>,
+    /// How the caller wants it done.
+    pub guidance: Option<String>,
+    /// The edits are shown and saved. The same command without this applies them, with no call.
+    pub is_preview: bool,
 }
 
-pub fn revise(session: &Session<'_>, path: &str) -> Result<Report> {
+pub fn revise(session: &Session<'_>, path: &str, options: &ReviseOptions) -> Result<Report> {
     session.writer.check_writable(path)?;
     let _lock = session.lock_calls(path)?;
     let discussion = session.writer.draft(path)?.discussion;
     let state = discussion.state();
     let document = &discussion.document;
-    let objections = objections(&state);
-    let listed: String =
-        objections.iter().map(|objection| format!("\n- {}: {}", objection.id, objection.text)).collect();
-    let task = format!("{TASK}\nThe objections:{listed}");
+    let guidance =
+        options.guidance.as_deref().map(|text| clean(&mask_keys(text))).filter(|text| !text.is_empty());
+    let objections = objections(&state, &options.ids).map_err(|error| error.about(path))?;
+    let task = task(&objections, guidance.as_deref());
     let saved = session.saved_results::<Revision>(&discussion, EDITOR, &task);
     let done = match saved.usable {
         Some(done) => done,
         None => {
-            check_revisable(&state, document, &objections).map_err(|error| error.about(path))?;
+            check_revisable(&state, document).map_err(|error| error.about(path))?;
+            if objections.is_empty() && guidance.is_none() {
+                return Err(nothing_to_revise(&state).about(path));
+            }
             let read = |printed: &str| {
-                let revision: Revision = typed(object(printed, &["edits"])?)?;
+                let revision =
+                    Revision { is_preview: options.is_preview, ..typed(object(printed, &["edits"])?)? };
                 revision.apply(&mut document.clone()).map(|()| revision)
             };
             session
@@ -63,6 +78,33 @@ pub fn revise(session: &Session<'_>, path: &str) -> Result<Report> {
                 .map_err(|error| error.about(format!("{path} is unchanged")))?
         }
     };
+    let (previews, overtaken): (Vec<_>, Vec<_>) =
+        saved.overtaken.into_iter().partition(|old| old.result.is_preview);
+    let asked = guidance.map(|text| format!("Asked for:\n\n{}\n\n", quoted(&text))).unwrap_or_default();
+    let apply = |draft: &mut Draft<'_>| {
+        let document = &mut draft.discussion.document;
+        let from = document.revision.clone();
+        done.result.apply(document).map_err(|error| {
+            error.about(format!("{path} was edited meanwhile")).hint("Run `git discuss revise` again.")
+        })?;
+        let body = format!("{asked}{}", done.result.account(&objections));
+        let entry = Entry { revision: from, ..done.entry.clone() }.with_body(&body);
+        let event = Event::Revised { to: document.revision.clone() };
+        draft.append(entry.with_event(event))
+    };
+    if options.is_preview {
+        let mut draft = Draft::unwritten(session.store, discussion.clone())?;
+        if !document.holds(&done.entry) {
+            apply(&mut draft)?;
+        }
+        let diff = unified(document.proposal(), draft.discussion.document.proposal());
+        let mut report = Report::of(Written { draft, commit: None }).after_calls(Vec::new(), done.notes);
+        report.notes.push(
+            "Nothing was written. Without --dry-run, these edits are applied with no new call.".to_owned(),
+        );
+        return Ok(Report { draft: true, diff: Some(diff), next: None, ..report });
+    }
+    previews.iter().for_each(|old| session.journal(&discussion).discard(&old.entry));
     if !document.holds(&done.entry) {
         // The author's own edits get a commit of their own first.
         session.write(path, |draft| {
@@ -76,19 +118,18 @@ pub fn revise(session: &Session<'_>, path: &str) -> Result<Report> {
         }
         refuse_settled(&draft.discussion.state())
             .map_err(|error| error.about(format!("{path} is unchanged")))?;
-        saved.overtaken.iter().try_for_each(|old| draft.append(unapplied(old, &objections)))?;
-        let document = &mut draft.discussion.document;
-        let from = document.revision.clone();
-        done.result.apply(document).map_err(|error| {
-            error.about(format!("{path} was edited meanwhile")).hint("Run `git discuss revise` again.")
-        })?;
-        let entry =
-            Entry { revision: from, ..done.entry.clone() }.with_body(&done.result.account(&objections));
-        let event = Event::Revised { to: document.revision.clone() };
-        draft.append(entry.with_event(event))
+        overtaken.iter().try_for_each(|old| draft.append(unapplied(old, &objections)))?;
+        apply(draft)
     })?;
     report.notes = done.notes;
     Ok(report)
+}
+
+fn task(objections: &[Objection], guidance: Option<&str>) -> String {
+    let listed: String =
+        objections.iter().map(|objection| format!("\n- {}: {}", objection.id, objection.text)).collect();
+    let guidance = guidance.map(|text| format!("\nThe author's guidance, which comes first:\n{text}"));
+    format!("{TASK}\nThe objections:{listed}{}", guidance.unwrap_or_default())
 }
 
 /// Records edits that were paid for, but written for an earlier text or thread.
@@ -98,43 +139,16 @@ fn unapplied(old: &Done<Revision>, objections: &[Objection]) -> Entry {
     old.entry.clone().with_body(&body).with_event(Event::Revised { to: old.entry.revision.clone() })
 }
 
-fn check_revisable(state: &State<'_>, document: &Document, objections: &[Objection]) -> Result<()> {
+fn check_revisable(state: &State<'_>, document: &Document) -> Result<()> {
     if !document.settings.range.is_empty() {
         return Err(Error::new("the editor changes proposals, not code")
             .hint("Commit the fixes, then run `git discuss review` again."));
     }
-    refuse_settled(state)?;
-    if objections.is_empty() {
-        return Err(Error::new(
-            "no concern is open and nobody has asked for changes, so there is nothing to revise",
-        )
-        .hint("Raise one: git discuss comment -m 'CONCERN: …'"));
-    }
-    Ok(())
+    refuse_settled(state)
 }
 
 fn refuse_settled(state: &State<'_>) -> Result<()> {
     if state.is_over() { Err(needs_reopening(state)) } else { Ok(()) }
-}
-
-fn objections(state: &State<'_>) -> Vec<Objection> {
-    let concerns = state
-        .concerns
-        .open()
-        .map(|concern| Objection { id: concern.id.clone(), text: concern.text.to_owned() });
-    let has_concern = |vote: &Standing<'_>| {
-        state.concerns.open().any(|concern| concern.entry.author.voter() == vote.entry.author.voter())
-    };
-    let against = state
-        .standings()
-        .into_iter()
-        .filter(|vote| vote.counts() && vote.vote != Vote::Ready && !has_concern(vote));
-    concerns
-        .chain(against.map(|vote| Objection {
-            id: alias(&vote.entry.author.name).to_owned(),
-            text: one_line(&vote.entry.body, 1000),
-        }))
-        .collect()
 }
 
 fn schema() -> Value {

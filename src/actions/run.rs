@@ -4,7 +4,7 @@ use super::advance::advance;
 use super::calls::TurnOptions;
 use super::progress::Progress;
 use super::report::Report;
-use super::revise::revise;
+use super::revise::{ReviseOptions, revise};
 use super::session::Session;
 use super::turn;
 use crate::document::Author;
@@ -30,7 +30,7 @@ pub fn run(session: &Session<'_>, path: &str, may_revise: bool) -> Result<Report
             Move::Rebut(names) => {
                 turn::take(session, path, &TurnOptions { names, message: None, is_rebuttal: true })?
             }
-            Move::Revise => revise(session, path)?,
+            Move::Revise => revise(session, path, &ReviseOptions::default())?,
             Move::Advance => session.write(path, |draft| {
                 let state = draft.discussion.state();
                 let entry = advance(&state, state.entry_by(Author::tool()))?;

@@ -52,7 +52,7 @@ impl<'s> Runner<'s> {
             Command::Draft { topic, setup } => draft::review(session, topic, setup),
             Command::Turn(options) => turn::take(session, &path()?, options),
             Command::Run { may_revise } => run::run(session, &path()?, *may_revise),
-            Command::Revise => revise::revise(session, &path()?),
+            Command::Revise(options) => revise::revise(session, &path()?, options),
             Command::Debate(options) => match (target, &options.question) {
                 (Target::Typed(None), Some(question)) => debate::start_about(session, question, options),
                 _ => debate::start(session, &path()?, options),

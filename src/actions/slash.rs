@@ -3,15 +3,19 @@
 use super::act::Action;
 use super::calls::TurnOptions;
 use super::command::Command;
+use super::comment::Comment;
 use super::debate::DebateOptions;
 use super::plan::Setup;
+use super::revise::ReviseOptions;
 use super::subject::Topic;
+use crate::document::Settlement;
 use crate::error::{Error, Result};
 use crate::rules::next::Step;
 use crate::rules::template::CLOSED_STATUSES;
+use crate::text::is_short_id;
 
 /// Each command as it is typed, and what it does.
-pub const USAGE: [(&str, &str); 15] = [
+pub const USAGE: [(&str, &str); 16] = [
     ("/open FILE|QUESTION [@name…]", "Start a discussion and take its first turn"),
     ("/turn [@name…] [TEXT]", "Take a turn, after your comment"),
     ("/run", "Take turns until a person is needed"),
@@ -20,8 +24,9 @@ pub const USAGE: [(&str, &str); 15] = [
     ("/stop", "End the debate"),
     ("/consensus", "Sum up agreements and disagreements"),
     ("/vote ready|changes|reject [TEXT]", "Vote"),
-    ("/revise", "Have the editor meet the open concerns"),
-    ("/resolve ID [REASON]", "Close a concern"),
+    ("/comment [--on ID] [--line N] [--concern] TEXT", "Answer a concern, or raise one"),
+    ("/revise [ID…] [GUIDANCE]", "Have the editor meet the open concerns"),
+    ("/resolve ID… [--as wrong|accepted] [REASON]", "Settle concerns"),
     ("/overrule @name REASON", "Set a voter aside"),
     ("/reaffirm REASON", "Call the last edit editorial"),
     ("/advance", "Leave a phase that has no vote"),
@@ -74,8 +79,9 @@ pub fn parse(text: &str) -> Option<Result<Command>> {
             .trim_end_matches([',', ':', '.', '!'])
             .parse()
             .ok()
-            .map(|vote| act(Action::Comment(Some(vote)), after_word)),
-        "resolve" => optional(word).map(|id| act(Action::Resolve(id), after_word)),
+            .map(|vote| act(Action::Comment(Comment::voting(vote)), after_word)),
+        "comment" => comment(rest).map(|(comment, text)| act(Action::Comment(comment), text)),
+        "resolve" => resolve(rest).map(|(action, reason)| act(action, reason)),
         "overrule" => optional(after_word).map(|reason| act(Action::Overrule(word.to_owned()), &reason)),
         "reaffirm" => optional(rest).map(|reason| act(Action::Reaffirm, &reason)),
         "close" => {
@@ -89,13 +95,65 @@ pub fn parse(text: &str) -> Option<Result<Command>> {
         "next" => Some(Command::Next),
         "stop" => Some(Command::Stop),
         "consensus" => Some(Command::Consensus),
-        "revise" => Some(Command::Revise),
+        "revise" => {
+            let (ids, guidance) = leading_ids(rest);
+            let guidance = optional(guidance.strip_prefix("-m ").unwrap_or(guidance));
+            Some(Command::Revise(ReviseOptions { ids, guidance, is_preview: false }))
+        }
         "run" => Some(Command::Run { may_revise: false }),
         _ => Some(act(Action::Advance, rest)),
     };
     Some(
         command.ok_or_else(|| Error::new(format!("/{verb} is not complete")).hint(format!("Write: {usage}"))),
     )
+}
+
+fn comment(mut text: &str) -> Option<(Comment, &str)> {
+    let mut comment = Comment::default();
+    loop {
+        let (flag, rest) = first_word(text);
+        let (value, after_value) = first_word(rest);
+        (comment, text) = match flag {
+            "--on" => (Comment { on: Some(value.to_owned()), ..comment }, after_value),
+            "--line" => (Comment { line: Some(value.parse().ok()?), ..comment }, after_value),
+            "--concern" => (Comment { is_concern: true, ..comment }, rest),
+            "--quote" => {
+                let (quote, rest) = rest.strip_prefix('"')?.split_once('"')?;
+                (Comment { quote: Some(quote.to_owned()), ..comment }, rest.trim_start())
+            }
+            _ => return (!text.is_empty()).then_some((comment, text)),
+        };
+    }
+}
+
+fn resolve(text: &str) -> Option<(Action, &str)> {
+    let (first, rest) = first_word(text);
+    let (more, rest) = leading_ids(rest);
+    let ids = [vec![first.to_owned()], more].concat();
+    let (settlement, reason) = match first_word(rest) {
+        ("--as", rest) => (first_word(rest).0.parse().ok()?, first_word(rest).1),
+        _ => (Settlement::Fixed, rest),
+    };
+    (!first.is_empty()).then_some((Action::Resolve(ids, settlement), reason))
+}
+
+/// The concerns' ids that start a text, and the rest. An id can spell a word, such as "cached", so
+/// one without a digit counts only where a flag or nothing follows the ids.
+fn leading_ids(text: &str) -> (Vec<String>, &str) {
+    let take = |is_id: fn(&str) -> bool| {
+        let (mut ids, mut rest) = (Vec::new(), text);
+        while let (word, more) = first_word(rest)
+            && is_id(word.trim_end_matches(','))
+        {
+            ids.push(word.trim_end_matches(',').to_owned());
+            rest = more;
+        }
+        (ids, rest)
+    };
+    match take(is_short_id) {
+        (ids, rest) if matches!(first_word(rest).0, "" | "-m" | "--as") => (ids, rest),
+        _ => take(|word| is_short_id(word) && word.contains(|c: char| c.is_ascii_digit())),
+    }
 }
 
 /// The slash command that does what this command of the CLI does.

@@ -50,8 +50,11 @@ pub fn call_alone(
         ("comment".to_owned(), reply.body.into()),
         ("vote".to_owned(), reply.vote.map(Vote::word).into()),
     ]);
+    fields.extend(
+        (!reply.concerns.is_empty()).then(|| ("concerns".to_owned(), serde_json::json!(reply.concerns))),
+    );
     match resolves.and_then(|entry| entry.event) {
-        Some(Event::Resolved { concerns }) => fields.insert("resolved".to_owned(), concerns.into()),
+        Some(Event::Resolved { concerns, .. }) => fields.insert("resolved".to_owned(), concerns.into()),
         _ => reply.event.and_then(|_| fields.insert("sentinel".to_owned(), PASS.into())),
     };
     Ok(StagedReply {
@@ -74,6 +77,9 @@ pub fn append_to(store: &Store, path: &str, markdown: String, replies: Vec<Stage
     );
     names.retain(|name| name != ALL);
     let mut calls = discussion.calls(&state, &names, &store.catalog);
+    let snapshot = store
+        .repo
+        .snapshot(discussion.range.as_ref().map(|range| range.head).or(store.repo.commit_id("HEAD").ok()))?;
     let turn = state.log.turn() + 1;
     let mut entries = Vec::new();
     for staged in replies {
@@ -101,8 +107,16 @@ pub fn append_to(store: &Store, path: &str, markdown: String, replies: Vec<Stage
             turn: Some(turn),
             ..blank
         };
-        let said = Reply::of(staged.reply.into())
-            .and_then(|reply| pending_reply(&state, blank, reply, store.catalog.votes(&name) != Some(false)));
+        let said = Reply::of(staged.reply.into()).and_then(|reply| {
+            pending_reply(
+                &discussion,
+                &state,
+                &snapshot,
+                blank,
+                reply,
+                store.catalog.votes(&name) != Some(false),
+            )
+        });
         entries.extend(said.map_err(|error| error.about(format!("the response of {name}")))?.entries());
     }
     drop(state);

@@ -6,9 +6,8 @@ use crate::document::Settings;
 use crate::error::{Error, Result};
 use crate::repo::range::ends_of;
 use crate::repo::{DISCUSSIONS, Repo, is_markdown};
-use crate::store::review::files_section;
+use crate::store::review::first_text;
 use crate::store::{Discussion, Store};
-use crate::text::safe::escape_markdown;
 use crate::text::{self, one_line, slug, yaml};
 
 const NOT_MARKDOWN: &str = "`git discuss new FOLDER/` adopts a folder's documents. To discuss code, \
@@ -131,18 +130,7 @@ pub fn new_proposal(store: &Store, subject: &Subject, title: &str, settings: &Se
                 return Err(Error::new(format!("{range} has no changes to review"))
                     .hint("Commit them on a branch, or name a range such as HEAD~3..HEAD."));
             }
-            let subjects: String = store
-                .repo
-                .subjects(&commits)?
-                .iter()
-                .take(100)
-                .map(|line| format!("\n- {}", escape_markdown(&one_line(line, 200))))
-                .collect();
-            format!(
-                "The changes of {}. When the review began, their commits were:\n{subjects}\n\n{}",
-                escape_markdown(range),
-                files_section(&commits)
-            )
+            first_text(range, &commits, &store.repo.subjects(&commits)?)
         }
         _ => template.skeleton.clone(),
     };
@@ -151,7 +139,13 @@ pub fn new_proposal(store: &Store, subject: &Subject, title: &str, settings: &Se
         .as_ref()
         .map(|key| format!("{key}: {}\n", yaml::scalar(&template.status_open)))
         .unwrap_or_default();
-    let heading = if body.starts_with("# ") { String::new() } else { format!("# {title}\n\n") };
-    Ok(format!("---\ntitle: {}\n{status}---\n\n{heading}{body}", yaml::scalar(title)).trim_end().to_owned()
-        + "\n")
+    // A branch's name is no markdown, so a review has its title in the front matter alone.
+    let has_heading = !body.starts_with("# ") && !matches!(subject, Subject::Range(_));
+    // A linter takes the key and a heading for two titles.
+    let (key, heading) = if has_heading {
+        (String::new(), format!("# {title}\n\n"))
+    } else {
+        (format!("title: {}\n", yaml::scalar(title)), String::new())
+    };
+    Ok(format!("---\n{key}{status}---\n\n{heading}{body}").trim_end().to_owned() + "\n")
 }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::catalog::aliases::reveal_vendors;
 use crate::error::Result;
-use crate::panel::reply::{object, object_schema, typed};
+use crate::panel::json::{object, object_schema, typed};
 use crate::text::one_line;
 use crate::text::safe::{escape_markdown, unescape_markdown};
 

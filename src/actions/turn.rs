@@ -4,6 +4,7 @@ use super::calls::{self, TurnOptions};
 use super::reopen::how_to_reopen;
 use super::report::Report;
 use super::session::Session;
+use crate::document::Entry;
 use crate::document::record::Standing;
 use crate::error::Result;
 use crate::panel::{Briefing, Replies};
@@ -17,12 +18,16 @@ pub fn take(session: &Session<'_>, path: &str, options: &TurnOptions) -> Result<
     // 2. Route the mentions, and find who else is due.
     let due = calls::route(session, &discussion, options)?;
 
-    // 3. Call them in parallel.
-    let replies = call(session, &discussion, due, options)?;
+    // 3. Call them in parallel, and have the concerns that repeat each other grouped.
+    let mut replies = call(session, &discussion, due, options)?;
+    let grouping = group(session, path, &mut replies)?;
     let is_idle = replies.answered.is_empty() && replies.failures.is_empty();
 
     // 4. Append their replies. 5. Count. 6. Promote. 7. Commit. Every write ends in the last three.
-    let mut report = session.write(path, |draft| draft.append_replies(&replies.answered))?;
+    let mut report = session.write(path, |draft| {
+        draft.append_replies(&replies.answered)?;
+        grouping.clone().map_or(Ok(()), |event| draft.append(event))
+    })?;
 
     report = report.after_calls(replies.failures, replies.notes);
     report.notes.extend(is_idle.then(|| why_idle(&report)));
@@ -66,6 +71,34 @@ fn call(
     replies.answered.splice(0..0, saved);
     replies.answered.sort_by_key(|pending| order.iter().position(|name| *name == pending.reply.author.name));
     Ok(replies)
+}
+
+/// If that fails, the concerns are shown as they came.
+fn group(session: &Session<'_>, path: &str, replies: &mut Replies) -> Result<Option<Entry>> {
+    let raising: Vec<&Entry> = replies
+        .answered
+        .iter()
+        .map(|pending| &pending.reply)
+        .filter(|reply| reply.model.is_some() && !reply.concerns.is_empty())
+        .collect();
+    if raising.is_empty() {
+        return Ok(None);
+    }
+    let mut draft = session.writer.draft(path)?;
+    // After a refused commit, the file has the replies and their grouping.
+    if raising.iter().all(|reply| draft.discussion.document.holds(reply)) {
+        return Ok(None);
+    }
+    draft.append_replies(&replies.answered)?;
+    match session.panel.group(&draft.discussion, &raising) {
+        Err(error) if !error.is_interrupted() => {
+            replies
+                .notes
+                .push(format!("The concerns are not grouped, as the moderator failed: {}", error.message));
+            Ok(None)
+        }
+        grouped => grouped,
+    }
 }
 
 pub(super) fn why_idle(report: &Report) -> String {

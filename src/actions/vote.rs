@@ -1,6 +1,6 @@
 //! A vote that was cast elsewhere, such as a pull request's review.
 
-use super::comment;
+use super::comment::Comment;
 use super::report::Report;
 use super::session::Session;
 use crate::document::{Entry, Id, Vote};
@@ -21,7 +21,8 @@ pub fn vote_on(session: &Session<'_>, path: &str, seen: &SeenVote) -> Result<Rep
         if seen.revision == draft.discussion.document.revision {
             draft.lapse()?;
         }
-        let entry = comment::entry(&draft.discussion.state(), draft.caller()?, &seen.text, Some(seen.vote))?;
+        let entry =
+            Comment::voting(seen.vote).entry(&draft.discussion.state(), draft.caller()?, &seen.text)?;
         draft.append(Entry { id: seen.id, revision: seen.revision.clone(), ..entry })
     })
 }

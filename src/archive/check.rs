@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::scan::Archive;
-use crate::document::{Document, short_revision};
+use crate::document::{Document, Entry, short_revision};
 use crate::error::{Error, Result};
 use crate::repo::is_markdown;
 use crate::rules::count::count;
@@ -17,6 +17,21 @@ pub struct Findings {
     pub checked: usize,
     /// Each starts with its file's path.
     pub problems: Vec<String>,
+}
+
+struct Examined<'a> {
+    path: String,
+    /// Its path in the base.
+    base: Option<&'a str>,
+    found: Vec<String>,
+    /// A review that has the required status, unless its merge shows otherwise.
+    may_be_merged: bool,
+}
+
+impl Examined<'_> {
+    fn problems(&self) -> impl Iterator<Item = String> {
+        self.found.iter().map(|problem| format!("{}: {problem}", self.path))
+    }
 }
 
 /// What is wrong with one discussion.
@@ -82,18 +97,14 @@ impl Archive<'_> {
                 .or_else(renamed);
             let mut found = problems(&discussion, required);
             found.extend(base.into_iter().flat_map(|(_, old)| changed_entries(old, source)));
-            Some((
-                base.map(|(path, _)| path),
-                found
-                    .into_iter()
-                    .map(|problem| format!("{}: {problem}", discussion.path))
-                    .collect::<Vec<_>>(),
-            ))
+            let is_review = !discussion.document.settings.range.is_empty();
+            let may_be_merged = required.is_some() && is_review && found.is_empty();
+            Some(Examined { path: discussion.path, base: base.map(|(path, _)| path), found, may_be_merged })
         };
         let (mut results, mut broken) = (Vec::new(), Vec::new());
         if paths.is_empty() {
             let found = self.scan(|_| true, examine)?;
-            let continued = found.items.iter().filter_map(|(base, _)| *base);
+            let continued = found.items.iter().filter_map(|examined| examined.base);
             let continued: HashSet<&str> =
                 continued.chain(found.broken.iter().map(|file| &*file.path)).collect();
             let lost =
@@ -111,12 +122,13 @@ impl Archive<'_> {
                 Err(error) => broken.push(error),
             }
         }
+        for Examined { path, found, .. } in results.iter_mut().filter(|examined| examined.may_be_merged) {
+            let hint = "Review what was added: `git discuss review BASE..HEAD` takes any range.";
+            found.extend(self.merged_otherwise(path)?.map(|problem| format!("{problem} {hint}")));
+        }
         let checked = results.len() + broken.len();
-        let mut problems: Vec<String> = broken
-            .iter()
-            .map(Error::to_string)
-            .chain(results.into_iter().flat_map(|(_, problems)| problems))
-            .collect();
+        let mut problems: Vec<String> =
+            broken.iter().map(Error::to_string).chain(results.iter().flat_map(Examined::problems)).collect();
         problems.extend(
             required
                 .filter(|_| checked == 0)
@@ -147,19 +159,14 @@ impl Archive<'_> {
 
 /// Compares the entries as they are written, before `.mailmap` has its say.
 fn changed_entries(base: &Document, source: &str) -> Vec<String> {
-    let entries = Document::parse(source).map(|document| document.entries).unwrap_or_default();
-    let now: HashMap<u128, _> = entries.iter().map(|entry| (entry.id.nonce(), entry)).collect();
-    let changed = base.entries.iter().filter_map(|old| {
-        let fate = match now.get(&old.id.nonce()) {
-            None => "is gone",
-            Some(new) if !old.is_unchanged_in(new) => "was changed",
-            Some(_) => return None,
-        };
-        Some(format!(
+    let departures =
+        Document::parse(source).map(|now| now.departures_from(&base.entries)).unwrap_or_default();
+    let problem = |(old, fate): (&Entry, &str)| {
+        format!(
             "the base's entry {} ({}) {fate}. Restore it: the thread is only ever appended to.",
             old.id,
             old.headline()
-        ))
-    });
-    changed.collect()
+        )
+    };
+    departures.into_iter().map(problem).collect()
 }

@@ -5,6 +5,7 @@ use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::repo::is_markdown;
 use crate::rules::State;
+use crate::store::Discussion;
 use crate::text;
 
 impl Archive<'_> {
@@ -12,6 +13,23 @@ impl Archive<'_> {
     /// or, with nothing typed, the only undecided one.
     pub fn find(&self, typed: Option<&str>) -> Result<String> {
         self.find_where(typed, |state| !state.is_over())
+    }
+
+    /// As [`Self::find`], but with nothing typed, the discussion that has this concern.
+    pub fn find_with(&self, typed: Option<&str>, concern: Option<&String>) -> Result<String> {
+        match (typed, concern) {
+            (None, Some(id)) => self.holding(id).map_or_else(|| self.find(None), Ok),
+            _ => self.find(typed),
+        }
+    }
+
+    /// The one discussion that has this concern.
+    pub fn holding(&self, id: &str) -> Option<String> {
+        let holds = |discussion: Discussion, _: &str| {
+            discussion.state().concerns.named(id).is_ok().then(|| discussion.path.clone())
+        };
+        let mut found = self.scan(|_| true, holds).ok()?.items;
+        found.pop().filter(|_| found.is_empty())
     }
 
     /// As [`Self::find`], with another test of which discussion is meant when none is typed.

@@ -125,6 +125,7 @@ impl Archive<'_> {
             if let Some(change) = change {
                 let old = change
                     .old
+                    .regular()
                     .map(|blob| self.repo.blob_text(blob))
                     .transpose()?
                     .flatten()

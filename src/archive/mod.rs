@@ -2,6 +2,8 @@
 
 pub mod check;
 pub mod citations;
+pub mod concern_detail;
+pub mod concerns;
 mod decision;
 mod files;
 pub mod find;
@@ -9,6 +11,7 @@ pub mod history;
 pub mod in_force;
 mod list;
 mod log;
+mod merged;
 mod relevance;
 mod scan;
 pub mod scope;

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::list::Listing;
 use super::scan::{Archive, Found};
-use crate::document::front::Front;
-use crate::document::settings::KEY;
+use crate::document::front::{Front, KEY};
+use crate::document::is_bookkeeping;
 use crate::error::{Context, Error, Result};
 use crate::store::Discussion;
 use crate::text::{lines, one_line};
@@ -67,8 +67,11 @@ impl Archive<'_> {
 }
 
 fn pattern(phrase: &str) -> Result<regex::Regex> {
-    // A body may hold `<` as a reference, and a line may wrap at any space.
-    let pattern = regex::escape(phrase).replace(' ', r"[\s>]+").replace('<', "(?:<|&lt;)");
+    // A body may hold `<` or `{` as a reference, and a line may wrap at any space.
+    let pattern = regex::escape(phrase)
+        .replace(' ', r"[\s>]+")
+        .replace('<', "(?:<|&lt;)")
+        .replace(r"\{", r"(?:\{\x{2060}?|&#123;)");
     regex::RegexBuilder::new(&pattern).case_insensitive(true).build().context("the search text")
 }
 
@@ -82,9 +85,7 @@ fn matching_lines(source: &str, starts: impl Iterator<Item = usize>) -> impl Ite
         }
         let (line, text) = numbered.find(|(_, text)| at < text.next)?;
         done = text.next;
-        let is_ours = ["<!-- entry ", "<!-- discussion ", "<!-- outcome "]
-            .iter()
-            .any(|ours| text.text.starts_with(ours));
-        (!is_ours).then(|| Match { line, text: one_line(text.text.trim_start_matches('>'), 200) })
+        (!is_bookkeeping(text.text))
+            .then(|| Match { line, text: one_line(text.text.trim_start_matches('>'), 200) })
     })
 }

@@ -1,11 +1,13 @@
 //! Where one discussion stands, as `status` and `stage parse` report it.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
+use super::concerns::{ConcernStatus, Places, ProblemStatus};
 use super::scan::Archive;
-use crate::document::{Author, Document, Entry, Settings, Spend, Vote};
+use crate::document::{Author, Document, Entry, Id, Settings, Spend, Vote, labels};
 use crate::error::Result;
-use crate::rules::concerns::labelled_lines;
 use crate::rules::count::{Consensus, Count, Tally, count};
 use crate::rules::debate::DebateState;
 use crate::rules::next::{Step, next_step};
@@ -23,6 +25,14 @@ pub struct Status {
     pub entries: usize,
     pub votes: Vec<CastVote>,
     pub concerns: Vec<ConcernStatus>,
+    /// The open concerns, each problem once, the worst first.
+    #[serde(skip)]
+    pub problems: Vec<ProblemStatus>,
+    /// The line of each comment that is about a passage.
+    #[serde(skip)]
+    lines: HashMap<Id, usize>,
+    /// The changed or linked files that a reviewer could not be sent.
+    pub unread: Vec<String>,
     pub questions: Vec<Note>,
     pub todos: Vec<Note>,
     pub decisions: Vec<Note>,
@@ -49,15 +59,31 @@ pub struct StatusWithLog<'a> {
     #[serde(flatten)]
     status: &'a Status,
     /// Comments and bare votes.
-    comments: Vec<&'a Entry>,
+    comments: Vec<PlacedComment<'a>>,
     /// Passes and events: the rest of the log.
     events: Vec<&'a Entry>,
 }
 
+#[derive(Debug, Clone, Serialize)]
+struct PlacedComment<'a> {
+    #[serde(flatten)]
+    entry: &'a Entry,
+    /// Where the entry has no passage of its own: null, or that of the concern that the caller raised.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    quote: Option<Option<&'a str>>,
+    line: Option<usize>,
+}
+
 impl Status {
     pub fn with_log<'a>(&'a self, discussion: &'a Discussion) -> StatusWithLog<'a> {
-        let (comments, events) = discussion.document.entries.iter().partition(|entry| entry.is_comment());
-        StatusWithLog { status: self, comments, events }
+        let (comments, events): (Vec<_>, _) =
+            discussion.document.entries.iter().partition(|entry| entry.is_comment());
+        let placed = |entry: &'a Entry| PlacedComment {
+            entry,
+            quote: entry.passage.is_none().then(|| entry.subject().map(|passage| &*passage.quote)),
+            line: self.lines.get(&entry.id).copied(),
+        };
+        StatusWithLog { status: self, comments: comments.into_iter().map(placed).collect(), events }
     }
 }
 
@@ -90,15 +116,6 @@ pub struct CastVote {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct ConcernStatus {
-    pub id: String,
-    #[serde(flatten)]
-    pub author: Author,
-    pub text: String,
-    pub open: bool,
-}
-
-#[derive(Debug, Clone, Serialize)]
 pub struct Note {
     pub author: String,
     pub text: String,
@@ -121,32 +138,18 @@ impl DebateStatus {
     }
 }
 
-impl ConcernStatus {
-    pub fn all(state: &State<'_>) -> impl Iterator<Item = Self> {
-        let all = state.concerns.all().iter();
-        all.map(|concern| Self {
-            id: concern.id.clone(),
-            author: concern.entry.author.clone(),
-            text: concern.text.to_owned(),
-            open: concern.is_open(),
-        })
-    }
-}
-
 impl Archive<'_> {
     pub fn status(&self, discussion: &Discussion) -> Status {
-        let (document, state) = (&discussion.document, discussion.state());
+        let document = &discussion.document;
+        let state = discussion.state();
+        let places = Places::new(self.repo, discussion);
         let count = count(&state);
         let waiting = discussion.calls(&state, &[], self.catalog);
         let notes = |label: &'static str| {
-            let lines = document
-                .entries
-                .iter()
-                .filter(|entry| entry.is_comment())
-                .flat_map(|entry| labelled_lines(&entry.body, label).map(move |text| (entry, text)));
-            lines
-                .map(|(entry, text)| Note { author: entry.author.name.clone(), text: text.to_owned() })
-                .collect()
+            let lines = document.entries.iter().filter(|entry| entry.is_comment()).flat_map(|entry| {
+                labels::find(&entry.body, label).into_iter().map(move |line| (entry, line.text))
+            });
+            lines.map(|(entry, text)| Note { author: entry.author.name.clone(), text }).collect()
         };
         let cast = |vote: Standing<'_>| CastVote {
             author: vote.entry.author.clone(),
@@ -165,7 +168,14 @@ impl Archive<'_> {
                 revision: document.revision.clone(),
             },
             votes: state.standings().into_iter().map(cast).collect(),
-            concerns: ConcernStatus::all(&state).collect(),
+            concerns: state.concerns.all().iter().map(|concern| places.concern(&state, concern)).collect(),
+            problems: places.open_problems(&state),
+            lines: document
+                .entries
+                .iter()
+                .filter_map(|entry| Some((entry.id, places.lines(entry.subject()?)?.start)))
+                .collect(),
+            unread: state.unread(),
             questions: notes("Q"),
             todos: notes("TODO"),
             decisions: notes("DECISION"),

@@ -23,6 +23,8 @@ pub struct Reason {
     pub decision: Decision,
     /// How it covers a file, or [`BY_WORDS`].
     pub via: &'static str,
+    /// Says so where a review was merged with other code than it read.
+    pub merged_otherwise: Option<String>,
 }
 
 impl Archive<'_> {
@@ -63,11 +65,14 @@ impl Archive<'_> {
             }
             None => (usize::MAX, false, Reverse(None)),
         });
-        let reason = |(cover, decision): (Option<Cover>, Decision)| Reason {
-            decision,
-            via: cover.map_or(BY_WORDS, |cover| cover.via),
+        let reason = |(cover, mut decision): (Option<Cover>, Decision)| {
+            let via = cover.map_or(BY_WORDS, |cover| cover.via);
+            let merged_otherwise =
+                if via == "diff" { self.merged_otherwise(&decision.listing.path)? } else { None };
+            decision.listing.outdated |= merged_otherwise.is_some();
+            Ok(Reason { decision, via, merged_otherwise })
         };
-        let items = found.items.into_iter().map(reason).collect();
+        let items = found.items.into_iter().map(reason).collect::<Result<_>>()?;
         Ok(Found { items, broken: [ranked.broken, found.broken].concat() })
     }
 }

@@ -115,7 +115,7 @@ fn allow(command: Command, comment: &Comment, proposer: Option<i64>) -> Result<C
             Err(someone_else("end a discussion without a vote"))
         }
         // Without a reason, only one's own concern can be resolved.
-        Command::Act(Action::Resolve(_), reason) if by_proposer && !reason.is_empty() => {
+        Command::Act(Action::Resolve(..), reason) if by_proposer && !reason.is_empty() => {
             Err(someone_else("resolve another's concern"))
         }
         _ => Ok(command),

@@ -14,7 +14,7 @@ use super::record::{Record, Thread};
 use super::steps::{Steps, person};
 use super::trust::{Ledger, Trusted};
 use crate::actions::slash::in_slash_words;
-use crate::actions::{Action, Command, Listener, Runner};
+use crate::actions::{Action, Command, Comment, Listener, Runner};
 use crate::catalog::Catalog;
 use crate::document::merge::merge;
 use crate::document::{Document, Vote};
@@ -202,7 +202,7 @@ impl Attempt<'_> {
     /// Marks a command as dealt with. One that fits any of the discussions is not an error.
     fn note(&self, record: &mut Record, posted: &PostedCommand, results: Vec<Result<String>>) {
         let user = &posted.comment.author;
-        if let Ok(Command::Act(Action::Comment(Some(vote)), _)) = &posted.command {
+        if let Ok(Command::Act(Action::Comment(Comment { vote: Some(vote), .. }), _)) = &posted.command {
             record
                 .approvals
                 .insert(user.id, if *vote == Vote::Ready { record.shown.clone() } else { BTreeSet::new() });

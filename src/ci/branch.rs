@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::config::Config;
 use crate::document::settings::FORMAT;
-use crate::document::{Document, Settings, revision_of};
+use crate::document::{Document, Entry, Settings, revision_of};
 use crate::error::{Error, Result};
 use crate::forge::Job;
 use crate::repo::range::Range;
@@ -147,14 +147,12 @@ impl<'a> Branch<'a> {
         Document::adopt(&text, Settings { format: FORMAT, thread, ..Document::preset(&text)? }).map(Some)
     }
 
-    /// The revision that someone read who looked at this commit.
-    pub fn revision(&self, commit: Oid, path: &str, is_code_review: bool) -> Option<String> {
+    /// The revision that someone read who looked at this commit. A code review gives its trusted entries.
+    pub fn revision(&self, commit: Oid, path: &str, review: Option<&[Entry]>) -> Option<String> {
         let document = self.document(commit, path).ok()??;
-        Some(if is_code_review {
-            review::revision_with(&document, &self.diff(commit).ok()?.fingerprint())
-        } else {
-            document.revision
-        })
+        let Some(entries) = review else { return Some(document.revision) };
+        let fingerprint = review::fingerprint(self.repo(), &self.diff(commit).ok()?, entries).ok()?;
+        Some(review::revision_with(&document, &fingerprint))
     }
 
     pub fn diff(&self, commit: Oid) -> Result<Range> {

@@ -41,6 +41,8 @@ pub struct Details {
     /// Each speaker's name, vote and latest words.
     pub voices: Vec<[String; 3]>,
     pub concerns: Vec<String>,
+    /// The files that a reviewer could not be sent.
+    pub unread: Vec<String>,
     /// The moderator's, unless the panel has spoken since.
     pub summary: Option<String>,
     pub failures: Vec<Failure>,
@@ -93,7 +95,7 @@ impl Verdict {
             let standing = standings.iter().find(|vote| vote.entry.author.voter() == entry.author.voter());
             let vote =
                 standing.map(|vote| vote_word(vote.vote, vote.stale, vote.overruled)).unwrap_or_default();
-            voices.push([entry.author.name.clone(), vote, entry.body.clone()]);
+            voices.push([entry.author.name.clone(), vote, entry.remark()]);
         }
         voices.reverse();
         let mut since_last_reply = document.entries.iter().rev().take_while(|entry| !entry.is_reply());
@@ -102,9 +104,19 @@ impl Verdict {
             voices,
             concerns: state
                 .concerns
-                .open()
-                .map(|open| format!("{} ({}): {}", open.id, open.entry.author.name, open.text))
+                .open_problems()
+                .iter()
+                .map(|open| {
+                    format!(
+                        "{} {} ({}): {}",
+                        open.lead.severity.title(),
+                        open.lead.id,
+                        open.names(),
+                        open.lead.text
+                    )
+                })
                 .collect(),
+            unread: state.unread(),
             summary: since_last_reply
                 .find(|entry| entry.event == Some(Event::Summary))
                 .map(|entry| entry.body.clone()),

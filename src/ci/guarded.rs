@@ -70,7 +70,8 @@ impl Guard<'_> {
             changes.push(Change::new(format!("moves {old} to {path}"), ""));
         }
         if self.unvoted.contains(path) {
-            let revision = self.branch.revision(commit, path, trusted.is_code_review()).unwrap_or_default();
+            let entries = trusted.is_code_review().then(|| Vec::from_iter(trusted.entries().into_values()));
+            let revision = self.branch.revision(commit, path, entries.as_deref()).unwrap_or_default();
             changes.push(Change::new(format!("changes {path}, which no vote decides"), &revision));
         }
         let wanted = &document.settings;

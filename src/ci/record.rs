@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::document::{Entry, Id};
-use crate::error::{Context, Result};
+use crate::document::{Entry, Id, read_entry};
+use crate::error::{Context, Error, Result};
 use crate::forge::{Forge, State, Status};
 use crate::repo::Oid;
 use crate::repo::scratch::Scratch;
@@ -56,20 +56,37 @@ pub struct Thread {
     pub withdrawn: BTreeSet<Id>,
 }
 
-/// An entry with its text in the file, which its own JSON leaves out.
+/// An entry, which the record holds as its text in the file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Kept {
-    entry: Entry,
+#[serde(into = "KeptText", try_from = "KeptText")]
+pub struct Kept(Entry);
+
+#[derive(Serialize, Deserialize)]
+struct KeptText {
     text: String,
+}
+
+impl From<Kept> for KeptText {
+    fn from(kept: Kept) -> Self {
+        Self { text: kept.0.raw }
+    }
+}
+
+impl TryFrom<KeptText> for Kept {
+    type Error = Error;
+
+    fn try_from(kept: KeptText) -> Result<Self> {
+        read_entry(&kept.text).map(Self)
+    }
 }
 
 impl Kept {
     pub fn of(entry: &Entry) -> Self {
-        Self { entry: Entry { raw: String::new(), ..entry.clone() }, text: entry.raw.clone() }
+        Self(entry.clone())
     }
 
     pub fn entry(&self) -> Entry {
-        Entry { raw: self.text.clone(), ..self.entry.clone() }
+        self.0.clone()
     }
 }
 

@@ -77,7 +77,7 @@ impl Steps<'_> {
                 Err(Error::new("the text has changed, and the comment may be about an earlier one")
                     .hint("Read it, and post the command again."))
             }
-            Command::Revise if !self.may_push => Err(Error::new("the job cannot push to this branch")
+            Command::Revise(_) if !self.may_push => Err(Error::new("the job cannot push to this branch")
                 .hint("Its author can run `git discuss revise`.")),
             _ => self.runner.run_as(person(&posted.comment.author, self.host), Target::Path(path), command),
         }
@@ -100,8 +100,8 @@ impl Steps<'_> {
             return Ok(false);
         }
         let commit = review.commit.as_deref().and_then(|commit| self.branch.scratch.find(commit));
-        let seen =
-            commit.and_then(|commit| self.branch.revision(commit, path, !document.settings.range.is_empty()));
+        let entries = (!document.settings.range.is_empty()).then_some(&document.entries[..]);
+        let seen = commit.and_then(|commit| self.branch.revision(commit, path, entries));
         // An approval needs a text that was seen. An objection stands in any case.
         let Some(revision) = seen.or((vote == Vote::Changes).then(|| document.revision.clone())) else {
             return Ok(false);
@@ -127,8 +127,9 @@ impl Steps<'_> {
 
 /// Whether it brings a merge nearer, so that its author must have seen the text.
 fn lets_pass(action: &Action) -> bool {
-    !matches!(
-        action,
-        Action::Comment(None | Some(Vote::Changes | Vote::Reject)) | Action::Advance | Action::Reopen
-    )
+    match action {
+        Action::Comment(comment) => comment.vote == Some(Vote::Ready),
+        Action::Advance | Action::Reopen => false,
+        _ => true,
+    }
 }

@@ -71,6 +71,7 @@ fn section(verdict: &Verdict, files_url: Option<&str>) -> Vec<String> {
         lines.push(format!("| {} |", voice.each_ref().map(|cell| for_comment(cell, WORDS)).join(" | ")));
     }
     lines.extend(list("Open concerns", details.concerns.iter()));
+    lines.extend(list("Not read by the reviewers", details.unread.iter()));
     let points =
         details.summary.iter().flat_map(|summary| summary.lines()).filter(|line| !line.trim().is_empty());
     let points: Vec<String> = points

@@ -3,8 +3,10 @@
 use std::io::Read;
 use std::path::PathBuf;
 
+use super::concerns;
 use super::flags::FileArg;
-use crate::actions::{Action, Command, Report, Runner, Target};
+use crate::actions::{Action, Command, Comment, Report, Runner, Target};
+use crate::archive::Archive;
 use crate::document::{MAX_BODY, Vote};
 use crate::error::{Context, Error, Result};
 use crate::repo::{Repo, read_text};
@@ -25,19 +27,40 @@ pub struct TextFlags {
     /// Write the text in git's editor
     #[arg(long, short, conflicts_with_all = ["message", "from_file"])]
     edit: bool,
+    /// Vote READY over open concerns without being asked
+    #[arg(long, short)]
+    yes: bool,
 }
 
 impl TextFlags {
-    /// Records the caller's comment, or vote, or both.
-    pub fn speak(&self, runner: &Runner<'_>, file: &FileArg, vote: Option<Vote>) -> Result<Report> {
+    /// Records the caller's comment, or vote, or both. With `may_ask`, a READY over open concerns is
+    /// confirmed first, where there is a terminal.
+    pub fn speak(
+        &self,
+        runner: &Runner<'_>,
+        file: &FileArg,
+        comment: Comment,
+        may_ask: bool,
+    ) -> Result<Report> {
         let store = runner.store;
-        let path = &file.find(store)?;
-        let say = |text: String| runner.run(Target::Path(path), &Command::Act(Action::Comment(vote), text));
+        let path = &Archive::of(store).find_with(file.file.as_deref(), comment.on.as_ref())?;
+        let vote = comment.vote;
+        if vote == Some(Vote::Ready) && may_ask && !self.yes {
+            concerns::confirm_ready(store, path)?;
+        }
+        let is_placed = comment != Comment { vote, is_concern: comment.is_concern, ..Comment::default() };
+        let action = Action::Comment(comment);
+        let say = |text: String| runner.run(Target::Path(path), &Command::Act(action.clone(), text));
         let kept = store.repo.state_dir().join(format!("COMMENT-{}.md", slug(path, 80)));
         let keep = |text: &str| {
             std::fs::create_dir_all(store.repo.state_dir())
                 .and_then(|()| std::fs::write(&kept, text))
                 .context(kept.display())
+        };
+        let earlier = || without_help(&read_text(&kept).unwrap_or_default());
+        let keep_too = |text: &str| match earlier() {
+            earlier if earlier.contains(text.trim()) => Ok(()),
+            earlier => keep(format!("{earlier}\n\n{text}\n").trim_start()),
         };
         let text = match &self.from_file {
             Some(file) if file.as_os_str() == "-" => {
@@ -49,13 +72,16 @@ impl TextFlags {
             None if self.edit || (self.message.is_empty() && vote.is_none()) => {
                 Writer::new(store, None).check_writable(path)?;
                 store.load(path)?;
-                keep(&format!("{}\n\n{HELP}\n", without_help(&read_text(&kept).unwrap_or_default())))?;
+                keep(&format!("{}\n\n{HELP}\n", earlier()))?;
                 edit(&store.repo, &kept)?
             }
+            // It may name a passage or a concern that is not there.
+            None if is_placed => self.message.join("\n\n"),
             None => return say(self.message.join("\n\n")),
         };
         let report = say(text.clone()).map_err(|error| match text.trim() {
             "" => error,
+            _ if !self.message.is_empty() && keep_too(&text).is_err() => error,
             _ => {
                 let hint = format!(
                     "{} Your text is kept in {}, and `git discuss comment` opens it again.",
@@ -65,7 +91,9 @@ impl TextFlags {
                 error.hint(hint.trim_start())
             }
         })?;
-        let _ = std::fs::remove_file(kept);
+        if self.message.is_empty() || earlier() == text.trim() {
+            let _ = std::fs::remove_file(&kept);
+        }
         Ok(report)
     }
 }

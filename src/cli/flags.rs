@@ -2,10 +2,11 @@
 
 use crate::actions::{Setup, Target};
 use crate::archive::Archive;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::panel::CallOptions;
 use crate::providers::ModelId;
 use crate::store::Store;
+use crate::text::is_short_id;
 
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct FileArg {
@@ -40,6 +41,23 @@ impl FileAndNames {
                 .hint(format!("A participant is written @{extra}, and text goes after -m."))),
             _ => Ok((FileArg { file: files.into_iter().next() }, names)),
         }
+    }
+}
+
+/// The discussion's path and the concerns' ids, out of `[FILE] [ID…]`. A first word that could be
+/// both is the file.
+pub fn file_and_ids<'w>(store: &Store, words: &'w [String]) -> Result<(String, &'w [String])> {
+    let archive = Archive::of(store);
+    let Some((first, rest)) = words.split_first() else { return Ok((archive.find(None)?, words)) };
+    match archive.find(Some(first)) {
+        Ok(path) => Ok((path, rest)),
+        Err(error) if error.kind != ErrorKind::NotFound || first.contains(['/', '.']) => Err(error),
+        Err(error) => match archive.holding(first) {
+            Some(path) => Ok((path, words)),
+            // The command then says which concerns there are.
+            None if is_short_id(first) => Ok((archive.find(None).map_err(|_| error)?, words)),
+            None => Err(error),
+        },
     }
 }
 

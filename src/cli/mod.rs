@@ -1,6 +1,8 @@
 //! The command line.
 
+mod ask;
 mod commands;
+mod concerns;
 mod dry_run;
 mod editor;
 mod exit;

@@ -105,10 +105,25 @@ impl Page {
         if laid_out.is_empty() { self.end() } else { self }
     }
 
+    /// Plain text, wrapped on a terminal. The first line goes on where the page is, which is at `indent`.
+    pub fn wrapped(&mut self, style: Style, text: &str, indent: usize) -> &mut Self {
+        let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(indent).max(20));
+        let options = textwrap::Options::new(room).word_splitter(textwrap::WordSplitter::NoHyphenation);
+        for (place, line) in textwrap::wrap(text, options).iter().enumerate() {
+            self.cell(PLAIN, "", if place == 0 { 0 } else { indent }).line(style, line);
+        }
+        self
+    }
+
     pub fn print(&self) -> Result<()> {
         #[cfg(windows)]
         let _ = anstream::AutoStream::always_ansi(std::io::stdout());
         print(&self.text)
+    }
+
+    /// Beside a question, which is no part of the command's result.
+    pub fn print_to_stderr(&self) {
+        let _ = std::io::stderr().write_all(self.text.as_bytes());
     }
 
     /// Through git's pager, where the output is a terminal.

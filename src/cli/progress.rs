@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
+use super::ask::{can_ask, confirm};
 use super::output::{DIM, Page};
 use super::{interrupt, render};
 use crate::actions::{Listener, Progress};
@@ -118,22 +119,13 @@ fn latest_words(signal: &Signal, reply: &Arriving) -> String {
     }
 }
 
-/// Asks on the terminal. Anything but yes is no.
-pub fn confirm(question: &str) -> bool {
-    eprint!("{} [y/N] ", one_line(question, 300));
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer).is_ok()
-        && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
-}
-
 /// Shows progress, asks before a download, and listens for Ctrl-C. `is_quiet` keeps stdout free.
 pub fn attend(repo: &Repo, is_quiet: bool) -> Result<(Listener, Arc<Live>)> {
     let live = Arc::new(Live::new((!is_quiet).then(|| Page::new(Some(repo)))));
     let shown = live.clone();
-    let can_ask = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
     let listener = Listener {
         progress: Arc::new(move |progress| shown.report(progress)),
-        consent: can_ask.then(|| Box::new(confirm) as Consent),
+        consent: can_ask().then(|| Box::new(confirm) as Consent),
         ..Listener::default()
     };
     interrupt::cancel_on_signal(listener.cancel.clone())?;

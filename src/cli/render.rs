@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use anstyle::Style;
 
+use super::concerns;
 use super::output::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
-use crate::actions::{Report, Response};
+use crate::actions::Report;
 use crate::archive::Listing;
-use crate::archive::status::ConcernStatus;
-use crate::document::{Entry, Event, Vote, short_revision};
+use crate::archive::concerns::ProblemStatus;
+use crate::archive::status::Next;
+use crate::document::{Entry, Event, Vote, in_full, short_revision};
 use crate::repo::Repo;
-use crate::rules::concerns::CONCERN;
-use crate::rules::outcome::Outcome;
+use crate::rules::outcome::{Outcome, not_read};
 use crate::text::{columns, one_line};
 
 /// In a turn's summary. A debate's replies are shown whole.
@@ -35,56 +36,52 @@ pub fn entries<'p>(page: &'p mut Page, report: &Report) -> &'p mut Page {
         .find_map(|entry| entry.turn.filter(|_| entry.round.is_none()))
         .map(|turn| format!(", turn {turn}"));
     page.add(BOLD, &report.path).line(PLAIN, format_args!("  {phase}{}", step.unwrap_or_default())).gap();
-    let named = report.entries.iter().filter(|entry| entry.is_reply()).map(|entry| &entry.author.name);
-    let width = named
-        .chain(report.failures.iter().map(|failure| &failure.participant))
-        .map(|name| columns(name))
-        .max()
-        .unwrap_or(0)
-        + 2;
-    let is_roomy = report
-        .responses
-        .iter()
-        .any(|response| response.comment.len() > 60 || response.comment.contains('\n'));
-    let mut responses = report.responses.iter();
-    for entry in &report.entries {
-        if !entry.is_reply() {
-            event(page, entry);
-        } else if let Some(response) = entry.is_comment().then(|| responses.next()).flatten() {
-            let vote_width =
-                if report.responses.iter().any(|response| response.vote.is_some()) { 9 } else { 0 };
-            page.add(PLAIN, "  ").cell(BOLD, &response.participant, width).cell(
-                vote_style(response.vote),
-                response.vote.map_or("", Vote::word),
-                vote_width,
-            );
-            page.markdown(&reply_text(response, entry.round.is_some()), 2 + width + vote_width);
+    let is_said = |entry: &&Entry| !entry.is_reply() || !entry.remark().is_empty() || entry.round.is_some();
+    let rows: Vec<&Entry> = report.entries.iter().filter(is_said).collect();
+    let speakers = || rows.iter().filter(|entry| entry.is_reply());
+    let width = speakers().map(|entry| columns(&entry.author.name)).max().unwrap_or(0) + 2;
+    let vote_width = if speakers().any(|entry| entry.vote.is_some()) { 9 } else { 0 };
+    let is_roomy = speakers().any(|entry| entry.body.len() > 60 || entry.body.contains('\n'));
+    for entry in &rows {
+        if entry.is_reply() {
+            page.add(PLAIN, "  ").cell(BOLD, &entry.author.name, width);
+            page.cell(vote_style(entry.vote), &entry.label().unwrap_or_default(), vote_width);
+            page.markdown(&reply_text(entry), 2 + width + vote_width);
         } else {
-            page.add(PLAIN, "  ").cell(BOLD, &entry.author.name, width).line(DIM, "pass");
+            event(page, entry);
         }
         if is_roomy {
             page.gap();
         }
     }
-    for failure in &report.failures {
-        page.add(PLAIN, "  ").cell(BOLD, &failure.participant, width).line(RED, "failed");
+    if report.entries.iter().any(Entry::is_reply) {
+        let is_new =
+            |problem: &ProblemStatus| report.entries.iter().any(|entry| entry.id == problem.lead.entry);
+        concerns::after_turn(page.gap(), &report.problems, is_new);
+    }
+    if rows.len() < report.entries.len() || !report.failures.is_empty() {
+        votes(page.gap(), report);
     }
     page
 }
 
-fn reply_text(response: &Response, is_whole: bool) -> String {
-    let mut text = response.comment.clone();
-    if let Some((end, _)) = text.match_indices('\n').nth(REPLY_LINES).filter(|_| !is_whole) {
-        text.replace_range(end.., "\n… (`git discuss show` has the rest)");
+/// "architect CHANGES, security READY, pragmatist failed".
+fn votes(page: &mut Page, report: &Report) {
+    let replies = report.entries.iter().filter(|entry| entry.is_reply());
+    let answered = replies.map(|entry| {
+        (&entry.author.name, entry.label().unwrap_or_else(|| "replied".to_owned()), vote_style(entry.vote))
+    });
+    let failed = report.failures.iter().map(|failure| (&failure.participant, "failed".to_owned(), RED));
+    for (place, (name, word, style)) in answered.chain(failed).enumerate() {
+        page.add(PLAIN, format_args!("{}{name} ", if place == 0 { "" } else { ", " })).add(style, word);
     }
-    for concern in response.concerns.iter().take(20) {
-        let (written, shown) =
-            (format!("{CONCERN}: {}", concern.text), format!("{}: {}", concern.id, concern.text));
-        text = if text.contains(&written) {
-            text.replacen(&written, &shown, 1)
-        } else {
-            format!("{text}\n{shown}")
-        };
+    page.end();
+}
+
+fn reply_text(entry: &Entry) -> String {
+    let mut text = entry.remark();
+    if let Some((end, _)) = text.match_indices('\n').nth(REPLY_LINES).filter(|_| entry.round.is_none()) {
+        text.replace_range(end.., "\n… (`git discuss show` has the rest)");
     }
     text
 }
@@ -97,9 +94,15 @@ fn event(page: &mut Page, entry: &Entry) {
             .gap()
             .add(PLAIN, "  ")
             .markdown(&entry.body, 2),
+        // The list of concerns shows what came of it.
+        Some(Event::Grouped { .. }) => page,
         Some(Event::Decided(_)) => page.line(GREEN, format_args!("  {}", entry.headline())),
         None if entry.vote.is_none() => {
-            page.line(PLAIN, format_args!("  {} · {}", entry.author.name, one_line(&entry.body, 70)))
+            let said = Some(one_line(&entry.remark(), 70)).filter(|said| !said.is_empty());
+            page.line(
+                PLAIN,
+                format_args!("  {} · {}", entry.author.name, said.as_deref().unwrap_or("raised a concern")),
+            )
         }
         _ => page.line(
             entry.vote.map_or(PLAIN, |vote| vote_style(Some(vote))),
@@ -112,18 +115,20 @@ fn event(page: &mut Page, entry: &Entry) {
 pub fn result<'p>(page: &'p mut Page, report: &Report, repo: &Repo, took: Duration) -> &'p mut Page {
     let accepts =
         report.entries.iter().any(|entry| entry.author.is_person() && entry.vote == Some(Vote::Ready));
-    let raised = |concern: &&ConcernStatus| {
-        report.entries.iter().any(|entry| {
-            entry.author.is_caller() && entry.author == concern.author && entry.body.contains(&concern.text)
-        })
+    let is_own = |problem: &&ProblemStatus| {
+        report.entries.iter().any(|entry| entry.author.is_caller() && entry.id == problem.lead.entry)
     };
-    // A person's concern blocks, which the count says.
-    let (own, accepted): (Vec<_>, Vec<_>) = report.open_concerns.iter().partition(raised);
-    let accepted: Vec<_> =
-        accepted.into_iter().filter(|concern| accepts && !concern.author.is_person()).collect();
-    concerns(page, "With READY you accept these open concerns:", &accepted);
-    concerns(page, "Open until resolved:", &own);
-    if report.voting && (report.turn > 0 || !report.entries.is_empty()) {
+    // What blocks is not accepted, and the count says so.
+    let accepted = report.problems.iter().filter(|problem| accepts && !problem.blocks);
+    concerns::briefly(page, concerns::ACCEPTED, accepted);
+    if !report.entries.iter().any(Entry::is_reply) {
+        concerns::briefly(page, "Open until resolved:", report.problems.iter().filter(is_own));
+    }
+    if accepts || report.entries.iter().any(Entry::is_reply) {
+        unread(page, &report.unread);
+    }
+    report.diff.iter().for_each(|diff| changes(page, diff));
+    if report.voting && report.diff.is_none() && (report.turn > 0 || !report.entries.is_empty()) {
         page.line(PLAIN, &report.consensus.reason);
     }
     for note in &report.notes {
@@ -138,24 +143,45 @@ pub fn result<'p>(page: &'p mut Page, report: &Report, repo: &Repo, took: Durati
     } else if let Some(cost) = report.cost(took) {
         page.line(DIM, cost);
     }
-    next(page, report.next.as_ref().map(|next| &*next.line))
+    next_step(page, report.next.as_ref(), &report.problems)
+}
+
+pub fn unread<'p>(page: &'p mut Page, paths: &[String]) -> &'p mut Page {
+    match not_read(paths) {
+        Some(line) => page.wrapped(YELLOW, &line, 0),
+        None => page,
+    }
+}
+
+/// A unified diff.
+pub fn changes(page: &mut Page, diff: &str) {
+    for line in diff.lines() {
+        let style = match line.as_bytes().first() {
+            Some(b'+') => GREEN,
+            Some(b'-') => RED,
+            Some(b'@') => CYAN,
+            _ => PLAIN,
+        };
+        page.line(style, line);
+    }
+    page.gap();
+}
+
+/// Beside `revise`, it offers the way to dispute the worst concern.
+pub fn next_step<'p>(page: &'p mut Page, step: Option<&Next>, problems: &[ProblemStatus]) -> &'p mut Page {
+    next(page, step.map(|step| &*step.line));
+    match problems.first().filter(|_| step.is_some_and(|next| next.step.command == "revise")) {
+        Some(worst) => page
+            .add(PLAIN, "  or answer one: ")
+            .line(CYAN, format_args!("git discuss comment --on {} -m TEXT", worst.lead.id)),
+        None => page,
+    }
 }
 
 pub fn next<'p>(page: &'p mut Page, command: Option<&str>) -> &'p mut Page {
     match command {
         Some(command) => page.add(PLAIN, "Next: ").line(CYAN, command),
         None => page,
-    }
-}
-
-pub fn concerns(page: &mut Page, heading: &str, concerns: &[&ConcernStatus]) {
-    if !concerns.is_empty() {
-        page.line(BOLD, heading);
-        for concern in concerns {
-            page.add(YELLOW, format_args!("  {}  ", concern.id))
-                .markdown(&format!("{}: {}", concern.author.name, concern.text), 10);
-        }
-        page.gap();
     }
 }
 
@@ -204,7 +230,8 @@ pub fn entry(page: &mut Page, entry: &Entry) {
         entry.usage.map(|spent| spent.to_string()),
     ];
     page.line(DIM, format_args!("  {}", facts.into_iter().flatten().collect::<Vec<String>>().join(", ")));
-    if !entry.body.is_empty() {
-        page.add(PLAIN, "  ").markdown(&entry.body, 2);
+    let said = in_full(entry);
+    if !said.is_empty() {
+        page.add(PLAIN, "  ").markdown(&said, 2);
     }
 }

@@ -1,7 +1,7 @@
 //! Where a discussion stands, on a terminal.
 
 use super::output::{BOLD, DIM, PLAIN, Page, YELLOW};
-use super::render;
+use super::{concerns, render};
 use crate::archive::status::Status;
 use crate::document::short_revision;
 use crate::rules::debate::DebateState;
@@ -23,11 +23,13 @@ pub fn write(page: &mut Page, status: &Status) {
     )
     .gap();
     write_votes(page, status);
-    render::concerns(
-        page.gap(),
-        "Open concerns:",
-        &status.concerns.iter().filter(|concern| concern.open).collect::<Vec<_>>(),
-    );
+    if !status.problems.is_empty() {
+        page.gap().line(BOLD, "Open concerns:");
+    }
+    for problem in &status.problems {
+        concerns::in_full(page, problem).gap();
+    }
+    page.gap();
     for (heading, notes) in [
         ("Questions:", &status.questions),
         ("To do:", &status.todos),
@@ -53,7 +55,7 @@ pub fn write(page: &mut Page, status: &Status) {
     match status.outcome.as_ref().filter(|outcome| !outcome.outdated) {
         Some(outcome) => render::outcome(page, outcome, 0),
         None => {
-            page.line(PLAIN, &status.consensus.reason);
+            render::unread(page, &status.unread).line(PLAIN, &status.consensus.reason);
         }
     }
     if status.typed {
@@ -68,7 +70,7 @@ pub fn write(page: &mut Page, status: &Status) {
     if status.usage.input_tokens > 0 {
         page.line(DIM, format_args!("So far {}", status.usage));
     }
-    render::next(page, status.next.as_ref().map(|next| &*next.line));
+    render::next_step(page, status.next.as_ref(), &status.problems);
 }
 
 fn write_votes(page: &mut Page, status: &Status) {

@@ -1,34 +1,64 @@
-//! An entry as text: a heading, a quoted body, and a comment that holds its facts.
+//! An entry as text: a heading, a quoted body, its concerns as a list, and a comment with its facts.
 
 use std::borrow::Cow;
-use std::fmt::Write;
-use std::str::FromStr;
-
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use super::author::{Author, Kind};
-use super::body;
-use super::entry::{Decision, Entry, Event};
-use super::spend::Spend;
+use super::body::{Escaper, Escapes};
+use super::entry::Entry;
+use super::facts::{FactReader, FactWriter};
+use super::labels::CONCERN;
+use super::syntax::Syntax;
+use super::{format1, items};
 use crate::error::{Error, Result};
 use crate::text::safe::{escape_markdown, unescape_markdown};
 
 pub const HEADING: &str = "### ";
-pub const FACTS: &str = "<!-- entry ";
+/// Starts the comment that ends an entry.
+pub const FACTS: &str = "entry ";
+/// The first fact of an entry in format 2 or later.
+pub const VERSION: &str = "v";
 const SEPARATOR: &str = " · ";
-const RESERVED: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b',').add(b'<').add(b'>');
+/// The value of `replaces` on a vote that comes from format 1.
+const EARLIER: &str = "earlier";
+/// The most line ends above a `CONCERN:` line that is stored in the list alone.
+const MAX_GAP: usize = 2;
 
 /// The entry's lines, joined by LF.
-pub fn write(entry: &Entry) -> String {
-    let quoted = body::quote(&entry.body);
-    let gap = if quoted.text.is_empty() { "" } else { "\n\n" };
-    format!(
-        "{HEADING}{}\n\n{}{gap}{FACTS}{}{} -->",
-        heading(entry),
-        quoted.text,
-        entry.id,
-        facts(entry, quoted.escaped)
-    )
+pub fn write(entry: &Entry, syntax: Syntax) -> String {
+    let (body, gaps) = without_last_concerns(entry);
+    let (parts, is_escaped) = Escaper::run(|escaper| {
+        [
+            items::write_subject(entry, Some(escaper)),
+            escaper.quote(body),
+            items::write_findings(entry, Some(escaper)),
+        ]
+    });
+    let facts = syntax.comment(&format!("{FACTS}{}{}", entry.id, facts(entry, &gaps, is_escaped)));
+    let parts = parts.into_iter().filter(|part| !part.is_empty());
+    [format!("{HEADING}{}", heading(entry))]
+        .into_iter()
+        .chain(parts)
+        .chain([facts])
+        .collect::<Vec<_>>()
+        .join("\n\n")
+}
+
+/// The list shows the concerns, so the `CONCERN:` lines that end a body are not stored again.
+/// Also gives the number of line ends above each, from the last, by which they are put back.
+fn without_last_concerns(entry: &Entry) -> (&str, Vec<usize>) {
+    let mut body = entry.body.as_str();
+    let mut gaps = Vec::new();
+    for concern in entry.concerns.iter().rev() {
+        let Some(above) = body.strip_suffix(&format!("{CONCERN}: {}", concern.text)) else { break };
+        let rest = above.trim_end_matches('\n');
+        let gap = above.len() - rest.len();
+        if gap > MAX_GAP || (gap == 0 && !rest.is_empty()) {
+            break;
+        }
+        gaps.push(gap);
+        body = rest;
+    }
+    (body, gaps)
 }
 
 fn heading(entry: &Entry) -> String {
@@ -38,9 +68,9 @@ fn heading(entry: &Entry) -> String {
         part.starts_with(|c: char| c.is_ascii_alphanumeric())
             && part.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c))
     };
-    // Anything but a plain address between angle brackets could be read as HTML.
+    // Without the backslash, MDX would read a tag. Anything but a plain address could be markup too.
     let address = if plain(local, ".+-_") && plain(domain, ".-") {
-        format!("<{email}>")
+        format!("\\<{email}>")
     } else {
         escape_markdown(&format!("<{email}>"))
     };
@@ -49,52 +79,19 @@ fn heading(entry: &Entry) -> String {
     format!("{} {address}{label}", escape_markdown(&entry.author.name))
 }
 
-#[derive(Default)]
-struct FactWriter(String);
-
-impl FactWriter {
-    fn list<T: ToString>(&mut self, key: &str, values: impl IntoIterator<Item = T>) -> &mut Self {
-        for (place, value) in values.into_iter().enumerate() {
-            let lead = if place == 0 { format!(" {key}=") } else { ",".to_owned() };
-            let _ = write!(self.0, "{lead}{}", utf8_percent_encode(&value.to_string(), RESERVED));
-        }
-        self
-    }
-
-    fn one(&mut self, key: &str, value: impl ToString) -> &mut Self {
-        self.list(key, [value])
-    }
-}
-
-fn facts(entry: &Entry, escaped: bool) -> String {
+fn facts(entry: &Entry, gaps: &[usize], is_escaped: bool) -> String {
     let mut out = FactWriter::default();
-    match &entry.event {
-        None => &mut out,
-        Some(Event::Pass) => out.one("event", "pass"),
-        Some(Event::Summary) => out.one("event", "summary"),
-        Some(Event::Revised { to }) => out.one("event", "revise").one("to", to),
-        Some(Event::Advanced { to }) => out.one("event", "advance").one("to", to),
-        Some(Event::Decided(decision)) => out
-            .one("event", "decision")
-            .one("status", &decision.status)
-            .list("next", &decision.next)
-            .list("roster", &decision.roster)
-            .one("threshold", decision.threshold)
-            .one("human", decision.human_required)
-            .list("votes", &decision.votes),
-        Some(Event::Lapsed) => out.one("event", "lapse"),
-        Some(Event::Reopened) => out.one("event", "reopen"),
-        Some(Event::Closed { status }) => out.one("event", "close").one("status", status),
-        Some(Event::Resolved { concerns }) => out.one("event", "resolve").list("concerns", concerns),
-        Some(Event::Overruled { target, person }) => {
-            out.one("event", "overrule").one(if *person { "person" } else { "participant" }, target)
-        }
-        Some(Event::Reaffirmed { from }) => out.one("event", "reaffirm").one("from", from),
-        Some(Event::Round { number, limit, speakers }) => {
-            out.one("event", "round").one("number", number).one("limit", limit).list("speakers", speakers)
-        }
-        Some(Event::Stopped) => out.one("event", "stop"),
+    out.one(VERSION, 2);
+    entry.event.iter().for_each(|event| out.event(event));
+    match &entry.replaces {
+        Some(objections) => out.list("replaces", objections),
+        None => out.list("replaces", entry.vote.map(|_| EARLIER)),
     };
+    let passages =
+        entry.passage.iter().chain(entry.concerns.iter().filter_map(|concern| concern.passage.as_ref()));
+    out.list("raises", Some(entry.concerns.len()).filter(|count| *count > 0))
+        .list("gaps", gaps)
+        .list("near", passages.filter_map(|passage| passage.near.as_ref()));
     out.list("model", &entry.model)
         .one("phase", &entry.phase)
         .one("rev", &entry.revision)
@@ -109,129 +106,51 @@ fn facts(entry: &Entry, escaped: bool) -> String {
                 .flat_map(|usage| [usage.input_tokens, usage.cached_tokens, usage.output_tokens]),
         )
         .list("usd", entry.usage.and_then(|usage| usage.cost).map(|cost| format!("{cost:.6}")))
-        .list("escaped", escaped.then_some(true))
+        .list("escaped", is_escaped.then_some(true))
         .one("at", &entry.at);
     out.0
 }
 
-/// Unknown keys are passed over, so that a later release may add some.
-struct FactReader<'a>(Vec<(&'a str, &'a str)>);
-
-impl FactReader<'_> {
-    fn raw(&self, key: &str) -> Option<&str> {
-        self.0.iter().find(|(name, _)| *name == key).map(|(_, value)| *value)
-    }
-
-    fn decode<T: FromStr>(key: &str, value: &str) -> Result<T> {
-        let text = if value.bytes().any(|byte| byte == b'%') {
-            percent_decode_str(value).decode_utf8_lossy()
-        } else {
-            Cow::Borrowed(value)
-        };
-        text.parse().map_err(|_| Error::new(format!("its `{key}` cannot be `{value}`")))
-    }
-
-    fn list<T: FromStr>(&self, key: &str) -> Result<Vec<T>> {
-        self.raw(key)
-            .into_iter()
-            .flat_map(|values| values.split(','))
-            .map(|value| Self::decode(key, value))
-            .collect()
-    }
-
-    fn optional<T: FromStr>(&self, key: &str) -> Result<Option<T>> {
-        self.raw(key).map(|value| Self::decode(key, value)).transpose()
-    }
-
-    fn one<T: FromStr>(&self, key: &str) -> Result<T> {
-        self.optional(key)?.ok_or_else(|| Error::new(format!("its `{key}` is missing")))
-    }
-
-    fn event(&self, kind: &str) -> Result<Event> {
-        Ok(match kind {
-            "pass" => Event::Pass,
-            "summary" => Event::Summary,
-            "revise" => Event::Revised { to: self.one("to")? },
-            "advance" => Event::Advanced { to: self.one("to")? },
-            "decision" => Event::Decided(Decision {
-                status: self.one("status")?,
-                next: self.optional("next")?,
-                roster: self.list("roster")?,
-                threshold: self.one("threshold")?,
-                human_required: self.one("human")?,
-                votes: self.list("votes")?,
-            }),
-            "lapse" => Event::Lapsed,
-            "reopen" => Event::Reopened,
-            "close" => Event::Closed { status: self.one("status")? },
-            "resolve" => Event::Resolved { concerns: self.list("concerns")? },
-            "overrule" => match self.optional("person")? {
-                Some(target) => Event::Overruled { target, person: true },
-                None => Event::Overruled { target: self.one("participant")?, person: false },
-            },
-            "reaffirm" => Event::Reaffirmed { from: self.one("from")? },
-            "round" => Event::Round {
-                number: self.one("number")?,
-                limit: self.one("limit")?,
-                speakers: self.list("speakers")?,
-            },
-            "stop" => Event::Stopped,
-            other => return Err(Error::new(format!("`{other}` is no event that this release knows"))),
-        })
-    }
-
-    fn usage(&self) -> Result<Option<Spend>> {
-        Ok(match self.list("tokens")?[..] {
-            [input_tokens, cached_tokens, output_tokens] => {
-                Some(Spend { input_tokens, cached_tokens, output_tokens, cost: self.optional("usd")? })
-            }
-            _ => None,
-        })
-    }
+/// An entry's parts, as they stand in the file.
+pub struct Parts<'a> {
+    pub heading: &'a str,
+    /// The lists above and below the quote.
+    pub lists: [&'a str; 2],
+    pub quote: &'a str,
+    pub last: &'a str,
+    pub whole: &'a str,
 }
 
-/// Reads an entry from its heading's line, its quoted lines and its last line.
-pub fn read(heading: &str, quote: &str, last: &str, raw: &str) -> Result<Entry> {
-    let inside = last.trim_end().strip_prefix(FACTS).and_then(|rest| rest.strip_suffix("-->"));
+/// Reads an entry of any format.
+pub fn read(parts: &Parts<'_>) -> Result<Entry> {
+    let inside = Syntax::inside(parts.last).and_then(|inside| inside.strip_prefix(FACTS));
     let mut words =
         inside.ok_or_else(|| Error::new("its last line does not end in `-->`"))?.split_ascii_whitespace();
     let id = words.next().unwrap_or_default().parse()?;
-    let mut facts = FactReader(Vec::with_capacity(12));
-    facts.0.extend(
-        words
-            .filter_map(|word| Some(word.split_at(word.bytes().position(|byte| byte == b'=')?)))
-            .map(|(key, value)| (key, &value[1..])),
-    );
-    let event = facts.raw("event").map(|kind| facts.event(kind)).transpose()?;
+    let facts = FactReader::of(words);
+    let is_format_1 = facts.raw(VERSION).is_none();
+    let escapes = match facts.raw("escaped") {
+        None => Escapes::None,
+        Some(_) if is_format_1 => Escapes::Format1,
+        Some(_) => Escapes::Current,
+    };
     let model: Option<String> = facts.optional("model")?;
-
-    let heading = heading[HEADING.len()..].trim();
+    let heading = parts.heading[HEADING.len()..].trim();
     let heading = if heading.contains(['\\', '&']) {
         Cow::Owned(unescape_markdown(heading))
     } else {
         Cow::Borrowed(heading)
     };
     let kind = if model.is_some() { Kind::Model } else { Kind::Program };
-    let person = heading
-        .split_once('<')
-        .and_then(|(name, rest)| Some((name.strip_suffix(' ')?, rest.split_once('>')?)));
-    let labelled = heading
-        .split_once('·')
-        .and_then(|(name, label)| Some((name.strip_suffix(' ')?, label.strip_prefix(' ')?)));
-    let (author, label) = match (person, labelled) {
-        (Some((name, (email, rest))), _) => (
-            Author::person(name, email),
-            Some(rest.strip_prefix(SEPARATOR).unwrap_or(rest)).filter(|label| !label.is_empty()),
-        ),
-        (None, Some((name, label))) => (Author::participant(name, kind), Some(label)),
-        (None, None) if event.is_some() => (Author::tool(), Some(&*heading)),
-        (None, None) => (Author::participant(&heading, kind), None),
-    };
-    let entry = Entry {
+    let (author, label) = read_heading(&heading, kind, facts.raw("event").is_some());
+    let event = facts.raw("event").map(|kind| facts.event(kind, label)).transpose()?;
+    let vote = label.filter(|_| event.is_none()).map(str::parse).transpose()?;
+    let names_replaced = vote.is_some() && !is_format_1 && facts.raw("replaces") != Some(EARLIER);
+    let mut entry = Entry {
         id,
         author,
-        body: body::unquote(quote, facts.raw("escaped").is_some()),
-        vote: label.filter(|_| event.is_none()).map(str::parse).transpose()?,
+        body: escapes.unquote(parts.quote),
+        vote,
         event,
         revision: facts.one("rev")?,
         phase: facts.one("phase")?,
@@ -241,11 +160,56 @@ pub fn read(heading: &str, quote: &str, last: &str, raw: &str) -> Result<Entry> 
         turn: facts.optional("turn")?,
         round: facts.optional("round")?,
         usage: facts.usage()?,
-        raw: raw.to_owned(),
+        concerns: Vec::new(),
+        on: None,
+        passage: None,
+        unread: Vec::new(),
+        replaces: names_replaced.then(|| facts.list("replaces")).transpose()?,
+        raw: parts.whole.to_owned(),
     };
     // The reader of the page and the rules must see the same thing.
     if entry.event.is_some() && entry.label().as_deref() != label {
         return Err(Error::new("its heading disagrees with its last line"));
     }
+    if !is_format_1 {
+        read_lists(&mut entry, parts, &facts, escapes)?;
+    } else if parts.lists != [""; 2] {
+        return Err(Error::new("a line of its text does not start with `>`"));
+    } else if entry.is_comment() {
+        entry.concerns = format1::concerns(&entry.body);
+    }
     Ok(entry)
+}
+
+/// The author, and the vote or the event.
+fn read_heading(heading: &str, kind: Kind, is_event: bool) -> (Author, Option<&str>) {
+    let person = heading
+        .split_once('<')
+        .and_then(|(name, rest)| Some((name.strip_suffix(' ')?, rest.split_once('>')?)));
+    let labelled = heading
+        .split_once('·')
+        .and_then(|(name, label)| Some((name.strip_suffix(' ')?, label.strip_prefix(' ')?)));
+    match (person, labelled) {
+        (Some((name, (email, rest))), _) => (
+            Author::person(name, email),
+            Some(rest.strip_prefix(SEPARATOR).unwrap_or(rest)).filter(|label| !label.is_empty()),
+        ),
+        (None, Some((name, label))) => (Author::participant(name, kind), Some(label)),
+        (None, None) if is_event => (Author::tool(), Some(heading)),
+        (None, None) => (Author::participant(heading, kind), None),
+    }
+}
+
+fn read_lists(entry: &mut Entry, parts: &Parts<'_>, facts: &FactReader<'_>, escapes: Escapes) -> Result<()> {
+    let mut near = facts.list::<String>("near")?.into_iter();
+    parts.lists.iter().try_for_each(|list| items::read(list, entry, escapes, &mut near))?;
+    let raised: usize = facts.optional("raises")?.unwrap_or(0);
+    if raised != entry.concerns.len() {
+        return Err(Error::new(format!("it lists {} of its {raised} concerns", entry.concerns.len())));
+    }
+    let gaps: Vec<usize> = facts.list("gaps")?;
+    for (concern, gap) in entry.concerns.iter().rev().zip(gaps).collect::<Vec<_>>().into_iter().rev() {
+        entry.body += &format!("{}{CONCERN}: {}", "\n".repeat(gap.min(MAX_GAP)), concern.text);
+    }
+    Ok(())
 }

@@ -1,9 +1,13 @@
 //! One entry of the thread: a comment, a pass or an event.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::author::Author;
+use super::concern::{Concern, Passage, Settlement};
 use super::id::Id;
+use super::labels::{self, CONCERN};
 use super::spend::Spend;
 use super::threshold::Threshold;
 use super::vote::Vote;
@@ -22,6 +26,9 @@ pub struct Decision {
     pub threshold: Threshold,
     pub human_required: bool,
     pub votes: Vec<Id>,
+    /// The entries that had taken voters out of the count.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub excusing: Vec<Id>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -46,6 +53,12 @@ pub enum Event {
     },
     Resolved {
         concerns: Vec<String>,
+        #[serde(default, rename = "as")]
+        settlement: Settlement,
+    },
+    /// One fix would settle all the concerns of each of these groups.
+    Grouped {
+        groups: Vec<Vec<String>>,
     },
     /// `target` is a participant's name or a person's address. The entry answers their vote.
     Overruled {
@@ -62,6 +75,11 @@ pub enum Event {
         speakers: Vec<String>,
     },
     Stopped,
+    /// From a later release. It is kept, and no rule sees it.
+    Unknown {
+        name: String,
+        label: Option<String>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -91,6 +109,21 @@ pub struct Entry {
     pub round: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub usage: Option<Spend>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub concerns: Vec<Concern>,
+    /// The id of the concern that it answers.
+    #[serde(default)]
+    pub on: Option<String>,
+    /// The words of the proposal that it is about.
+    #[serde(flatten)]
+    pub passage: Option<Passage>,
+    /// The changed or linked files that its author could not be sent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<String>,
+    /// Of a vote: its author's objections that were in the file, and that it takes the place of.
+    /// None for one from format 1, which takes the place of all such votes before it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<Vec<Id>>,
     /// Its text in the file, which is written back as it is. Empty until it is appended.
     #[serde(skip)]
     pub raw: String,
@@ -113,6 +146,11 @@ impl Entry {
             turn: None,
             round: None,
             usage: None,
+            concerns: Vec::new(),
+            on: None,
+            passage: None,
+            unread: Vec::new(),
+            replaces: None,
             raw: String::new(),
         }
     }
@@ -127,6 +165,50 @@ impl Entry {
 
     pub fn with_vote(self, vote: Option<Vote>) -> Self {
         Self { vote, ..self }
+    }
+
+    /// With a concern for each `CONCERN:` line of a comment, unless it has that one already.
+    pub fn with_typed_concerns(mut self) -> Self {
+        let typed = labels::find(if self.is_comment() { &self.body } else { "" }, CONCERN);
+        let mut known: HashSet<String> = self.concerns.iter().map(|concern| concern.text.clone()).collect();
+        let new = typed.iter().filter(|line| known.insert(line.text.clone()));
+        self.concerns
+            .extend(new.map(|line| Concern { passage: self.passage.clone(), ..Concern::plain(&line.text) }));
+        self
+    }
+
+    /// The id of the concern at this place among its own.
+    pub fn concern_id(&self, place: usize) -> String {
+        text::short_id(&text::digest(&[&self.id.nonce().to_string(), &place.to_string()]))
+    }
+
+    /// The passage that a comment is about, also where the caller raised a concern with it.
+    pub fn subject(&self) -> Option<&Passage> {
+        let raised = self.concerns.first().filter(|_| self.author.is_caller());
+        self.passage.as_ref().or_else(|| raised?.passage.as_ref())
+    }
+
+    /// What it says beside its concerns.
+    pub fn remark(&self) -> String {
+        if self.concerns.is_empty() { self.body.clone() } else { labels::without_concerns(&self.body) }
+    }
+
+    /// It has words, and is more than a vote.
+    pub fn says_something(&self) -> bool {
+        !self.body.is_empty() || !self.concerns.is_empty()
+    }
+
+    /// Whether this vote ends an earlier one by its author. An id's time may come from a wrong clock,
+    /// so only a vote that has seen an objection ends it.
+    pub fn takes_place_of(&self, objection: &Self) -> bool {
+        match &self.replaces {
+            Some(seen) => seen.iter().any(|id| id.nonce() == objection.id.nonce()),
+            None => objection.replaces.is_none(),
+        }
+    }
+
+    pub fn is_objection(&self) -> bool {
+        matches!(self.vote, Some(Vote::Changes | Vote::Reject))
     }
 
     /// The revision that it leaves behind, which only the editor changes.
@@ -152,14 +234,24 @@ impl Entry {
             && self.vote == other.vote
             && self.event == other.event
             && self.body == other.body
+            && self.concerns == other.concerns
+            && self.on == other.on
+            && self.passage == other.passage
     }
 
     /// The same entry, however a formatter has laid it out.
     pub fn is_unchanged_in(&self, other: &Self) -> bool {
-        let facts = |entry: &Self| Self { body: String::new(), raw: String::new(), ..entry.clone() };
+        let facts = |entry: &Self| Self {
+            body: String::new(),
+            raw: String::new(),
+            concerns: Vec::new(),
+            ..entry.clone()
+        };
         self.raw == other.raw
             || (facts(self) == facts(other)
-                && (self.body == other.body || text::markdown::renders_alike(&self.body, &other.body)))
+                && (self.body == other.body || text::markdown::renders_alike(&self.body, &other.body))
+                && self.concerns.len() == other.concerns.len()
+                && self.concerns.iter().zip(&other.concerns).all(|(one, other)| one.is_unchanged_in(other)))
     }
 
     /// What the heading says after the author.
@@ -179,7 +271,13 @@ impl Entry {
             Some(Event::Reopened) => "reopened".to_owned(),
             Some(Event::Closed { status }) if status == "closed" => status.clone(),
             Some(Event::Closed { status }) => format!("closed as {status}"),
-            Some(Event::Resolved { concerns }) => format!("resolved {}", concerns.join(", ")),
+            Some(Event::Resolved { concerns, settlement }) => match settlement {
+                Settlement::Fixed => format!("resolved {}", concerns.join(", ")),
+                Settlement::Wrong => format!("settled {} as wrong", concerns.join(", ")),
+                Settlement::Accepted => format!("accepted the risk {}", concerns.join(", ")),
+            },
+            Some(Event::Grouped { .. }) => "compared the concerns".to_owned(),
+            Some(Event::Unknown { label, .. }) => label.clone()?,
             Some(Event::Overruled { target, .. }) => format!("overruled {target}"),
             Some(Event::Reaffirmed { .. }) => "reaffirmed".to_owned(),
             Some(Event::Round { number, limit, .. }) => format!("Round {number} of {limit}"),

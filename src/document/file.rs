@@ -1,16 +1,23 @@
 //! A discussion's file: its front matter, proposal and thread.
 
+use std::collections::HashMap;
+
 use super::entry::{Entry, timestamp};
-use super::front::Front;
+use super::front::{Front, KEY};
+use super::id::Id;
 use super::record::Record;
 use super::revision::revision_of;
-use super::settings::{self, Settings};
-use super::thread::{self, OutcomeBlock};
+use super::settings::{FORMAT, Settings};
+use super::syntax::Syntax;
+use super::thread::{self, OutcomeBlock, Thread};
 use super::typed::Typed;
 use super::{codec, conflict, status_line};
 use crate::error::{Error, Result};
-use crate::text::lines::{line_end, lines};
+use crate::text::lines::{Line, line_end, line_number, lines};
 use crate::text::{self, markdown, yaml};
+
+/// Stands above our key, as a formatter may be set to another indent or other quotes.
+const KEEP_LAYOUT: &str = "# prettier-ignore";
 
 pub const MAX_FILE: usize = 16 * 1024 * 1024;
 pub const MAX_BODY: usize = 1024 * 1024;
@@ -24,6 +31,9 @@ pub struct Document {
     /// The hash of the proposal. A code review's also covers the diff.
     pub revision: String,
     pub outcome: Option<OutcomeBlock>,
+    /// Quoted lines that open an undecided thread. They are derived from the log at each write.
+    pub open_concerns: Option<String>,
+    pub syntax: Syntax,
     /// The log, in order of id.
     pub entries: Vec<Entry>,
     /// Entries that stay in the file but that no rule or prompt sees.
@@ -34,9 +44,9 @@ pub struct Document {
 impl Document {
     /// Whether this text claims to be a discussion, sound or not.
     pub fn is_discussion(source: &str) -> bool {
-        let Ok(front) = Front::find(source) else { return source.contains("\n<!-- discussion ") };
-        front.key(source, settings::KEY).is_some_and(|key| {
-            source[key.lines].to_ascii_lowercase().contains("thread") || source.contains("<!-- discussion ")
+        let Ok(front) = Front::find(source) else { return thread::has_marker(source) };
+        front.key(source, KEY).is_some_and(|key| {
+            source[key.lines].to_ascii_lowercase().contains("thread") || thread::has_marker(source)
         })
     }
 
@@ -59,7 +69,9 @@ impl Document {
         let marker = thread::find_marker(source, front.end, &settings.thread)?;
         let thread = thread::read(source, marker.next)?;
         let document = Self::with_head(source[..marker.start].to_owned(), front, settings);
-        Ok(Self { outcome: thread.outcome, entries: thread.entries, typed: thread.typed, ..document })
+        let syntax = Syntax::opening(marker.text).map(|(syntax, _)| syntax).unwrap_or_default();
+        let Thread { outcome, open_concerns, entries, typed } = thread;
+        Ok(Self { outcome, open_concerns, syntax, entries, typed, ..document })
     }
 
     /// A discussion's proposal, without the work of reading its thread.
@@ -125,6 +137,8 @@ impl Document {
             settings,
             revision,
             outcome: None,
+            open_concerns: None,
+            syntax: Syntax::default(),
             entries: Vec::new(),
             set_aside: Vec::new(),
             typed: Vec::new(),
@@ -140,6 +154,8 @@ impl Document {
             settings: settings.clone(),
             revision: revision.clone(),
             outcome: outcome.clone(),
+            open_concerns: None,
+            syntax: self.syntax,
             entries: Vec::new(),
             set_aside: Vec::new(),
             typed: typed.clone(),
@@ -151,6 +167,11 @@ impl Document {
         &self.head[self.front.end..]
     }
 
+    /// Its number in the file.
+    pub fn first_line_of_proposal(&self) -> usize {
+        line_number(&self.head, self.front.end)
+    }
+
     /// The front matter and the proposal.
     pub fn head(&self) -> &str {
         &self.head
@@ -159,14 +180,23 @@ impl Document {
     /// A hash of what the author wrote, with their keys but for a status, which a vote may change.
     pub fn authored_hash(&self) -> String {
         let head = status_line::hashed(&self.head, &self.settings);
-        let ours = [settings::KEY, "status"].map(|name| self.front.key(&head, name).map(|key| key.lines));
-        let theirs = lines(&head).filter(|line| !ours.iter().flatten().any(|key| key.contains(&line.start)));
-        revision_of(&theirs.flat_map(|line| [line.text, "\n"]).collect::<String>())
+        let ours = [KEY, "status"].map(|name| self.front.key(&head, name).map(|key| key.lines));
+        // An upgrade adds this note and makes a second front matter a comment, which the author has not done.
+        let note = ours[0].as_ref().and_then(|key| layout_note(&head, key.start));
+        let fences = self.front.is_second().then(|| self.front.fences(&head));
+        let is_ours = |line: &Line<'_>| {
+            Some(line.start) == note || ours.iter().flatten().any(|key| key.contains(&line.start))
+        };
+        let is_fence = |line: &Line<'_>| fences.iter().flatten().any(|fence| fence.start == line.start);
+        let theirs = lines(&head)
+            .filter(|line| !is_ours(line))
+            .map(|line| if is_fence(&line) { "---" } else { line.text });
+        revision_of(&theirs.flat_map(|line| [line, "\n"]).collect::<String>())
     }
 
     /// Replaces the proposal. A code review's revision must be bound to its diff again afterwards.
     pub fn set_proposal(&mut self, proposal: &str) -> Result<()> {
-        if lines(proposal).any(|line| line.text.trim_end() == thread::marker(&self.settings.thread))
+        if lines(proposal).any(|line| thread::is_marker(line.text, &self.settings.thread))
             && !self.proposal().contains(&self.settings.thread)
         {
             return Err(Error::new("the new text holds the line that starts the thread"));
@@ -222,10 +252,11 @@ impl Document {
     /// Sets the value of one of the author's keys, as a template's `status_key` asks.
     pub fn set_key(&mut self, name: &str, value: &str) -> Result<()> {
         let value = yaml::scalar(value);
-        match (self.front.key(&self.head, name), self.front.key(&self.head, settings::KEY)) {
+        match (self.front.key(&self.head, name), self.front.key(&self.head, KEY)) {
             (Some(key), _) => key.set(&mut self.head, &value),
             (None, Some(block)) => {
-                self.head.insert_str(block.lines.start, &format!("{name}: {value}{}", self.line_end()))
+                let at = layout_note(&self.head, block.lines.start).unwrap_or(block.lines.start);
+                self.head.insert_str(at, &format!("{name}: {value}{}", self.line_end()))
             }
             (None, None) => {}
         }
@@ -249,9 +280,39 @@ impl Document {
         if entry.at.is_empty() {
             entry.at = timestamp(now);
         }
-        entry.raw = codec::write(&entry);
+        entry.replaces = entry.vote.map(|_| self.standing_objections(&entry));
+        let mut entry = entry.with_typed_concerns();
+        entry.raw = codec::write(&entry, self.syntax);
         self.entries.push(entry);
         Ok(&self.entries[self.entries.len() - 1])
+    }
+
+    /// The objections by the author of this vote, in its phase, that no vote has replaced yet.
+    fn standing_objections(&self, vote: &Entry) -> Vec<Id> {
+        let is_own = |entry: &&Entry| {
+            entry.vote.is_some() && entry.author.voter() == vote.author.voter() && entry.phase == vote.phase
+        };
+        let mut standing: Vec<&Entry> = Vec::new();
+        for own in self.entries.iter().filter(is_own) {
+            standing.retain(|objection| !own.takes_place_of(objection));
+            standing.extend(own.is_objection().then_some(own));
+        }
+        standing.iter().map(|objection| objection.id).collect()
+    }
+
+    /// The entries of an earlier version that this one has lost or changed, each with the word for it.
+    pub fn departures_from<'e>(&self, earlier: &'e [Entry]) -> Vec<(&'e Entry, &'static str)> {
+        if earlier.len() <= self.entries.len()
+            && earlier.iter().zip(&self.entries).all(|(old, new)| old.raw == new.raw)
+        {
+            return Vec::new();
+        }
+        let now: HashMap<u128, &Entry> = self.entries.iter().map(|entry| (entry.id.nonce(), entry)).collect();
+        let fate = |old: &'e Entry| match now.get(&old.id.nonce()) {
+            None => Some((old, "is gone")),
+            Some(new) => (!old.is_unchanged_in(new)).then_some((old, "was changed")),
+        };
+        earlier.iter().filter_map(fate).collect()
     }
 
     /// Whether the log has this entry, under whatever time it was appended at.
@@ -266,23 +327,39 @@ impl Document {
         all
     }
 
+    /// The file, in today's format whichever it was read from.
     pub fn render(&self) -> Result<String> {
+        self.render_below(self.upgraded_head(&self.settings)?)
+    }
+
+    /// The head in today's format, with these settings.
+    pub(super) fn upgraded_head(&self, settings: &Settings) -> Result<String> {
         let mut head = self.head.clone();
-        self.settings.write(&mut head)?;
-        self.render_below(head)
+        Settings { format: FORMAT, ..settings.clone() }.write(&mut head)?;
+        let key = Front::find(&head)?.key(&head, KEY).map(|key| key.lines.start);
+        if let Some(key) = key.filter(|key| layout_note(&head, *key).is_none()) {
+            head.insert_str(key, &[KEEP_LAYOUT, self.line_end()].concat());
+        }
+        Front::find(&head)?.hide_if_second(&mut head, self.syntax);
+        Ok(head)
     }
 
     pub(super) fn render_below(&self, mut out: String) -> Result<String> {
         let eol = self.line_end();
-        let (title, outcome) = (
-            format!("{}\n{}", thread::marker(&self.settings.thread), thread::TITLE),
-            self.outcome.as_ref().map(OutcomeBlock::write),
+        let opening = thread::opening(
+            &self.settings.thread,
+            self.syntax,
+            self.outcome.as_ref(),
+            self.open_concerns.as_deref(),
         );
-        let entries = self.all_entries().into_iter().map(|entry| entry.raw.as_str());
-        let parts = [title.as_str()]
-            .into_iter()
-            .chain(outcome.as_deref())
-            .chain(entries)
+        let entries = self.all_entries().into_iter().map(|entry| thread::upgraded(&entry.raw, self.syntax));
+        let entries = entries.collect::<Result<Vec<_>>>()?;
+        let closing = thread::closing(self.syntax);
+        let parts = opening
+            .iter()
+            .map(String::as_str)
+            .chain(entries.iter().map(|text| &**text))
+            .chain([closing.as_str()])
             .chain(self.typed.iter().map(|typed| typed.text.as_str()));
         for (place, part) in parts.enumerate() {
             out.extend((place > 0).then_some(eol));
@@ -295,6 +372,11 @@ impl Document {
         check_size(out.len())?;
         Ok(out)
     }
+}
+
+/// Where [`KEEP_LAYOUT`] starts, if it is the line above the one at `key`.
+fn layout_note(head: &str, key: usize) -> Option<usize> {
+    head[..key].trim_end().strip_suffix(KEEP_LAYOUT).map(str::len)
 }
 
 pub fn check_size(bytes: usize) -> Result<()> {

@@ -4,10 +4,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::syntax::Syntax;
 use crate::error::{Error, Result};
 use crate::text::lines::{Line, line_number, lines_from};
 use crate::text::{strip_prefix_any_case, yaml};
 
+/// The one key that is ours.
+pub const KEY: &str = "discuss";
 pub const MAX_FRONT_MATTER: usize = 256 * 1024;
 
 #[derive(Debug, Clone)]
@@ -16,23 +19,59 @@ pub struct Front {
     pub yaml: Option<Range<usize>>,
     /// Where the text after it starts, which is where a missing one goes.
     pub end: usize,
+    /// The file starts with a front matter in TOML or JSON, and this one is below it.
+    is_second: bool,
 }
 
 impl Front {
     pub fn find(source: &str) -> Result<Self> {
         let top = source.len() - source.trim_start_matches('\u{feff}').len();
-        // A site generator needs its TOML on top, so ours goes below it.
-        let top = fenced_block(source, top, "+++").map_or(top, |(_, end)| end);
-        let block =
-            fenced_block(source, top, "---").filter(|(inside, _)| holds_keys(&source[inside.clone()]));
+        // A site generator needs its TOML or JSON on top, so ours goes below it.
+        let below_theirs =
+            fenced_block(source, top, ["+++"; 2]).map(|(_, end)| end).or_else(|| after_json(source, top));
+        let is_second = below_theirs.is_some();
+        let top = below_theirs.unwrap_or(top);
+        let hidden = || {
+            let blocks = Syntax::ALL
+                .iter()
+                .filter(|_| is_second)
+                .filter_map(|syntax| fenced_block(source, top, syntax.signs()));
+            blocks.into_iter().find(|(inside, _)| Key::find(source, inside.clone(), 0, KEY).is_some())
+        };
+        let block = fenced_block(source, top, ["---"; 2])
+            .filter(|(inside, _)| holds_keys(&source[inside.clone()]))
+            .or_else(hidden);
         match block {
             Some((inside, _)) if inside.len() > MAX_FRONT_MATTER => {
                 Err(Error::new("the front matter is larger than 256 KiB")
                     .hint("Move its bulk into the text below."))
             }
-            Some((inside, end)) => Ok(Self { yaml: Some(inside), end }),
-            None => Ok(Self { yaml: None, end: top }),
+            Some((inside, end)) => Ok(Self { yaml: Some(inside), end, is_second }),
+            None => Ok(Self { yaml: None, end: top, is_second }),
         }
+    }
+
+    /// A site generator would print a second front matter as text, so that one is made a comment.
+    pub fn hide_if_second(&self, source: &mut String, syntax: Syntax) {
+        let Some(inside) = self.yaml.clone().filter(|_| self.is_second) else { return };
+        let can_hold = !source[inside.clone()].contains("*/");
+        let [opening, closing] = if can_hold { syntax } else { Syntax::Markdown }.signs();
+        let [above, below] = self.fences(source);
+        source.replace_range(below, closing);
+        source.replace_range(above, opening);
+    }
+
+    /// The lines that open and close it, without their ends.
+    pub fn fences(&self, source: &str) -> [Range<usize>; 2] {
+        let inside = self.yaml.clone().unwrap_or_default();
+        [inside.start, self.end].map(|next| {
+            let text = source[..next].trim_end();
+            text.rfind(['\n', '\r']).map_or(0, |end| end + 1)..text.len()
+        })
+    }
+
+    pub fn is_second(&self) -> bool {
+        self.is_second && self.yaml.is_some()
     }
 
     /// A key at the left margin.
@@ -48,11 +87,20 @@ impl Front {
 }
 
 /// The inside and the end of a block that opens at the first line with text.
-fn fenced_block(source: &str, top: usize, fence: &str) -> Option<(Range<usize>, usize)> {
+fn fenced_block(source: &str, top: usize, [opening, closing]: [&str; 2]) -> Option<(Range<usize>, usize)> {
     let mut lines = lines_from(source, top);
-    let open = lines.find(|line| !line.is_blank()).filter(|line| line.text.trim_end() == fence)?;
-    let close = lines.find(|line| [fence, "..."].contains(&line.text.trim_end()))?;
+    let open = lines.find(|line| !line.is_blank()).filter(|line| line.text.trim_end() == opening)?;
+    let close = lines.find(|line| [closing, "..."].contains(&line.text.trim_end()))?;
     Some((open.next..close.start, close.next))
+}
+
+/// Where a front matter in JSON ends, as Hugo has it.
+fn after_json(source: &str, top: usize) -> Option<usize> {
+    let text = Some(&source[top..]).filter(|text| text.starts_with('{'))?;
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
+    values.next()?.ok()?;
+    let end = top + values.byte_offset();
+    lines_from(source, end).next().map_or(Some(end), |rest| rest.is_blank().then_some(rest.next))
 }
 
 /// Tells a front matter from text between two horizontal rules.

@@ -1,11 +1,12 @@
-//! Merging two versions of a discussion: the union of their entries, and their text three ways.
+//! Merging two versions of a discussion: their text and their entries, each three ways.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::entry::Entry;
 use super::file::Document;
 use super::front::Front;
-use super::settings::Settings;
+use super::settings::{FORMAT, Settings};
+use super::syntax::Syntax;
 use super::typed::Typed;
 use crate::error::{Error, Result};
 use crate::text::lines::{line_end, lines};
@@ -46,6 +47,13 @@ pub fn merge(
             merge_settings(base.as_ref().map(|base| &base.settings), &ours.settings, &theirs.settings)
         }
     };
+    let syntax = parsed[1..]
+        .iter()
+        .flatten()
+        .map(|side| side.syntax)
+        .find(|syntax| *syntax == Syntax::Mdx)
+        .unwrap_or_default();
+    let settings = Settings { format: FORMAT, ..settings };
     let status_key = status_key(&settings);
     let mut versions = Vec::new();
     for (source, parsed) in [base, ours, theirs].into_iter().zip(parsed) {
@@ -59,7 +67,8 @@ pub fn merge(
         if let Some((key, value)) = &status {
             version.set_key(key, value)?;
         }
-        settings.write(&mut version.head)?;
+        version.syntax = syntax;
+        version.head = version.upgraded_head(&settings)?;
     }
     let sides = [1, 2].map(|side| std::mem::take(&mut versions[side].entries));
     let [base, ours, theirs] = [&versions[0], &versions[1], &versions[2]];
@@ -68,6 +77,7 @@ pub fn merge(
     let document = Document {
         entries: merge_entries(&base.entries, sides),
         typed: merge_typed(base, ours, theirs),
+        syntax,
         ..Document::with_head(head, front, settings)
     };
     Ok(Some(Merged { document, conflicted }))
@@ -120,7 +130,7 @@ fn merge_settings(base: Option<&Settings>, ours: &Settings, theirs: &Settings) -
         merge_list(base.map_or(&[], |base| field(base)), field(ours), field(theirs))
     };
     Settings {
-        format: ours.format.max(theirs.format),
+        format: FORMAT,
         thread: word(|settings| &settings.thread),
         template: word(|settings| &settings.template),
         participants: list(|settings| &settings.participants),
@@ -148,20 +158,21 @@ fn merge_list(base: &[String], ours: &[String], theirs: &[String]) -> Vec<String
 }
 
 /// An entry that both sides wrote, such as the same typed text, has one nonce and is kept once.
+/// One that a side has left out, as a revert or a cherry-pick does, stays out.
 fn merge_entries(base: &[Entry], [mut entries, theirs]: [Vec<Entry>; 2]) -> Vec<Entry> {
+    let nonces = |log: &[Entry]| log.iter().map(|entry| entry.id.nonce()).collect::<HashSet<_>>();
+    let [old, on_ours, on_theirs] = [base, &entries, &theirs].map(nonces);
+    let is_kept =
+        |nonce: u128| !old.contains(&nonce) || (on_ours.contains(&nonce) && on_theirs.contains(&nonce));
     let original: HashMap<_, _> = base.iter().map(|entry| (entry.id, entry)).collect();
-    // Of two versions, one whose vote was tampered with loses; else the one that changed wins.
+    // Of two versions, one that was tampered with loses; else the one whose layout changed wins.
     let rank = |entry: &'_ Entry| {
         let old = original.get(&entry.id);
-        let tampered = old.is_some_and(|old| {
-            old.vote != entry.vote
-                || old.author != entry.author
-                || old.event != entry.event
-                || old.revision != entry.revision
-        });
+        let tampered = old.is_some_and(|old| !old.is_unchanged_in(entry));
         (entry.id, tampered, old.is_some_and(|old| old.raw == entry.raw))
     };
     entries.extend(theirs);
+    entries.retain(|entry| is_kept(entry.id.nonce()));
     entries.sort_by_cached_key(|entry| entry.id.nonce());
     entries.dedup_by(|other, kept| {
         let is_same = other.id.nonce() == kept.id.nonce();

@@ -2,14 +2,13 @@
 
 use serde::Deserialize;
 
-use super::front::{Front, Key, lower_case_keys};
+use super::front::{Front, KEY, Key, lower_case_keys};
 use crate::error::{Error, Result};
 use crate::text::lines::{line_end, line_number, lines};
 use crate::text::yaml;
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 pub const MAX_PARTICIPANTS: usize = 64;
-pub const KEY: &str = "discuss";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -64,8 +63,8 @@ impl Settings {
         let mut settings = Self::default();
         let mut block = lines(block).map(|line| line.text).peekable();
         block.next_if_eq(&"discuss:")?;
-        block.next_if_eq(&"  format: 1")?;
-        settings.format = FORMAT;
+        settings.format =
+            block.next()?.strip_prefix("  format: ")?.parse().ok().filter(|format| *format <= FORMAT)?;
         let mut value =
             |key: &str| block.next_if(|line| line.starts_with(key)).map(|line| &line[key.len()..]);
         let word = |text: &str| yaml::is_plain(text).then(|| text.to_owned());

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{guard, views};
-use crate::actions::{Action, Command, Runner, Setup, Target, Topic, TurnOptions};
+use crate::actions::{Command, Runner, Setup, Target, Topic, TurnOptions};
 use crate::archive::{Archive, Filter};
 use crate::error::{Error, Result};
 use crate::store::Discussion;
@@ -255,6 +255,6 @@ impl Arguments for Comment {
     fn run(self, runner: &Runner<'_>) -> Result<Value> {
         let discussion = load(runner, self.file.as_deref())?;
         guard::check_panel(runner.store, &discussion, &[])?;
-        send(runner, Target::Path(&discussion.path), &Command::Act(Action::Comment(None), self.message))
+        send(runner, Target::Path(&discussion.path), &Command::say(self.message))
     }
 }

@@ -4,9 +4,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::actions::Report;
-use crate::archive::status::{ConcernStatus, Next, Status};
+use crate::archive::concerns::ConcernStatus;
+use crate::archive::status::{Next, Status};
 use crate::archive::why::Reason;
 use crate::archive::{Found, Listing};
+use crate::document::in_full;
 use crate::error::{Error, Result};
 use crate::providers::cut;
 use crate::rules::outcome::Outcome;
@@ -24,20 +26,23 @@ const TEXT_TOKENS: u64 = 8000;
 const PROPOSAL_TOKENS: u64 = 3000;
 
 pub fn reasons(found: Found<Reason>) -> Value {
-    let shown = found.items.iter().take(ITEMS).enumerate().map(|(place, Reason { decision, via })| {
-        json!({
-            "path": decision.listing.path,
-            "title": one_line(&decision.listing.title, 200),
-            "status": decision.listing.status,
-            "in_force": decision.in_force,
-            "own_status": decision.own_status.as_ref().filter(|_| !decision.in_force),
-            "summary": decision.summary,
-            "date": decision.date,
-            "superseded_by": decision.superseded_by,
-            "via": via,
-            "outcome": decision.outcome.as_ref().filter(|_| place < DECISIONS).map(outcome),
-        })
-    });
+    let shown = found.items.iter().take(ITEMS).enumerate().map(
+        |(place, Reason { decision, via, merged_otherwise })| {
+            json!({
+                "path": decision.listing.path,
+                "title": one_line(&decision.listing.title, 200),
+                "status": decision.listing.status,
+                "in_force": decision.in_force,
+                "own_status": decision.own_status.as_ref().filter(|_| !decision.in_force),
+                "summary": decision.summary,
+                "date": decision.date,
+                "superseded_by": decision.superseded_by,
+                "via": via,
+                "merged_otherwise": merged_otherwise,
+                "outcome": decision.outcome.as_ref().filter(|_| place < DECISIONS).map(outcome),
+            })
+        },
+    );
     discussions(shown.collect(), &found)
 }
 
@@ -101,7 +106,7 @@ pub fn thread(discussion: &Discussion, from: Option<usize>) -> Value {
             "kind": entry.author.kind,
             "vote": entry.vote,
             "event": event,
-            "text": cut(&entry.body, share),
+            "text": cut(&in_full(entry), share),
         })
     });
     compact(json!({

@@ -9,12 +9,14 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::ask::Input;
-use super::context::{covered_files, patch};
+use super::context::{content_at, covered_files, not_sent};
 use super::decisions::Decisions;
+use super::diff::{FileDiff, diff};
 use super::panelist::Panelist;
 use super::prompt::{Material, Shared, View};
 use super::reply::Reply;
 use super::setup::Panel;
+use super::tags::tagged;
 use super::task::{Occasion, Task, addressed};
 use crate::archive::Archive;
 use crate::archive::scope::scopes;
@@ -25,6 +27,23 @@ use crate::rules::State;
 use crate::rules::route::Call;
 use crate::store::Discussion;
 use crate::text::safe::fenced;
+use crate::text::{digest, hex, one_line};
+
+/// One input of a call. All calls have one, but those about a diff that is too large for that.
+#[derive(Debug, Clone)]
+pub struct Part {
+    pub input: Input,
+    /// The same for the same question about the same code, whatever other participants have said since.
+    pub question: String,
+}
+
+/// What one participant is sent for a reply.
+#[derive(Debug, Clone)]
+pub struct Sent {
+    pub parts: Vec<Part>,
+    /// The changed and linked files that no part holds whole.
+    pub unread: Vec<String>,
+}
 
 /// Prepares the inputs of one round of calls. What they share is built once.
 pub struct Briefing<'a> {
@@ -33,9 +52,12 @@ pub struct Briefing<'a> {
     pub state: State<'a>,
     /// The commit that participants read.
     pub snapshot: Snapshot<'a>,
-    markdown: OnceCell<Result<Arc<str>>>,
+    /// With the files that it lacks.
+    markdown: OnceCell<Result<(Arc<str>, Vec<String>)>>,
+    diff: OnceCell<Result<Rc<[FileDiff]>>>,
+    linked: OnceCell<Result<Vec<String>>>,
     material: OnceCell<Result<Material<'a>>>,
-    shared: RefCell<HashMap<View<'a>, Shared>>,
+    shared: RefCell<HashMap<View<'a>, Vec<Shared>>>,
     changes: RefCell<HashMap<&'a str, String>>,
     notes: RefCell<Vec<String>>,
 }
@@ -48,6 +70,8 @@ impl<'a> Briefing<'a> {
             discussion,
             state: discussion.state(),
             markdown: OnceCell::new(),
+            diff: OnceCell::new(),
+            linked: OnceCell::new(),
             material: OnceCell::new(),
             shared: RefCell::default(),
             changes: RefCell::default(),
@@ -63,11 +87,14 @@ impl<'a> Briefing<'a> {
     /// The repository's files that any prompt holds.
     pub fn files(&self) -> Vec<String> {
         let shared = self.shared.borrow();
-        shared.values().flat_map(|shared| shared.files.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+        let diff = self.diff.get().into_iter().flatten().flat_map(|diff| diff.iter());
+        let changed = diff.filter(|file| !file.is_unread).map(|file| &file.path);
+        let others = shared.values().flatten().flat_map(|shared| &shared.files);
+        changed.chain(others).collect::<BTreeSet<_>>().into_iter().cloned().collect()
     }
 
     /// The input for a comment and a vote.
-    pub(super) fn for_reply(&self, panelist: &Panelist, call: &Call, occasion: Occasion) -> Result<Input> {
+    pub(super) fn for_reply(&self, panelist: &Panelist, call: &Call, occasion: Occasion) -> Result<Sent> {
         let callout = call.callout();
         let (Some(persona), Some(model)) = (panelist.participant.persona(), panelist.model()) else {
             return self.for_program(callout);
@@ -92,7 +119,11 @@ impl<'a> Briefing<'a> {
         // Each lookup would take the embedded engine another minute. Its cache does not depend on the
         // schema, so there the schema can demand a vote, which small models otherwise leave out.
         let with_lookups = model.provider != Provider::Local;
-        let schema = Reply::schema(with_lookups, !with_lookups && task.is_vote_due(&self.state));
+        let schema = Reply::schema(
+            with_lookups,
+            !with_lookups && task.is_vote_due(&self.state),
+            self.discussion.range.is_some(),
+        );
         let view = View {
             room: 0,
             with_lookups,
@@ -103,66 +134,121 @@ impl<'a> Briefing<'a> {
             .map_err(|error| error.about(format!("@{} ({model})", panelist.name())))
     }
 
-    /// The input for something other than a reply, such as the moderator's summary.
+    /// The input for something other than a reply, such as the moderator's summary. That is about the
+    /// thread, so a large diff's first part will do.
     pub(super) fn for_assignment(&self, panelist: &Panelist, task: &str, schema: Value) -> Result<Input> {
-        let (Some(persona), Some(model)) = (panelist.participant.persona(), panelist.model()) else {
-            return self.for_program(Some(task.to_owned()));
+        let mut sent = match (panelist.participant.persona(), panelist.model()) {
+            (Some(persona), Some(model)) => {
+                let view = View { room: 0, with_lookups: false, with_votes: true, speaker: None };
+                self.prompt(model, view, addressed(panelist.name(), persona, task), schema)
+                    .map_err(|error| error.about(format!("@{} ({model})", panelist.name())))?
+            }
+            _ => self.for_program(Some(task.to_owned()))?,
         };
-        let view = View { room: 0, with_lookups: false, with_votes: true, speaker: None };
-        self.prompt(model, view, addressed(panelist.name(), persona, task), schema)
-            .map_err(|error| error.about(format!("@{} ({model})", panelist.name())))
+        Ok(sent.parts.swap_remove(0).input)
     }
 
-    fn prompt(&self, model: &ModelId, view: View<'a>, task: String, schema: Value) -> Result<Input> {
+    fn prompt(&self, model: &ModelId, view: View<'a>, task: String, schema: Value) -> Result<Sent> {
         let limit = self.panel.runtime()?.models.input_limit(model);
         // The same room for all tasks of ordinary size keeps their prefix the same.
-        let for_task = (limit / 8).max(estimate_tokens(&task) + 100);
+        let for_task = (limit / 8).max(estimate_tokens(&task) + 200);
         let view = View { room: limit.saturating_sub(for_task), ..view };
         let mut built = self.shared.borrow_mut();
         if let Entry::Vacant(slot) = built.entry(view) {
-            let shared = Shared::build(self.material()?, &self.state, view)?;
+            let parts = Shared::build(self.material()?, &self.state, view)?;
+            let divided = (parts.len() > 1).then(|| format!("the diff is sent in {} parts.", parts.len()));
+            let left_out: BTreeSet<&String> = parts.iter().flat_map(|shared| &shared.notes).collect();
             let mut notes = self.notes.borrow_mut();
-            notes.extend(shared.notes.iter().map(|note| format!("For {model}: {note}")));
+            notes.extend(divided.iter().chain(left_out).map(|note| format!("For {model}: {note}")));
             notes.dedup();
-            slot.insert(shared);
+            slot.insert(parts);
         }
-        Ok(Input::Prompt(built[&view].with_task(task, Arc::new(schema))))
+        let shared = &built[&view];
+        let schema = Arc::new(schema);
+        let part = |(number, part): (usize, &Shared)| {
+            let task = about_part(number, shared.len()) + &task;
+            let question = hex(&digest(&[&task, &part.diff]));
+            Part { input: Input::Prompt(part.with_task(task, schema.clone())), question }
+        };
+        let is_sent = |path: &&String| shared.iter().any(|part| part.files.contains(*path));
+        Ok(Sent {
+            parts: (1..).zip(shared).map(part).collect(),
+            unread: self.unread(self.linked()?.iter().filter(|path| !is_sent(path)))?,
+        })
     }
 
-    fn for_program(&self, callout: Option<String>) -> Result<Input> {
-        let render = || {
-            let mut document = self.discussion.document.clone();
-            document.set_aside.clear();
-            if let Some(range) = &self.discussion.range {
-                let parts = range.changes.iter().map(|change| {
-                    Ok(format!("=== {}\n{}", change.path, patch(&self.panel.store.repo, range, change)?))
-                });
-                let diff = fenced(&parts.collect::<Result<String>>()?, "diff");
-                document
-                    .set_proposal(&format!("{}## Diff\n\n{diff}\n", self.discussion.document.proposal()))?;
-            }
-            Ok(document.render()?.into())
+    /// These linked files, and those that the diff does not show.
+    fn unread<'p>(&self, linked: impl Iterator<Item = &'p String>) -> Result<Vec<String>> {
+        let diff = self.diff()?;
+        let changed = diff.iter().filter(|file| file.is_unread).map(|file| file.path.clone());
+        Ok(changed.chain(linked.cloned()).collect::<BTreeSet<_>>().into_iter().collect())
+    }
+
+    fn for_program(&self, callout: Option<String>) -> Result<Sent> {
+        let (markdown, unread) = self.markdown.get_or_init(|| self.markdown()).clone()?;
+        Ok(Sent {
+            parts: vec![Part { input: Input::Markdown { markdown, callout }, question: String::new() }],
+            unread,
+        })
+    }
+
+    /// A program reads linked files for itself, and is told of those that have no text to read.
+    fn markdown(&self) -> Result<(Arc<str>, Vec<String>)> {
+        let file = |path: &str, text: &str| format!("=== {}\n{text}", one_line(path, 4096));
+        let diff: String = self.diff()?.iter().map(|diff| file(&diff.path, &diff.text)).collect();
+        let mut unreadable = Vec::new();
+        for path in self.linked()? {
+            unreadable.extend(content_at(&self.snapshot, path)?.err().map(|reason| (path, reason)));
+        }
+        let named: String = unreadable.iter().map(|(path, reason)| file(path, &not_sent(reason))).collect();
+        let sections = [("Diff", diff, "diff"), ("Linked files", named, "text")];
+        let sections = sections.iter().filter(|(_, text, _)| !text.is_empty());
+        let added: String = sections
+            .map(|(title, text, language)| format!("## {title}\n\n{}\n\n", fenced(text, language)))
+            .collect();
+
+        let mut document = self.discussion.document.clone();
+        document.set_aside.clear();
+        if !added.is_empty() {
+            document.set_proposal(&format!(
+                "{}{}\n",
+                self.discussion.document.proposal(),
+                added.trim_end()
+            ))?;
+        }
+        Ok((document.render()?.into(), self.unread(unreadable.into_iter().map(|(path, _)| path))?))
+    }
+
+    fn diff(&self) -> Result<Rc<[FileDiff]>> {
+        let Discussion { path, range, .. } = self.discussion;
+        let of = |range| diff(&self.panel.store.repo, range, path);
+        self.diff.get_or_init(|| Ok(range.as_ref().map(of).transpose()?.unwrap_or_default().into())).clone()
+    }
+
+    /// The files that the discussion names or links to.
+    fn linked(&self) -> Result<&Vec<String>> {
+        let Discussion { path, document, .. } = self.discussion;
+        let gather = || {
+            let scopes = scopes(path, document).map_err(|error| error.about(path))?;
+            let (files, notes) = covered_files(&self.snapshot, &scopes, path);
+            self.notes.borrow_mut().extend(notes);
+            Ok(files)
         };
-        Ok(Input::Markdown { markdown: self.markdown.get_or_init(render).clone()?, callout })
+        self.linked.get_or_init(gather).as_ref().map_err(Error::clone)
     }
 
     fn material(&self) -> Result<&Material<'a>> {
         let gather = || {
             let Discussion { path, document, range, .. } = self.discussion;
-            let (files, notes) = covered_files(
-                &self.snapshot,
-                &scopes(path, document).map_err(|error| error.about(path))?,
-                path,
-            );
-            self.notes.borrow_mut().extend(notes);
+            let files = self.linked()?.clone();
             let changed = range.iter().flat_map(|range| &range.changes).map(|change| change.path.clone());
             let decisions = self.decisions(&changed.chain(files.clone()).collect::<Vec<_>>())?;
             self.notes.borrow_mut().extend(decisions.notes());
             Ok(Material {
                 path,
                 document,
-                snapshot: snapshot_of(&self.panel.store.repo, self.discussion)?,
-                range: range.clone(),
+                snapshot: self.snapshot.clone(),
+                diff: self.diff()?,
                 files,
                 decisions,
             })
@@ -206,6 +292,19 @@ impl<'a> Briefing<'a> {
         }
         Ok(known.get(read.revision.as_str()).cloned())
     }
+}
+
+/// What stands before the task where the diff has several parts.
+fn about_part(number: usize, count: usize) -> String {
+    if count == 1 {
+        return String::new();
+    }
+    let note = format!(
+        "The diff above is part {number} of {count}. You are asked about each part separately, and your \
+         strictest vote counts. Judge and vote on this part alone, and list a concern as resolved only if \
+         this part shows that it is met."
+    );
+    tagged("omitted", &[], &note) + "\n"
 }
 
 fn snapshot_of<'a>(repo: &'a Repo, discussion: &Discussion) -> Result<Snapshot<'a>> {

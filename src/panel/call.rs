@@ -3,28 +3,24 @@
 use futures_util::future::join_all;
 use serde::Serialize;
 
-use super::ask::{Input, Reading};
-use super::brief::Briefing;
-use super::lookups;
+use super::brief::{Briefing, Sent};
+use super::findings::pending_reply;
 use super::panelist::Panelist;
-use super::reply::Reply;
 use super::setup::Panel;
 use super::task::Occasion;
 use crate::archive::citations;
 use crate::catalog::aliases::reveal_vendors;
-use crate::document::{Entry, Event, MAX_BODY};
-use crate::error::{Error, Result};
-use crate::rules::State;
-use crate::rules::concerns::{CONCERN, labelled_lines};
+use crate::document::Entry;
+use crate::error::Result;
 use crate::rules::route::Call;
 use crate::store::PendingReply;
-use crate::text::{clean, markdown};
+use crate::text::clean;
 
 /// A call that is ready to be made.
 pub struct Prepared {
     pub panelist: Panelist,
     pub call: Call,
-    pub input: Input,
+    pub sent: Sent,
     occasion: Occasion,
 }
 
@@ -44,51 +40,6 @@ pub struct Failure {
     pub error: String,
 }
 
-/// `blank` says who replied, and to what.
-pub fn pending_reply(state: &State<'_>, blank: Entry, reply: Reply, may_vote: bool) -> Result<PendingReply> {
-    let name = blank.author.name.clone();
-    let is_met = |id: &str| reply.resolved.iter().any(|resolved| resolved.eq_ignore_ascii_case(id));
-    let (met, kept): (Vec<_>, Vec<_>) =
-        state.concerns.open_by(&name).partition(|concern| is_met(&concern.id));
-    let mut body = reply.comment.clone();
-    let is_known = |text: &&String| {
-        kept.iter().any(|concern| concern.text == *text)
-            || labelled_lines(&reply.comment, CONCERN).any(|line| line == *text)
-    };
-    let raised: Vec<String> = reply
-        .concerns
-        .iter()
-        .filter(|text| !is_known(text))
-        .map(|text| format!("{CONCERN}: {text}"))
-        .collect();
-    if !raised.is_empty() {
-        // Below a fence that the comment leaves open, a concern would be code.
-        let closer = markdown::closer(&body).map(|closer| format!("\n{closer}")).unwrap_or_default();
-        body = format!("{body}{closer}\n\n{}", raised.join("\n\n"));
-    }
-    if body.len() > MAX_BODY {
-        return Err(Error::new("its reply is larger than 1 MiB"));
-    }
-    let resolves = (!met.is_empty()).then(|| {
-        let texts: Vec<String> =
-            met.iter().map(|concern| format!("{}: {}", concern.id, concern.text)).collect();
-        let event = Event::Resolved { concerns: met.iter().map(|concern| concern.id.clone()).collect() };
-        Entry {
-            model: blank.model.clone(),
-            ..Entry::new(blank.author.clone(), &blank.phase, &blank.revision)
-        }
-        .with_event(event)
-        .with_body(&texts.join("\n\n"))
-    });
-    let reply = blank.with_body(&body).with_vote(reply.vote.filter(|_| may_vote));
-    let is_pass = reply.body.is_empty() && reply.vote.is_none();
-    Ok(PendingReply {
-        opens: None,
-        reply: if is_pass { reply.with_event(Event::Pass) } else { reply },
-        resolves,
-    })
-}
-
 impl Panel<'_> {
     pub fn prepare(
         &self,
@@ -100,7 +51,7 @@ impl Panel<'_> {
         let panelists =
             calls.iter().map(|call| self.panelist(&call.name, roster)).collect::<Result<Vec<_>>>()?;
         let prepare = |(panelist, call): (Panelist, Call)| {
-            Ok(Prepared { input: briefing.for_reply(&panelist, &call, occasion)?, panelist, call, occasion })
+            Ok(Prepared { sent: briefing.for_reply(&panelist, &call, occasion)?, panelist, call, occasion })
         };
         panelists.into_iter().zip(calls).map(prepare).collect()
     }
@@ -142,30 +93,10 @@ impl Panel<'_> {
     async fn call_one(
         &self,
         briefing: &Briefing<'_>,
-        Prepared { panelist, call, input, occasion }: &Prepared,
+        Prepared { panelist, call, sent, occasion }: &Prepared,
         turn: u32,
     ) -> Result<PendingReply> {
-        let mut steps = 0;
-        let read = |printed: &str, room: u64| {
-            let reply = Reply::parse(printed)?;
-            if !reply.is_lookup() || (steps == lookups::MAX_STEPS && !reply.comment.is_empty()) {
-                return Ok(Reading::Done(reply));
-            }
-            if steps == lookups::MAX_STEPS {
-                return Err(Error::new("it asks for more lookups than it may"));
-            }
-            steps += 1;
-            // A token is two bytes or more, and later steps need room too.
-            let found = lookups::answer(briefing, &reply.lookups, room as usize);
-            Ok(match steps {
-                lookups::MAX_STEPS => Reading::Supply(
-                    found + "\nThat was your last lookup. Reply now.",
-                    Some(Reply::schema(false, false)),
-                ),
-                _ => Reading::Supply(found, None),
-            })
-        };
-        let answer = self.ask(panelist, input, read).await?;
+        let (blank, mut reply) = self.reply(briefing, panelist, &sent.parts, &call.answers).await?;
         let state = &briefing.state;
         let round = match *occasion {
             Occasion::Debate { round, .. } => Some(round),
@@ -175,7 +106,8 @@ impl Panel<'_> {
             answers: call.answers.clone(),
             turn: Some(turn),
             round,
-            ..answer.entry(panelist.name(), state.phase_name(), state.log.revision)
+            unread: sent.unread.clone(),
+            ..blank
         };
         let is_persona = panelist.model().is_some();
         let tidy = |text: &String| {
@@ -185,12 +117,12 @@ impl Panel<'_> {
                 &briefing.discussion.path,
             )
         };
-        let reply = Reply {
-            comment: tidy(&answer.value.comment),
-            concerns: answer.value.concerns.iter().map(tidy).collect(),
-            ..answer.value
-        };
+        let in_concerns = reply
+            .concerns
+            .iter_mut()
+            .flat_map(|concern| [&mut concern.text, &mut concern.detail, &mut concern.fix]);
+        in_concerns.chain([&mut reply.comment]).for_each(|text| *text = tidy(text));
         let may_vote = panelist.participant.is_voting() && (!is_persona || state.is_voting());
-        pending_reply(state, blank, reply, may_vote)
+        pending_reply(briefing.discussion, state, &briefing.snapshot, blank, reply, may_vote)
     }
 }

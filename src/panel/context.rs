@@ -1,29 +1,76 @@
-//! The repository's files and a code review's diff, as a model may see them.
+//! The repository's files, as a model may see them.
 
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use similar::{ChangeTag, TextDiff};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 use super::mask::mask;
 use crate::archive::scope::Scope;
 use crate::document::Document;
 use crate::error::Result;
-use crate::repo::range::{Change, Range};
-use crate::repo::{Repo, Snapshot};
+use crate::repo::{Oid, Repo, Snapshot, is_markdown};
 use crate::text::lines;
 
-/// A tracked text file as a model may see it. Every read of the repository for a model goes through here.
-pub fn readable(snapshot: &Snapshot<'_>, path: &str) -> Result<Option<String>> {
-    if snapshot.blob(path).is_none() || snapshot.repo().is_ignored(path) {
-        return Ok(None);
+const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\n";
+/// No pointer is longer, by its specification.
+const LFS_POINTER_BYTES: usize = 1024;
+
+/// A file's content, or why it cannot be sent, in words that follow "it is".
+pub type Sendable<T> = std::result::Result<T, &'static str>;
+
+/// A file's text, not yet masked.
+#[derive(Default)]
+pub struct Content {
+    pub text: String,
+    /// What a discussion has below its proposal. It would show the votes, and is never sent.
+    pub thread: String,
+    pub encoding: String,
+    /// Some bytes are no text in that encoding.
+    pub is_lossy: bool,
+}
+
+/// Every read of the repository for a model goes through here.
+pub fn content(repo: &Repo, path: &str, blob: Oid) -> Result<Sendable<Content>> {
+    if repo.is_ignored(path) {
+        return Ok(Err("ignored"));
     }
-    // A thread would show its votes, and the current one what others have just said.
-    let without_thread = |text: String| match Document::parse(&text) {
-        Ok(document) => document.head().to_owned(),
-        Err(_) => text,
+    let Some(bytes) = repo.blob_bytes(blob)? else { return Ok(Err("too large")) };
+    // Latin-1 gives each byte a character of its own, so no change between two of them is lost.
+    let without_mark = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    let (text, encoding, is_lossy) = without_mark.decode(&bytes);
+    if text.contains('\0') {
+        return Ok(Err("binary"));
+    }
+    if text.starts_with(LFS_POINTER) && text.len() <= LFS_POINTER_BYTES {
+        return Ok(Err("a Git LFS pointer"));
+    }
+    let mark = if Encoding::for_bom(&bytes).is_some() { " with a byte order mark" } else { "" };
+    let encoding = format!("{}{mark}", encoding.name());
+    let discussion = is_markdown(path).then(|| Document::parse(&text).ok()).flatten();
+    let Some(document) = discussion else {
+        return Ok(Ok(Content { text: text.into_owned(), thread: String::new(), encoding, is_lossy }));
     };
-    Ok(snapshot.text(path)?.map(|text| mask(&without_thread(text))))
+    let is_blank = document.entries.is_empty() && document.typed.is_empty() && document.outcome.is_none();
+    let thread = if is_blank { "" } else { text.strip_prefix(document.head()).unwrap_or(&text) };
+    Ok(Ok(Content { text: document.head().to_owned(), thread: thread.to_owned(), encoding, is_lossy }))
+}
+
+pub fn content_at(snapshot: &Snapshot<'_>, path: &str) -> Result<Sendable<Content>> {
+    match snapshot.blob(path) {
+        Some(blob) => content(snapshot.repo(), path, blob),
+        None => Ok(Err("not a committed, regular file")),
+    }
+}
+
+/// A tracked file's masked text.
+pub fn readable(snapshot: &Snapshot<'_>, path: &str) -> Result<Sendable<String>> {
+    Ok(content_at(snapshot, path)?.map(|content| mask(&content.text)))
+}
+
+/// What stands in a prompt in place of a file.
+pub fn not_sent(reason: &str) -> String {
+    format!("(not sent: it is {reason})\n")
 }
 
 /// The lines in `wanted`, counted from 1, each after its number.
@@ -41,52 +88,19 @@ pub fn covered_files(
     scopes: &[Scope],
     own_path: &str,
 ) -> (Vec<String>, Vec<String>) {
-    let (mut paths, mut notes, mut seen) = (Vec::new(), Vec::new(), HashSet::from([own_path.to_owned()]));
+    let mut paths = Vec::new();
+    let mut notes = Vec::new();
+    let mut seen = HashSet::from([own_path.to_owned()]);
     for scope in scopes {
-        let files = scope.files(snapshot);
+        let mut files = scope.files(snapshot);
         if files.is_empty() && !scope.is_link {
             notes.push(format!("The context `{}` matches no committed file.", scope.written));
+        }
+        // The author sees something there, and should learn that the reviewers did not.
+        if files.is_empty() && !scope.written.is_empty() && snapshot.repo().exists(&scope.written) {
+            files.push(scope.written.clone());
         }
         paths.extend(files.into_iter().filter(|path| seen.insert(path.clone())));
     }
     (paths, notes)
-}
-
-/// One file's part of a diff, with the new version's line numbers.
-pub fn patch(repo: &Repo, range: &Range, change: &Change) -> Result<String> {
-    if change.old.is_some() && change.old == change.new {
-        return Ok("(only its mode changes)\n".to_owned());
-    }
-    let moved_from = range.changes.iter().find(|other| {
-        change.old.is_none() && other.new.is_none() && other.old.is_some() && other.old == change.new
-    });
-    if let Some(other) = moved_from {
-        return Ok(format!("(moved unchanged from {})\n", other.path));
-    }
-    let side = |commit, blob: Option<git2::Oid>| {
-        blob.map_or(Ok(Some(String::new())), |_| readable(&repo.snapshot(Some(commit))?, &change.path))
-    };
-    let (Some(old), Some(new)) = (side(range.start, change.old)?, side(range.head, change.new)?) else {
-        return Ok("(binary, ignored or too large to show)\n".to_owned());
-    };
-    if change.new.is_none() {
-        return Ok("(deleted, or now a link or a submodule)\n".to_owned());
-    }
-    let diff = TextDiff::configure()
-        .timeout(std::time::Duration::from_millis(500))
-        .diff_lines(old.as_str(), new.as_str());
-    let mut out = String::new();
-    for hunk in diff.grouped_ops(8) {
-        out.push_str("@@\n");
-        for line in hunk.iter().flat_map(|op| diff.iter_changes(op)) {
-            let number = line.new_index().map(|index| (index + 1).to_string()).unwrap_or_default();
-            let sign = match line.tag() {
-                ChangeTag::Equal => ' ',
-                ChangeTag::Delete => '-',
-                ChangeTag::Insert => '+',
-            };
-            let _ = writeln!(out, "{sign}{number} {}", line.value().trim_end());
-        }
-    }
-    Ok(out)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::brief::Briefing;
-use super::context::{numbered, readable};
+use super::context::{not_sent, numbered, readable};
 use super::tags::tagged;
 use crate::repo::Snapshot;
 use crate::text::path::joined;
@@ -45,8 +45,10 @@ fn read(snapshot: &Snapshot<'_>, argument: &str) -> String {
         Some((path, first.parse().ok()?..=last.parse().ok()?))
     });
     let (path, wanted) = range.unwrap_or((argument, 1..=usize::MAX));
-    match joined("", path).and_then(|path| readable(snapshot, &path).ok()?) {
-        Some(text) => numbered(&text, wanted),
+    let tracked = joined("", path).filter(|path| snapshot.blob(path).is_some());
+    match tracked.and_then(|path| readable(snapshot, &path).ok()) {
+        Some(Ok(text)) => numbered(&text, wanted),
+        Some(Err(reason)) => not_sent(reason),
         None => "There is no such tracked text file.".to_owned(),
     }
 }
@@ -56,7 +58,7 @@ fn search(snapshot: &Snapshot<'_>, wanted: &str) -> String {
     let lowered = wanted.to_lowercase();
     let mut matches = Vec::new();
     for path in snapshot.files_holding(wanted) {
-        let text = readable(snapshot, &path).ok().flatten().unwrap_or_default();
+        let text = readable(snapshot, &path).ok().and_then(Result::ok).unwrap_or_default();
         for (number, line) in
             (1..).zip(lines(&text)).filter(|(_, line)| line.text.to_lowercase().contains(&lowered))
         {

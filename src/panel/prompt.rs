@@ -1,35 +1,40 @@
 //! The part of a prompt that all participants share: rules, proposal, files, and one block per entry.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::context::{numbered, patch, readable};
+use super::context::{not_sent, numbered, readable};
 use super::decisions::Decisions;
+use super::diff::FileDiff;
 use super::mask::mask;
+use super::split::split;
 use super::tags::tagged;
 use crate::catalog::aliases::{alias, hide_vendors};
-use crate::document::{Document, Entry, Event, Voter, short_revision};
+use crate::document::{Document, Entry, Event, Voter, in_full, short_revision};
 use crate::error::{Error, Result};
 use crate::providers::{Block, Request, cut, estimate_tokens};
 use crate::repo::Snapshot;
-use crate::repo::range::Range;
 use crate::rules::State;
 use crate::text::{self, one_line, plural};
 
 const RULES: &str = include_str!("../../templates/prompts/rules.md");
 const LOOKUPS: &str = include_str!("../../templates/prompts/lookups.md");
+const DIFF: &str = include_str!("../../templates/prompts/diff.md");
 /// Named and linked files take this many tokens at most. A persona can look up the rest.
 const CONTEXT_TOKENS: u64 = 60_000;
+/// The tokens kept free to say what is left out.
+const FOR_THE_NOTE: u64 = 300;
 
 /// All that a participant may be shown.
 pub struct Material<'a> {
     pub path: &'a str,
     pub document: &'a Document,
     pub snapshot: Snapshot<'a>,
-    pub range: Option<Range>,
+    /// Empty unless it is a code review.
+    pub diff: Rc<[FileDiff]>,
     /// The files that the discussion names or links to.
     pub files: Vec<String>,
     pub decisions: Rc<Decisions>,
@@ -52,43 +57,56 @@ pub struct Shared {
     system: Arc<str>,
     blocks: Vec<Block>,
     cache_marks: Vec<usize>,
-    /// The repository's files that it holds.
-    pub files: Vec<String>,
+    /// Its share of the diff.
+    pub diff: Arc<str>,
+    /// The other files of the repository that it holds.
+    pub files: BTreeSet<String>,
     /// What was left out, for the user.
     pub notes: Vec<String>,
 }
 
 impl Shared {
-    pub fn build(material: &Material<'_>, state: &State<'_>, view: View<'_>) -> Result<Self> {
-        let system = RULES.replace("{lookups}", if view.with_lookups { LOOKUPS } else { "" });
+    /// One for each part of the diff, and at least one.
+    pub fn build(material: &Material<'_>, state: &State<'_>, view: View<'_>) -> Result<Vec<Self>> {
+        let system = RULES.replace("{lookups}", if view.with_lookups { LOOKUPS } else { "" })
+            + if material.diff.is_empty() { "" } else { DIFF };
         let (document, title) = (material.document, mask(&material.document.title(material.path)));
         let facts =
             [("path", material.path), ("title", &title), ("revision", &short_revision(&document.revision))];
         let proposal = tagged("proposal", &facts, &mask(&text::clean(document.proposal())));
         let needed = estimate_tokens(&system) + estimate_tokens(&proposal);
-        let room = view.room.checked_sub(needed).ok_or_else(|| {
+        // A diff needs room for a few of its lines, beside the decisions and the thread.
+        let least = if material.diff.is_empty() { 0 } else { 6 * FOR_THE_NOTE };
+        let room = view.room.checked_sub(needed).filter(|room| *room >= least).ok_or_else(|| {
             Error::new(format!(
-                "the proposal and the rules take about {needed} tokens, and this model has room for {}",
+                "the proposal and the rules take about {} tokens, and this model has room for {}",
+                needed + least,
                 view.room
             ))
             .hint("Choose a model with a larger window, or split the proposal.")
         })?;
-        let mut shared = Self {
+        let mut start = Self {
             system: system.into(),
             blocks: vec![Block::user(proposal)],
             cache_marks: vec![1],
-            files: Vec::new(),
+            diff: Arc::default(),
+            files: BTreeSet::new(),
             notes: Vec::new(),
         };
         let thread: Vec<(&Entry, Block)> =
             state.log.entries.iter().filter_map(|entry| Some((entry, entry_block(entry, view)?))).collect();
         let thread_size: u64 = thread.iter().map(|(_, block)| block.tokens()).sum();
-        let room = room.saturating_sub(shared.add_decisions(material, room / 3, view));
-        let spent = shared.add_files(material, room - thread_size.min(room / 2))?;
-        shared.mark();
-        shared.add_thread(state, thread, room.saturating_sub(spent));
-        shared.mark();
-        Ok(shared)
+        let room = room.saturating_sub(start.add_decisions(material, room / 3, view));
+        let for_files = room - thread_size.min(room / 2);
+        let with_diff = |diff: String| {
+            let mut shared = Self { diff: diff.into(), ..start.clone() };
+            let spent = shared.add_files(material, for_files)?;
+            shared.mark();
+            shared.add_thread(state, thread.clone(), room.saturating_sub(spent));
+            shared.mark();
+            Ok(shared)
+        };
+        parts_of(&material.diff, for_files, room).into_iter().map(with_diff).collect()
     }
 
     /// The whole request, with one participant's task last.
@@ -114,40 +132,31 @@ impl Shared {
 
     /// Adds the diff and the files that fit, each whole, and returns their size.
     fn add_files(&mut self, material: &Material<'_>, room: u64) -> Result<u64> {
-        const FOR_THE_NOTE: u64 = 300;
+        let mut parts = Vec::from_iter((!self.diff.is_empty()).then(|| self.diff.to_string()));
         let decided = self.files.clone();
-        let (mut parts, mut left_out, mut spent) = (Vec::new(), Vec::new(), 0);
-        let mut add = |path: &str, limit: u64, part: &dyn Fn() -> Result<Option<String>>| {
+        let mut left_out = Vec::new();
+        let mut spent = estimate_tokens(&self.diff);
+        let limit = room.min(spent + CONTEXT_TOKENS);
+        // `part` gives the text, and whether that is the file's own.
+        let mut add = |path: &str, part: &dyn Fn() -> Result<(String, bool)>| {
             // Once the room is all but gone, no more files are read.
             let is_full = spent + 2 * FOR_THE_NOTE > limit;
             match if is_full { None } else { Some(part()?) } {
-                Some(None) => {}
-                Some(Some(part)) if spent + estimate_tokens(&part) + FOR_THE_NOTE <= limit => {
+                Some((part, is_sent)) if spent + estimate_tokens(&part) + FOR_THE_NOTE <= limit => {
                     spent += estimate_tokens(&part);
                     parts.push(part);
-                    self.files.push(path.to_owned());
+                    self.files.extend(is_sent.then(|| path.to_owned()));
                 }
                 _ => left_out.push(path.to_owned()),
             }
-            Ok::<_, Error>(spent)
+            Ok::<_, Error>(())
         };
-        let mut for_diff = 0;
-        for (range, change) in
-            material.range.iter().flat_map(|range| range.changes.iter().map(move |change| (range, change)))
-        {
-            for_diff = add(&change.path, room, &|| {
-                Ok(Some(tagged(
-                    "diff",
-                    &[("path", &change.path)],
-                    &patch(material.snapshot.repo(), range, change)?,
-                )))
-            })?;
-        }
-        let limit = room.min(for_diff + CONTEXT_TOKENS);
-        for path in material.files.iter().filter(|path| !decided.contains(path)) {
-            add(path, limit, &|| {
-                Ok(readable(&material.snapshot, path)?
-                    .map(|text| tagged("file", &[("path", path)], &numbered(&text, 1..=usize::MAX))))
+        for path in material.files.iter().filter(|path| !decided.contains(*path)) {
+            add(path, &|| {
+                let text = readable(&material.snapshot, path)?;
+                let shown =
+                    text.as_ref().map_or_else(|why| not_sent(why), |text| numbered(text, 1..=usize::MAX));
+                Ok((tagged("file", &[("path", path)], &shown), text.is_ok()))
             })?;
         }
         if !left_out.is_empty() {
@@ -219,10 +228,21 @@ impl Shared {
     }
 }
 
+/// The diff whole if it fits in `for_files`, and else in parts that leave room for files and lookups.
+fn parts_of(diff: &[FileDiff], for_files: u64, room: u64) -> Vec<String> {
+    let mut whole = split(diff, for_files.saturating_sub(FOR_THE_NOTE));
+    if whole.len() < 2 {
+        return vec![whole.pop().unwrap_or_default()];
+    }
+    // The size does not follow a short thread, so parts that are paid for stay the same as it grows.
+    split(diff, for_files.min(room * 3 / 4) - FOR_THE_NOTE)
+}
+
 fn entry_block(entry: &Entry, view: View<'_>) -> Option<Block> {
     let is_shown = match &entry.event {
-        None => !entry.body.is_empty() || view.with_votes,
+        None => entry.says_something() || view.with_votes,
         Some(Event::Pass | Event::Decided(_) | Event::Lapsed | Event::Round { .. } | Event::Stopped) => false,
+        Some(Event::Grouped { .. } | Event::Unknown { .. }) => false,
         // A summary would tell who holds the majority.
         Some(Event::Summary) => view.with_votes,
         Some(_) => true,
@@ -230,7 +250,7 @@ fn entry_block(entry: &Entry, view: View<'_>) -> Option<Block> {
     if !is_shown {
         return None;
     }
-    let body = hide_vendors(&mask(&entry.body));
+    let body = hide_vendors(&mask(&in_full(entry)));
     if entry.is_comment()
         && view.speaker.is_some_and(|speaker| entry.author.voter() == Voter::Participant(speaker))
     {

@@ -3,24 +3,24 @@
 use std::collections::HashSet;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use crate::document::Vote;
+use super::json::{object, object_schema, typed};
+use crate::document::typed::split_vote;
+use crate::document::{Concern, Evidence, Passage, Severity, Vote};
 use crate::error::{Error, Result};
 use crate::text::{self, one_line};
 
 pub const PASS: &str = "NO_RESPONSE";
-const MAX_CONCERNS: usize = 3;
-const REASONING_TAGS: [&str; 4] = ["think", "thinking", "reasoning", "thought"];
-/// Bounds the work on text that is full of braces.
-const MAX_OBJECTS: usize = 64;
+const MAX_CONCERNS: usize = 100;
+const LINE: usize = Concern::MAX_LINE;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Reply {
     pub lookups: Vec<String>,
     pub comment: String,
-    pub concerns: Vec<String>,
+    /// As written: nothing in them is checked yet.
+    pub concerns: Vec<Concern>,
     pub resolved: Vec<String>,
     pub vote: Option<Vote>,
 }
@@ -29,44 +29,80 @@ pub struct Reply {
 struct Written {
     lookups: Option<Vec<String>>,
     comment: Option<String>,
-    concerns: Option<Vec<String>>,
+    concerns: Option<Vec<Value>>,
     resolved: Option<Vec<String>>,
     vote: Option<String>,
     sentinel: Option<String>,
 }
 
+#[derive(Deserialize)]
+struct WrittenConcern {
+    text: String,
+    detail: Option<String>,
+    evidence: Option<Vec<WrittenPlace>>,
+    quote: Option<String>,
+    at: Option<WrittenPlace>,
+    fix: Option<String>,
+    severity: Option<String>,
+    decision: Option<String>,
+    older: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a place should be \"path:line\" or {path, line, quote}")]
+enum WrittenPlace {
+    Text(String),
+    Fields { path: String, line: Option<Value>, quote: Option<String> },
+}
+
 impl Reply {
     pub fn parse(printed: &str) -> Result<Self> {
-        Self::of(object(printed, &["comment", "vote", "sentinel", "lookups"])?)
+        Self::of(object(printed, &["comment", "vote", "concerns", "sentinel", "lookups"])?)
     }
 
     pub fn of(value: Value) -> Result<Self> {
         let written: Written = typed(value)?;
-        match written.sentinel.as_deref() {
-            Some(PASS) => return Ok(Self::default()),
-            None | Some("") => {}
-            Some(other) => {
-                return Err(Error::new(format!(
-                    "its sentinel is `{}`, and only {PASS} is known",
-                    one_line(other, 40)
-                )));
-            }
-        }
         let is_vote = |word: &String| !["", "none", "null"].contains(&word.trim().to_lowercase().as_str());
         let items = |list: Option<Vec<String>>| {
-            list.into_iter().flatten().map(|item| one_line(&item, 1000)).filter(|item| !item.is_empty())
+            list.into_iter()
+                .flatten()
+                .map(|item| one_line(&item, LINE))
+                .filter(|item| !item.is_empty())
+                .collect()
         };
-        let mut seen = HashSet::new();
-        Ok(Self {
-            lookups: items(written.lookups).collect(),
+        let reply = Self {
+            lookups: items(written.lookups),
             comment: text::clean(&written.comment.unwrap_or_default()),
-            concerns: items(written.concerns)
-                .filter(|concern| seen.insert(concern.clone()))
-                .take(MAX_CONCERNS)
-                .collect(),
-            resolved: items(written.resolved).collect(),
+            concerns: concerns(written.concerns.unwrap_or_default())?,
+            resolved: items(written.resolved),
             vote: written.vote.filter(is_vote).map(|word| word.parse()).transpose()?,
-        })
+        };
+        match written.sentinel.as_deref() {
+            None | Some("") => reply.without_contradiction(),
+            Some(PASS) if reply == Self::default() => Ok(reply),
+            Some(PASS) => Err(Error::new(format!("it passes with {PASS}, and yet says something or votes"))),
+            Some(other) => Err(Error::new(format!(
+                "its sentinel is `{}`, and only {PASS} is known",
+                one_line(other, 40)
+            ))),
+        }
+    }
+
+    fn without_contradiction(mut self) -> Result<Self> {
+        if self.vote != Some(Vote::Ready) {
+            return Ok(self);
+        }
+        if let Ok((_, Some(other @ (Vote::Changes | Vote::Reject)))) = split_vote(&self.comment) {
+            return Err(Error::new(format!("its vote is READY, and its comment says {other}")));
+        }
+        if !self.lookups.is_empty() {
+            // It has not finished reading.
+            self.vote = None;
+        } else if self.concerns.iter().any(|concern| concern.severity == Severity::Blocker) {
+            // Failing the call would lose the blocker, which says "not yet" by itself.
+            self.vote = Some(Vote::Changes);
+        }
+        Ok(self)
     }
 
     /// It asks to see more before it judges.
@@ -74,103 +110,113 @@ impl Reply {
         !self.lookups.is_empty() && self.vote.is_none()
     }
 
-    /// Reasons come before the vote. A vendor shares its cache only between calls with the same schema.
-    pub fn schema(with_lookups: bool, must_vote: bool) -> Value {
+    /// Reasons come before the severity and the vote. A vendor shares its cache only between calls
+    /// with the same schema.
+    pub fn schema(with_lookups: bool, must_vote: bool, is_code_review: bool) -> Value {
         let votes =
             Vote::ALL.map(Vote::word).into_iter().chain((!must_vote).then_some("NONE")).collect::<Vec<_>>();
-        let strings = |most: usize| json!({"type": "array", "items": {"type": "string"}, "maxItems": most});
+        let text = || json!({"type": "string"});
+        let list = |items: Value, most: usize| json!({"type": "array", "items": items, "maxItems": most});
+        let evidence =
+            object_schema(&[("path", text()), ("line", json!({"type": "integer"})), ("quote", text())]);
+        let mut concern = vec![("text", text()), ("detail", text()), ("evidence", list(evidence, 5))];
+        if is_code_review {
+            concern.extend([("at", text()), ("older", json!({"type": "boolean"}))]);
+        } else {
+            concern.push(("quote", text()));
+        }
+        let severities = Severity::ALL.map(Severity::word);
+        concern.extend([
+            ("decision", text()),
+            ("fix", text()),
+            ("severity", json!({"type": "string", "enum": severities})),
+        ]);
         let fields = [
-            ("lookups", strings(5)),
-            ("comment", json!({"type": "string"})),
-            ("concerns", strings(MAX_CONCERNS)),
-            ("resolved", strings(20)),
+            ("lookups", list(text(), 5)),
+            ("concerns", list(object_schema(&concern), MAX_CONCERNS)),
+            ("comment", text()),
+            ("resolved", list(text(), MAX_CONCERNS)),
             ("vote", json!({"type": "string", "enum": votes})),
         ];
         object_schema(&fields[usize::from(!with_lookups)..])
     }
 }
 
-/// An object with exactly these fields, in the form that every vendor accepts.
-pub fn object_schema(fields: &[(&str, Value)]) -> Value {
-    let properties: Map<String, Value> =
-        fields.iter().map(|(name, schema)| ((*name).to_owned(), schema.clone())).collect();
-    let required: Vec<_> = properties.keys().collect();
-    json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
-}
-
-pub fn typed<T: DeserializeOwned>(value: Value) -> Result<T> {
-    serde_json::from_value(value).map_err(|error| {
-        Error::new(format!("its JSON has the wrong shape: {}", one_line(&error.to_string(), 200)))
-    })
-}
-
-/// The one JSON object that has any of `keys`, past reasoning, fences and prose.
-pub fn object(printed: &str, keys: &[&str]) -> Result<Value> {
-    let mut rest = printed.trim_start_matches('\u{feff}').trim_start();
-    if let Some(tag) = REASONING_TAGS.iter().find(|tag| rest.starts_with(&format!("<{tag}>"))) {
-        rest = rest.split_once(&format!("</{tag}>")).ok_or_else(|| Error::new("its reasoning never ends"))?.1;
+fn concerns(written: Vec<Value>) -> Result<Vec<Concern>> {
+    if written.len() > MAX_CONCERNS {
+        return Err(Error::new(format!(
+            "it has {} concerns, and the limit is {MAX_CONCERNS}",
+            written.len()
+        )));
     }
-    // Some servers drop the opening tag. Whatever stands before a closing one is a draft.
-    let ends_reasoning = |prose: &str| REASONING_TAGS.iter().any(|tag| prose.contains(&format!("</{tag}>")));
-    let mut found: Vec<Result<Value>> = Vec::new();
-    for _ in 0..MAX_OBJECTS {
-        let start =
-            rest.match_indices('{').map(|(at, _)| at).find(|at| rest[at + 1..].trim_start().starts_with('"'));
-        if ends_reasoning(&rest[..start.unwrap_or(rest.len())]) {
-            found.clear();
+    let read = |item: Value| {
+        typed::<WrittenConcern>(if item.is_string() { json!({"text": item}) } else { item })?.read()
+    };
+    let mut concerns = written.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+    let mut seen = HashSet::new();
+    concerns.retain(|concern| !concern.text.is_empty() && seen.insert(format!("{concern:?}")));
+    Ok(concerns)
+}
+
+impl WrittenConcern {
+    fn read(self) -> Result<Concern> {
+        let line =
+            |text: Option<String>| text.map(|text| one_line(&text, LINE)).filter(|text| !text.is_empty());
+        let mut detail = text::clean(&self.detail.unwrap_or_default()).trim_start().to_owned();
+        let mut sentence = one_line(&self.text, usize::MAX);
+        if sentence.is_empty() {
+            sentence = one_line(&std::mem::take(&mut detail), usize::MAX);
         }
-        let Some(start) = start else {
-            found.dedup();
-            return match found.len() {
-                0 => Err(Error::new(format!(
-                    "it holds no JSON object with `{}`, but: {}",
-                    keys[0],
-                    one_line(printed, 120)
-                ))),
-                1 => found.remove(0),
-                _ => found
-                    .into_iter()
-                    .find(Result::is_err)
-                    .unwrap_or_else(|| Err(Error::new("it holds several different answers"))),
-            };
-        };
-        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Map<String, Value>>();
-        let length = match values.next() {
-            Some(Ok(fields)) => {
-                let fields: Map<String, Value> =
-                    fields.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect();
-                found.extend(
-                    keys.iter().any(|key| fields.contains_key(*key)).then_some(Ok(Value::Object(fields))),
-                );
-                values.byte_offset()
-            }
-            // An object quoted inside a broken one must not pass for the answer.
-            broken => {
-                let first_key = rest[start..].split('"').nth(1).unwrap_or_default();
-                let cause = broken.and_then(Result::err).map(|error| error.to_string()).unwrap_or_default();
-                found.extend(
-                    keys.contains(&first_key)
-                        .then(|| Err(Error::new(format!("its JSON is broken: {cause}")))),
-                );
-                1
-            }
-        };
-        rest = &rest[start + length..];
+        if sentence.chars().count() > LINE {
+            detail = format!("{sentence}\n\n{detail}").trim_end().to_owned();
+        }
+        Ok(Concern {
+            text: one_line(&sentence, LINE),
+            severity: line(self.severity).map(|word| word.parse()).transpose()?.unwrap_or_default(),
+            detail,
+            fix: text::clean(&self.fix.unwrap_or_default()).trim_start().to_owned(),
+            passage: line(self.quote).map(|quote| Passage { quote, near: None }),
+            at: self.at.and_then(WrittenPlace::read),
+            evidence: self.evidence.into_iter().flatten().filter_map(WrittenPlace::read).collect(),
+            decision: line(self.decision),
+            older: self.older.unwrap_or_default(),
+        })
     }
-    Err(Error::new("it holds too many JSON objects"))
 }
 
-/// The comment so far, out of a reply that is still arriving, for a live view.
+impl WrittenPlace {
+    fn read(self) -> Option<Evidence> {
+        let (place, line, quote) = match self {
+            Self::Text(place) => (place, None, None),
+            Self::Fields { path, line, quote } => (path, line, quote),
+        };
+        let at = Evidence::at(one_line(&place, LINE).trim_matches('`').trim());
+        let line =
+            line.and_then(|line| Evidence::at(&format!(":{}", line.to_string().trim_matches('"'))).line);
+        let quote = one_line(&quote.unwrap_or_default(), LINE);
+        (!at.path.is_empty()).then(|| Evidence {
+            line: line.or(at.line).filter(|line| *line > 0),
+            quote,
+            ..at
+        })
+    }
+}
+
+/// The concerns and the comment so far, out of a reply that is still arriving, for a live view.
 pub fn comment_so_far(partial: &str) -> String {
-    let value = partial
-        .split_once("\"comment\"")
-        .and_then(|(_, rest)| rest.trim_start().strip_prefix(':'))
-        .unwrap_or_default()
-        .trim_start();
+    let value_of = |(at, key): (usize, &str)| {
+        Some(string_so_far(partial[at + key.len()..].trim_start().strip_prefix(':')?.trim_start()))
+    };
+    let concerns = partial.match_indices("\"text\"").filter_map(value_of).map(|text| format!("- {text}\n"));
+    let comment = partial.match_indices("\"comment\"").find_map(value_of).unwrap_or_default();
+    text::clean(&format!("{}\n{comment}", concerns.collect::<String>()))
+}
+
+fn string_so_far(value: &str) -> String {
     let read = |text: &str| serde_json::Deserializer::from_str(text).into_iter::<String>().next()?.ok();
     // An escape that has only half arrived is twelve bytes long at most.
     let closed = (0..=12)
         .filter_map(|cut| value.get(..value.len().checked_sub(cut)?))
         .find_map(|text| read(&format!("{text}\"")));
-    text::clean(&closed.unwrap_or_default())
+    closed.unwrap_or_default()
 }

@@ -13,7 +13,7 @@ use super::events::{CallEvent, Callee};
 use super::panelist::Panelist;
 use super::runtime::Runtime;
 use crate::error::Result;
-use crate::providers::{ModelId, Usage};
+use crate::providers::{ModelId, Signal, Usage};
 use crate::store::Store;
 
 /// What the user has chosen for a command's calls.
@@ -111,6 +111,10 @@ impl<'s> Panel<'s> {
             is_model: panelist.model().is_some(),
         };
         (self.listener)(CallEvent::Calling(panelists.iter().map(callee).collect()));
+    }
+
+    pub(super) fn signal(&self, panelist: &Panelist, signal: Signal) {
+        (self.listener)(CallEvent::Signal { participant: panelist.name().to_owned(), signal });
     }
 
     pub(super) fn announce_answer(&self, panelist: &Panelist, result: &str) {

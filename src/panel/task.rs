@@ -7,8 +7,10 @@ use crate::catalog::aliases::{alias, hide_vendors};
 use crate::document::Vote;
 use crate::providers::cut;
 use crate::rules::State;
+use crate::text::one_line;
 
 const CHANGES_TOKENS: u64 = 2000;
+const CONCERNS_TOKENS: u64 = 4000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Occasion {
@@ -62,17 +64,7 @@ impl Task<'_> {
             "" => "The proposal or its code has changed since you last read it.".to_owned(),
             _ => "The proposal has changed since you last read it, as the diff above shows.".to_owned(),
         }));
-        let concerns: Vec<String> = state
-            .concerns
-            .open_by(self.name)
-            .map(|concern| format!("- {}: {}", concern.id, concern.text))
-            .collect();
-        if !concerns.is_empty() {
-            parts.push(format!(
-                "Your open concerns. List under \"resolved\" each that is met; the others stay open:\n{}",
-                cut(&concerns.join("\n"), 1500)
-            ));
-        }
+        parts.extend(self.about_concerns(state));
         parts.extend(
             self.has_news
                 .then(|| "A person has written since your last reply. Answer what falls to you.".to_owned()),
@@ -87,6 +79,38 @@ impl Task<'_> {
             .filter(|diff| !diff.is_empty())
             .map(|diff| tagged("changes", &[], &mask(&cut(diff, CHANGES_TOKENS))) + "\n");
         changes.unwrap_or_default() + &addressed(self.name, self.persona, &parts.join("\n\n"))
+    }
+
+    /// What a later turn is for: judging what is open and what has changed, and not starting over.
+    fn about_concerns(&self, state: &State<'_>) -> Vec<String> {
+        let listed = |heading: &str, lines: Vec<String>| {
+            (!lines.is_empty())
+                .then(|| format!("{heading}\n{}", cut(&hide_vendors(&lines.join("\n")), CONCERNS_TOKENS)))
+        };
+        let own =
+            state.concerns.open_by(self.name).map(|concern| format!("- {}: {}", concern.id, concern.text));
+        let settled =
+            state.concerns.problems(|concern| concern.settled_by.is_some_and(|by| by.author.is_person()));
+        let settled = settled.iter().map(|problem| {
+            let lead = problem.lead;
+            let reason = one_line(&lead.reason().unwrap_or_default(), 400);
+            format!("- {} Settled as {}. {reason}", lead.text, lead.settlement().unwrap_or_default())
+        });
+        let has_reviewed = state.log.entries.iter().any(|entry| {
+            entry.author.is_participant(self.name)
+                && entry.vote.is_some()
+                && entry.phase == state.phase_name()
+        });
+        let converge = "You have reviewed this before. Judge the open concerns, and what has changed since. On text \
+            that has not changed, raise only a blocker, unless a person asks you about it.";
+        [
+            listed("Your open concerns. List under \"resolved\" each that is met or mistaken; the others stay open:", own.collect()),
+            listed("People have settled these. Do not raise again what they settled as wrong or accepted:", settled.collect()),
+            (has_reviewed && self.occasion == Occasion::Turn).then(|| converge.to_owned()),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 
     /// Its vote in this phase, and whether that is on the text as it is.

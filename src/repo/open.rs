@@ -1,6 +1,7 @@
 //! Finding, opening and creating a repository.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -33,6 +34,8 @@ pub struct Repo {
     pub(super) records_folder: OnceCell<Option<String>>,
     /// A command reads its discussion's blob several times.
     pub(super) last_text: RefCell<Option<(git2::Oid, Option<String>)>>,
+    /// The first parents of each tip, as far back as they were needed. Many reviews share them.
+    pub(super) mainlines: RefCell<HashMap<git2::Oid, Vec<git2::Oid>>>,
 }
 
 impl Repo {
@@ -84,6 +87,7 @@ impl Repo {
             mailmap: OnceCell::new(),
             records_folder: OnceCell::new(),
             last_text: RefCell::default(),
+            mainlines: RefCell::default(),
         })
     }
 

@@ -1,21 +1,44 @@
 //! The commits that a code review is about, and the files that they change.
 
-use git2::Oid;
+use std::collections::HashMap;
+
+use git2::{FileMode, Oid};
 
 use super::files::is_markdown;
 use super::open::{DISCUSSIONS, Repo};
+use super::snapshot::is_regular;
 use crate::document::Document;
 use crate::error::{Error, Result};
-use crate::text::{digest, hex};
+
+/// What a path holds in one commit.
+#[derive(Debug, Clone, Copy)]
+pub struct Version {
+    pub id: Oid,
+    pub mode: FileMode,
+}
+
+impl Version {
+    pub fn exists(self) -> bool {
+        self.mode != FileMode::Unreadable
+    }
+
+    /// The blob of a regular file: never a link's, or a submodule.
+    pub fn regular(self) -> Option<Oid> {
+        is_regular(self.mode.into()).then_some(self.id)
+    }
+}
 
 #[derive(Debug, Clone)]
 pub struct Change {
     pub path: String,
-    /// The blobs of a regular file before and after.
-    pub old: Option<Oid>,
-    pub new: Option<Oid>,
-    /// Changes when the file does. A discussion's thread is no part of it.
-    identity: String,
+    /// The path as git has it, which need not be UTF-8.
+    pub(super) name: Vec<u8>,
+    pub old: Version,
+    pub new: Version,
+    /// Where a file was moved unchanged: the place of the other end among the changes.
+    pub moved: Option<usize>,
+    /// For a discussion, a hash of what its author wrote.
+    pub(super) authored: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -24,15 +47,8 @@ pub struct Range {
     pub start: Oid,
     pub head: Oid,
     pub changes: Vec<Change>,
-}
-
-impl Range {
-    /// Changes with the code, and not with any discussion's thread.
-    pub fn fingerprint(&self) -> String {
-        let parts: Vec<&str> =
-            self.changes.iter().flat_map(|change| [change.path.as_str(), &change.identity]).collect();
-        hex(&digest(&parts)[..16])
-    }
+    /// The other changed files: new reviews, and discussions whose proposal is as it was.
+    pub records: Vec<String>,
 }
 
 impl Repo {
@@ -71,9 +87,24 @@ impl Repo {
         self.branch().is_some_and(|here| self.default_branch().is_ok_and(|main| names_branch(&main, &here)))
     }
 
-    /// In another clone a branch may be known only as the remote's.
+    /// In another clone a branch may be known only as a remote's.
     pub fn tip_of(&self, name: &str) -> Result<Oid> {
-        self.commit_id(name).or_else(|error| self.commit_id(&format!("origin/{name}")).map_err(|_| error))
+        self.commit_id(name).or_else(|error| self.on_a_remote(name).ok_or(error))
+    }
+
+    fn on_a_remote(&self, branch: &str) -> Option<Oid> {
+        let on = |remote: &str| self.commit_id(&format!("{remote}/{branch}")).ok();
+        on("origin").or_else(|| {
+            self.git.remotes().ok()?.iter_bytes().find_map(|remote| on(&String::from_utf8_lossy(remote)))
+        })
+    }
+
+    /// A base such as `origin/main` outlives that name for its remote.
+    pub fn base_tip(&self, name: &str) -> Result<Oid> {
+        self.tip_of(name).or_else(|error| {
+            let (_, branch) = name.split_once('/').ok_or_else(|| error.clone())?;
+            self.on_a_remote(branch).or_else(|| self.commit_id(branch).ok()).ok_or(error)
+        })
     }
 
     /// On the main branch, a lone name with commits of its own is what to review, and not the base.
@@ -98,41 +129,44 @@ impl Repo {
     /// The changes of `base...head`.
     pub fn range(&self, range: &str) -> Result<Range> {
         let (base, head) = ends_of(range)?;
-        let (base, head) = (self.tip_of(base)?, self.tip_of(head)?);
+        let (base, head) = (self.base_tip(base)?, self.tip_of(head)?);
         let unrelated = |_| {
             Error::new(format!("the two ends of {range} have no commit in common here"))
                 .hint("In a shallow clone, run `git fetch --unshallow`.")
         };
-        let start = self.fork_point(base, head).map_err(unrelated)?;
+        self.changes_between(self.fork_point(base, head).map_err(unrelated)?, head)
+    }
+
+    pub fn changes_between(&self, start: Oid, head: Oid) -> Result<Range> {
         let [old, new] = [start, head].map(|commit| self.git.find_commit(commit)?.tree());
-        let mut changes = Vec::new();
+        let mut range = Range { start, head, changes: Vec::new(), records: Vec::new() };
         // With an index of its own, libgit2 does not read the repository's, which may be split.
         self.git.set_index(&mut git2::Index::new()?).ok();
         for delta in self.git.diff_tree_to_tree(Some(&old?), Some(&new?), None)?.deltas() {
-            let (old, new) = (delta.old_file(), delta.new_file());
-            let path = String::from_utf8_lossy(new.path_bytes().unwrap_or_default()).into_owned();
-            let blob = |file: &git2::DiffFile<'_>| {
-                super::snapshot::is_regular(file.mode().into()).then(|| file.id())
-            };
-            let discussion = |file: &git2::DiffFile<'_>| {
-                let text =
-                    blob(file).filter(|_| is_markdown(&path)).map(|id| self.blob_text(id)).transpose()?;
-                Ok::<_, Error>(text.flatten().and_then(|text| Document::parse(&text).ok()))
-            };
-            let (before, after) = (discussion(&old)?, discussion(&new)?);
-            let is_review = |after: &Document| {
-                !after.settings.range.is_empty() && path.starts_with(DISCUSSIONS) && blob(&old).is_none()
-            };
-            let revision = after.as_ref().map(Document::authored_hash);
-            if after.as_ref().is_some_and(is_review)
-                || (revision.is_some() && revision == before.as_ref().map(Document::authored_hash))
-            {
-                continue;
+            let name = delta.new_file().path_bytes().unwrap_or_default().to_vec();
+            let path = String::from_utf8_lossy(&name).into_owned();
+            let [old, new] =
+                [delta.old_file(), delta.new_file()].map(|file| Version { id: file.id(), mode: file.mode() });
+            let after = self.discussion_in(&path, new)?;
+            let authored = after.as_ref().map(Document::authored_hash);
+            let is_new_review = after.is_some_and(|after| !after.settings.range.is_empty())
+                && path.starts_with(DISCUSSIONS)
+                && old.regular().is_none();
+            let is_as_it_was = authored.is_some()
+                && authored == self.discussion_in(&path, old)?.as_ref().map(Document::authored_hash);
+            if is_new_review || is_as_it_was {
+                range.records.push(path);
+            } else {
+                range.changes.push(Change { path, name, old, new, moved: None, authored });
             }
-            let identity = revision.unwrap_or_else(|| format!("{} {} {:?}", old.id(), new.id(), new.mode()));
-            changes.push(Change { path, old: blob(&old), new: blob(&new), identity });
         }
-        Ok(Range { start, head, changes })
+        pair_moves(&mut range.changes);
+        Ok(range)
+    }
+
+    fn discussion_in(&self, path: &str, version: Version) -> Result<Option<Document>> {
+        let Some(blob) = version.regular().filter(|_| is_markdown(path)) else { return Ok(None) };
+        Ok(self.blob_text(blob)?.and_then(|text| Document::parse(&text).ok()))
     }
 
     pub fn fork_point(&self, one: Oid, other: Oid) -> Result<Oid> {
@@ -166,6 +200,23 @@ impl Repo {
     }
 }
 
+/// Pairs each new file with a deleted one that had the same content.
+fn pair_moves(changes: &mut [Change]) {
+    let mut deleted: HashMap<Oid, Vec<usize>> = HashMap::new();
+    for (place, change) in changes.iter().enumerate().rev().filter(|(_, change)| !change.new.exists()) {
+        if let Some(blob) = change.old.regular() {
+            deleted.entry(blob).or_default().push(place);
+        }
+    }
+    for to in 0..changes.len() {
+        let added = changes[to].new.regular().filter(|_| !changes[to].old.exists());
+        if let Some(from) = added.and_then(|blob| deleted.get_mut(&blob)?.pop()) {
+            changes[to].moved = Some(from);
+            changes[from].moved = Some(to);
+        }
+    }
+}
+
 /// The base and the head.
 pub fn ends_of(range: &str) -> Result<(&str, &str)> {
     range
@@ -174,6 +225,6 @@ pub fn ends_of(range: &str) -> Result<(&str, &str)> {
 }
 
 /// Whether `name` is this branch, here or on a remote.
-fn names_branch(name: &str, branch: &str) -> bool {
+pub fn names_branch(name: &str, branch: &str) -> bool {
     name.strip_suffix(branch).is_some_and(|remote| remote.is_empty() || remote.ends_with('/'))
 }

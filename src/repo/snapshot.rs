@@ -1,6 +1,7 @@
 //! The tracked files of one commit, read through git's objects.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use git2::{ErrorCode, ObjectType, Oid, Tree, TreeWalkMode, TreeWalkResult};
@@ -9,12 +10,16 @@ use super::open::Repo;
 use crate::document::MAX_FILE;
 use crate::error::Result;
 
+#[derive(Clone)]
 pub struct Snapshot<'r> {
     repo: &'r Repo,
     /// None on an unborn branch.
     commit: Option<Oid>,
     tree: Option<Tree<'r>>,
     paths: OnceCell<Vec<String>>,
+    /// The blobs of the files listed so far. libgit2 would read a large folder anew for each of them.
+    listed: RefCell<HashMap<String, Oid>>,
+    utf_16: OnceCell<Vec<String>>,
 }
 
 pub(super) fn is_regular(mode: i32) -> bool {
@@ -28,7 +33,14 @@ impl Repo {
 
     pub fn snapshot(&self, commit: Option<Oid>) -> Result<Snapshot<'_>> {
         let tree = commit.map(|commit| self.git.find_commit(commit)?.tree()).transpose()?;
-        Ok(Snapshot { repo: self, commit, tree, paths: OnceCell::new() })
+        Ok(Snapshot {
+            repo: self,
+            commit,
+            tree,
+            paths: OnceCell::new(),
+            listed: RefCell::default(),
+            utf_16: OnceCell::new(),
+        })
     }
 
     /// None if it is past the size limit.
@@ -58,7 +70,7 @@ impl Repo {
     }
 }
 
-impl Snapshot<'_> {
+impl<'r> Snapshot<'r> {
     pub fn is_unborn(&self) -> bool {
         self.commit.is_none()
     }
@@ -73,8 +85,19 @@ impl Snapshot<'_> {
 
     /// The blob of a regular file: never a link's, or a submodule.
     pub fn blob(&self, path: &str) -> Option<Oid> {
+        if let Some(blob) = self.listed.borrow().get(path) {
+            return Some(*blob);
+        }
         let entry = self.tree.as_ref()?.get_path(Path::new(path)).ok()?;
         is_regular(entry.filemode()).then(|| entry.id())
+    }
+
+    fn folder(&self, path: &str) -> Option<Tree<'r>> {
+        let root = self.tree.as_ref()?;
+        if path.is_empty() {
+            return Some(root.clone());
+        }
+        self.repo.git.find_tree(root.get_path(Path::new(path)).ok()?.id()).ok()
     }
 
     pub fn text(&self, path: &str) -> Result<Option<String>> {
@@ -83,17 +106,18 @@ impl Snapshot<'_> {
 
     /// The regular files in a folder and below it; "" is the root.
     pub fn files_under(&self, folder: &str) -> Vec<String> {
-        let below = |root: &Tree<'_>| {
-            let id = if folder.is_empty() { root.id() } else { root.get_path(Path::new(folder)).ok()?.id() };
-            self.repo.git.find_tree(id).ok()
-        };
         let mut paths = Vec::new();
         let slash = if folder.is_empty() { "" } else { "/" };
-        if let Some(tree) = self.tree.as_ref().and_then(below) {
+        if let Some(tree) = self.folder(folder) {
             // A tree that a partial clone lacks ends the walk with what was found.
             let _ = tree.walk(TreeWalkMode::PreOrder, |parent, entry| {
-                if entry.kind() == Some(ObjectType::Blob) && is_regular(entry.filemode()) {
-                    paths.extend(entry.name().ok().map(|name| format!("{folder}{slash}{parent}{name}")));
+                if entry.kind() == Some(ObjectType::Blob)
+                    && is_regular(entry.filemode())
+                    && let Ok(name) = entry.name()
+                {
+                    let path = format!("{folder}{slash}{parent}{name}");
+                    self.listed.borrow_mut().insert(path.clone(), entry.id());
+                    paths.push(path);
                 }
                 TreeWalkResult::Ok
             });
@@ -105,13 +129,26 @@ impl Snapshot<'_> {
         self.paths.get_or_init(|| self.files_under(""))
     }
 
-    /// The text files that hold this exact text, in any letter case.
+    /// The text files that may hold this exact text, in any letter case.
     pub fn files_holding(&self, text: &str) -> Vec<String> {
+        // Git takes UTF-16 for binary, and cannot search it.
+        let utf_16 = self.utf_16.get_or_init(|| {
+            let texts: HashSet<String> = self.grep("-lI", "").into_iter().collect();
+            let has_mark = |path: &String| {
+                let bytes = self.blob(path).and_then(|blob| self.repo.blob_bytes(blob).ok()?);
+                bytes.is_some_and(|bytes| encoding_rs::Encoding::for_bom(&bytes).is_some())
+            };
+            self.all_files().iter().filter(|path| !texts.contains(*path) && has_mark(path)).cloned().collect()
+        });
+        [self.grep("-lIiF", text), utf_16.clone()].concat()
+    }
+
+    fn grep(&self, flags: &str, text: &str) -> Vec<String> {
         let Some(commit) = self.commit.map(|commit| commit.to_string()) else { return Vec::new() };
         // Git fails where nothing matches.
         let found = self
             .repo
-            .git(["grep", "-lIiFz", "--no-color", "--no-recurse-submodules", "-e", text, &commit])
+            .git(["grep", flags, "-z", "--no-color", "--no-recurse-submodules", "-e", text, &commit])
             .unwrap_or_default();
         found
             .split('\0')

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::state::{Standing, State};
-use crate::document::{Author, Decision, Event, OPEN, Vote, Voter, short_revision};
+use crate::document::{Author, Decision, Event, OPEN, Severity, Vote, Voter, short_revision};
 
 /// The status on consensus where the last phase names none.
 const ACCEPTED: &str = "accepted";
@@ -147,6 +147,7 @@ pub fn count(state: &State<'_>) -> Count {
             threshold: phase.threshold,
             human_required: phase.human_required,
             votes: counted.iter().map(|vote| vote.entry.id).collect(),
+            excusing: state.excusing(),
         }),
         waits_for_a_person,
         silent,
@@ -169,9 +170,11 @@ fn vetoes(state: &State<'_>, counted: &[&Standing<'_>]) -> Vec<String> {
         let until = if state.is_current(&vote.entry.revision) { "" } else { ", and is on an earlier text" };
         format!("{} from {} blocks{until}.", vote.vote, vote.entry.author.name)
     });
-    let concerns = state
-        .concerns
-        .blocking()
-        .map(|concern| format!("Open concern {} from {} blocks.", concern.id, concern.entry.author.name));
+    let problems = state.concerns.problems(|concern| concern.is_open() && concern.blocks());
+    let concerns = problems.iter().map(|problem| {
+        let kind = if problem.lead.severity == Severity::Blocker { "The blocker" } else { "Open concern" };
+        let verb = if problem.lead.severity == Severity::Blocker { "is open" } else { "blocks" };
+        format!("{kind} {} from {} {verb}.", problem.lead.id, problem.names())
+    });
     votes.chain(concerns).collect()
 }

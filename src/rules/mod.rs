@@ -7,6 +7,7 @@ mod log;
 pub mod maps;
 pub mod mentions;
 pub mod moves;
+mod naming;
 pub mod next;
 pub mod outcome;
 pub mod promote;

@@ -1,11 +1,11 @@
 //! The one command that moves a discussion on.
 
-use super::concerns::Concern;
+use super::concerns::{Problem, Raised};
 use super::count::Count;
 use super::route::Call;
 use super::run::has_editor_given_up;
 use super::state::{Standing, State};
-use crate::document::{Author, Event, Vote};
+use crate::document::{Author, Entry, Event, Vote};
 
 /// Stands in a suggested command for the user's own reason.
 pub const REASON: &str = "REASON";
@@ -49,7 +49,11 @@ pub fn next_step(
     is_code_review: bool,
     is_user: impl Fn(&Author) -> bool,
 ) -> Option<Step> {
-    let (standings, vote_ready) = (state.standings(), || Step::new("vote", ["ready".to_owned()], None));
+    let standings = state.standings();
+    let mut problems = state.concerns.open_problems();
+    problems.retain(Problem::is_weighty);
+    let is_all_disputed = problems.iter().all(Problem::is_disputed);
+    let weighty = problems.first().map(|problem| problem.lead);
     if state.is_over() {
         return None;
     }
@@ -58,19 +62,31 @@ pub fn next_step(
     }
     // No turn could meet a concern whose author has come round.
     let vote_of = |author: &Author| standings.iter().find(|vote| vote.entry.author.voter() == author.voter());
-    let resolve = |concern: &Concern<'_>| {
+    let resolve = |concern: &Raised<'_>| {
         Step::new("resolve", [concern.id.clone()], (!is_user(&concern.entry.author)).then_some(REASON))
     };
-    let is_outgrown = |concern: &&Concern<'_>| {
+    let is_a_persons = |concern: &&Raised<'_>| concern.entry.author.is_person();
+    let meet_objections = || match weighty {
+        Some(concern) if is_all_disputed => resolve(concern),
+        Some(concern) if is_code_review || has_editor_given_up(state) => answer(concern),
+        None if is_code_review || has_editor_given_up(state) => Step::new("turn", [], Some("ANSWER")),
+        _ => Step::plain("revise"),
+    };
+    let is_outgrown = |concern: &&Raised<'_>| {
         vote_of(&concern.entry.author)
             .is_some_and(|vote| vote.vote == Vote::Ready && vote.entry.id > concern.entry.id)
     };
-    if let Some(concern) = state.concerns.blocking().find(is_outgrown) {
+    if let Some(concern) = state.concerns.blocking().filter(is_a_persons).find(is_outgrown) {
         return resolve(concern);
     }
     if state.is_outdated() || count.consensus.reached || waiting.iter().any(|call| call.is_due) {
         return Step::plain("turn");
     }
+    let vote_ready = || match weighty {
+        None => Step::new("vote", ["ready".to_owned()], None),
+        Some(concern) if is_outgrown(&concern) || is_a_persons(&concern) => resolve(concern),
+        Some(_) => meet_objections(),
+    };
     if count.waits_for_a_person {
         return vote_ready();
     }
@@ -92,8 +108,8 @@ pub fn next_step(
     }
     // Where its author's vote blocks too, that comes first.
     let stands_alone =
-        |concern: &&Concern<'_>| vote_of(&concern.entry.author).is_none_or(|vote| !vote.blocks());
-    if let Some(concern) = state.concerns.blocking().find(stands_alone) {
+        |concern: &&Raised<'_>| vote_of(&concern.entry.author).is_none_or(|vote| !vote.blocks());
+    if let Some(concern) = state.concerns.blocking().filter(is_a_persons).find(stands_alone) {
         return resolve(concern);
     }
     let is_past_revising =
@@ -101,21 +117,36 @@ pub fn next_step(
     match standings.iter().filter(|vote| vote.blocks()).find(is_past_revising).map(|veto| veto.entry) {
         Some(veto) if !is_user(&veto.author) => {
             let name = format!("@{}", veto.author.email.as_ref().unwrap_or(&veto.author.name));
-            return Step::new("overrule", [name], Some(REASON));
+            let has_read = |entry: &Entry| {
+                entry.author.voter() == veto.author.voter() && state.is_current(&entry.revision)
+            };
+            if state.log.entries.iter().any(has_read) {
+                return Step::new("overrule", [name], Some(REASON));
+            }
+            // Once they are asked, there is nothing to do but wait.
+            let request = format!("{name} please read the new text.");
+            let is_asked = state
+                .log
+                .entries
+                .iter()
+                .any(|entry| entry.body == request && state.is_current(&entry.revision));
+            return Step::new("comment", ["-m".to_owned(), request], None).filter(|_| !is_asked);
         }
         Some(veto) if state.is_current(&veto.revision) => return Step::new("close", [], Some(REASON)),
         Some(_) => return vote_ready(),
         None => {}
     }
     if standings.iter().any(|vote| vote.counts() && vote.vote == Vote::Changes) {
-        return if is_code_review || has_editor_given_up(state) {
-            Step::new("turn", [], Some("ANSWER"))
-        } else {
-            Step::plain("revise")
-        };
+        return meet_objections();
     }
     match count.silent.as_slice() {
         [] => vote_ready(),
+        _ if weighty.is_some() => vote_ready(),
         silent => Step::new("turn", silent.iter().map(|name| format!("@{name}")), None),
     }
+}
+
+/// The step that disputes a concern.
+fn answer(concern: &Raised<'_>) -> Option<Step> {
+    Step::new("comment", ["--on".to_owned(), concern.id.clone()], Some("TEXT"))
 }

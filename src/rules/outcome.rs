@@ -2,12 +2,13 @@
 
 use serde::Serialize;
 
+use super::concerns::Problem;
 use super::log::Log;
 use super::promote::by_vote;
-use super::state::State;
-use crate::document::{Entry, OutcomeBlock, Vote, short_revision};
+use super::state::{Standing, State};
+use crate::document::{Entry, Event, OutcomeBlock, Settlement, Vote, short_revision};
 use crate::text::one_line;
-use crate::text::safe::escape_markdown;
+use crate::text::safe::{code_span, escape_markdown};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Outcome {
@@ -21,6 +22,10 @@ pub struct Outcome {
     /// Why it was closed.
     pub reason: Option<String>,
     pub dissent: Vec<Dissent>,
+    /// The concerns that a person settled as accepted.
+    pub risks: Vec<Risk>,
+    /// The files that a reviewer could not be sent.
+    pub unread: Vec<String>,
     /// The text has changed since.
     pub outdated: bool,
     /// The counted votes, as markdown.
@@ -34,6 +39,17 @@ pub struct Dissent {
     /// "CHANGES", "concern k3v9xa", or "REJECT, overruled by … (reason)".
     pub kind: String,
     pub text: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Risk {
+    pub id: String,
+    pub text: String,
+    /// The person who took it.
+    pub by: String,
+    pub reason: String,
+    /// The decision that it is an exception to.
+    pub decision: Option<String>,
 }
 
 pub fn outcome(state: &State<'_>) -> Option<Outcome> {
@@ -67,31 +83,52 @@ pub fn outcome(state: &State<'_>) -> Option<Outcome> {
         by,
         reason: state.closed.map(|closed| one_line(&closed.body, 600)).filter(|reason| !reason.is_empty()),
         dissent: dissent(&then),
+        risks: risks(&then),
+        unread: then.unread(),
         outdated: state.is_outdated(),
         votes: by_vote(&counted),
     })
 }
 
 fn dissent(state: &State<'_>) -> Vec<Dissent> {
-    let against =
-        state.standings().into_iter().filter(|standing| standing.vote != Vote::Ready).map(|standing| {
-            let overruled = state.overruling(standing.entry.author.voter());
-            let overruled = overruled.map(|entry| {
-                format!(", overruled by {} ({})", entry.author.name, one_line(&entry.body, 300))
-            });
-            let first_paragraph = standing.entry.body.split("\n\n").next().unwrap_or_default();
-            Dissent {
-                author: standing.entry.author.name.clone(),
-                kind: format!("{}{}", standing.vote, overruled.unwrap_or_default()),
-                text: one_line(first_paragraph, 300),
-            }
+    // Where it was turned down, those who were for it dissent too.
+    let is_turned_down = state.closed.is_some() && state.status() == "rejected";
+    let is_dissent =
+        |standing: &Standing<'_>| standing.vote != Vote::Ready || (is_turned_down && standing.counts());
+    let votes = state.standings().into_iter().filter(is_dissent).map(|standing| {
+        let overruled = state.overruling(standing.entry.author.voter()).map(|by| match by.event {
+            Some(Event::Resolved { .. }) => format!(", whose concerns {} settled", by.author.name),
+            _ => format!(", overruled by {} ({})", by.author.name, one_line(&by.body, 300)),
         });
-    let concerns = state.concerns.open().map(|concern| Dissent {
-        author: concern.entry.author.name.clone(),
-        kind: format!("concern {}", concern.id),
-        text: one_line(concern.text, 600),
+        Dissent {
+            author: standing.entry.author.name.clone(),
+            kind: format!("{}{}", standing.vote, overruled.unwrap_or_default()),
+            text: one_line(&standing.entry.remark(), 1000),
+        }
     });
-    against.chain(concerns).collect()
+    let concerns = state.concerns.open_problems().into_iter().map(|problem| Dissent {
+        author: problem.names(),
+        kind: format!("concern {}", problem.lead.id),
+        text: one_line(&problem.lead.text, 600),
+    });
+    votes.chain(concerns).collect()
+}
+
+fn risks(state: &State<'_>) -> Vec<Risk> {
+    let risk = |problem: Problem<'_, '_>| {
+        let lead = problem.lead;
+        Some(Risk {
+            id: lead.id.clone(),
+            text: one_line(&lead.text, 600),
+            by: lead.settled_by?.author.name.clone(),
+            reason: one_line(&lead.reason().unwrap_or_default(), 1000),
+            decision: problem.concerns.iter().find_map(|concern| concern.decision.clone()),
+        })
+    };
+    let accepted = state
+        .concerns
+        .problems(|concern| concern.is_dismissed() && concern.settlement() == Some(Settlement::Accepted));
+    accepted.into_iter().filter_map(risk).collect()
 }
 
 impl Outcome {
@@ -101,10 +138,11 @@ impl Outcome {
         format!("{status} on {date} by {}, at revision {}", by.join(", "), short_revision(revision))
     }
 
-    /// The reason and each dissent, as markdown.
+    /// The reason, each risk and each dissent, as markdown.
     pub fn remarks(&self) -> impl Iterator<Item = String> {
         let dissent = self.dissent.iter().map(|dissent| format!("Dissent from {}", dissent.markdown()));
-        self.reason.clone().into_iter().chain(dissent)
+        let risks = self.risks.iter().map(|risk| format!("Accepted risk {}", risk.markdown()));
+        self.reason.clone().into_iter().chain(risks).chain(dissent).chain(not_read(&self.unread))
     }
 
     pub fn block(&self, title: &str) -> OutcomeBlock {
@@ -119,13 +157,32 @@ impl Outcome {
             text += &escape_markdown(&format!(" Closed by {}: {reason}", self.by.join(", ")));
         }
         text += &format!("\n{}", self.votes);
+        if !self.risks.is_empty() {
+            text += "\n\nRisks that were accepted:\n";
+            text.extend(self.risks.iter().map(|risk| format!("\n- {}", risk.markdown())));
+        }
         if !self.dissent.is_empty() {
             text += "\n\nDissent that remained:\n";
             text.extend(self.dissent.iter().map(|dissent| format!("\n- {}", dissent.markdown())));
         } else if !self.votes.is_empty() {
             text += "\n\nNo dissent remained.";
         }
+        text.extend(not_read(&self.unread).map(|line| format!("\n\n{line}")));
         OutcomeBlock::new(self.entry.clone(), &text.replace("\n\n\n", "\n\n"))
+    }
+}
+
+/// A sentence in markdown that names the first of these files; None if there are none.
+pub fn not_read(paths: &[String]) -> Option<String> {
+    const NAMED: usize = 20;
+    let mut named: Vec<String> = paths.iter().take(NAMED).map(|path| code_span(path)).collect();
+    named.extend((paths.len() > NAMED).then(|| format!("and {} more", paths.len() - NAMED)));
+    (!named.is_empty()).then(|| format!("Not read by the reviewers: {}.", named.join(", ")))
+}
+
+impl Risk {
+    fn markdown(&self) -> String {
+        format!("{}: {} Accepted by {}: {}", self.id, self.text, escape_markdown(&self.by), self.reason)
     }
 }
 

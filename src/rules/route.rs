@@ -1,9 +1,13 @@
 //! Who has something waiting, and what each is asked.
 
+use std::borrow::Cow;
+
+use super::concerns::Raised;
 use super::maps::{HashMap, HashSet};
 use super::mentions::{ALL, mentions};
 use super::state::State;
 use crate::document::{Entry, Id, Voter};
+use crate::text::one_line;
 
 /// The most mentions that one callout repeats. The thread has the others.
 const CALLOUTS: usize = 5;
@@ -102,7 +106,7 @@ impl<'s, 'a> Inboxes<'s, 'a> {
             .log
             .entries
             .iter()
-            .filter(|entry| entry.is_comment() && !entry.body.is_empty())
+            .filter(|entry| entry.is_comment() && entry.says_something())
             .for_each(|entry| inboxes.deliver(entry));
         if let Some(reopen) = state.reopened {
             inboxes.ask_roster(reopen);
@@ -115,10 +119,12 @@ impl<'s, 'a> Inboxes<'s, 'a> {
         // Until the roster has answered a person's comment, it matters whether that mentions nobody.
         let may_ask_roster =
             from_caller && self.state.log.roster.iter().any(|member| !self.has_answered(&member.name, entry));
-        let found = mentions(&entry.body, |name| {
+        let found = mentions(&spoken(entry), |name| {
             self.can_summon(entry, name) && (may_ask_roster || !self.has_answered(name, entry))
         });
-        if found.is_empty() && may_ask_roster {
+        if let Some(concern) = entry.on.as_ref().and_then(|id| self.state.concerns.get(id)) {
+            self.ask_authors(concern, entry);
+        } else if found.is_empty() && may_ask_roster {
             self.ask_roster(entry);
         }
         for mention in found {
@@ -136,6 +142,26 @@ impl<'s, 'a> Inboxes<'s, 'a> {
                     call.is_due |= from_caller;
                     call.callouts.push(mention.sentence.clone());
                 }
+            }
+        }
+    }
+
+    /// The caller's answer to an open concern is for the participants who raised it.
+    fn ask_authors(&mut self, concern: &Raised<'a>, answer: &'a Entry) {
+        let state = self.state;
+        if !answer.author.is_caller() || !state.concerns.group_of(concern).any(Raised::is_open) {
+            return;
+        }
+        let authors =
+            state.concerns.group_of(concern).filter(|raised| raised.is_open() && raised.entry.is_reply());
+        for raised in authors {
+            if let Some(call) = self.unanswered(&raised.entry.author.name, answer) {
+                call.is_due = true;
+                call.callouts.push(format!(
+                    "On your concern {}: {}",
+                    raised.id,
+                    one_line(&answer.body, 1200)
+                ));
             }
         }
     }
@@ -181,4 +207,14 @@ impl<'s, 'a> Inboxes<'s, 'a> {
     fn is_overruled(&self, name: &str) -> bool {
         self.state.is_overruled(Voter::Participant(name))
     }
+}
+
+/// All the words of a comment in which someone may be mentioned.
+fn spoken(entry: &Entry) -> Cow<'_, str> {
+    let listed = entry.concerns.iter().flat_map(|concern| [&concern.text, &concern.detail, &concern.fix]);
+    let listed: String = listed
+        .filter(|text| text.contains('@') && !entry.body.contains(*text))
+        .flat_map(|text| [text, "\n\n"])
+        .collect();
+    if listed.is_empty() { Cow::Borrowed(&entry.body) } else { Cow::Owned(listed + &entry.body) }
 }

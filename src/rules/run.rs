@@ -39,7 +39,7 @@ pub fn next_move(state: &State<'_>, guests: Guests<'_>, may_revise: bool) -> Mov
         return Move::Turn(names(&waiting, if has_turns_left { |_| true } else { |call| call.is_due }));
     }
     let objects = state.standings().iter().any(|vote| vote.counts() && vote.vote != Vote::Ready)
-        || state.concerns.blocking().next().is_some();
+        || state.concerns.open_problems().iter().any(|problem| problem.blocks() && !problem.is_disputed());
     let revisions =
         since_a_person(state).filter(|entry| matches!(entry.event, Some(Event::Revised { .. }))).count();
     if may_revise && objects && revisions < MAX_REVISIONS && !has_editor_given_up(state) {
@@ -59,7 +59,8 @@ pub fn next_move(state: &State<'_>, guests: Guests<'_>, may_revise: bool) -> Mov
             |_| Move::Advance,
         );
     }
-    Move::Stop(match (count.waits_for_a_person, is_split) {
+    let is_clear = !state.concerns.open_problems().iter().any(|problem| problem.is_weighty());
+    Move::Stop(match (count.waits_for_a_person && is_clear, is_split) {
         (true, _) => "Only a person's vote is missing.".to_owned(),
         _ if may_revise && objects => {
             format!("Objections remain after {}, so a person is needed.", plural(revisions, "revision"))

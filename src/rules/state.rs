@@ -1,5 +1,7 @@
 //! Where a discussion stands: the log, read from its first entry to its last.
 
+use std::collections::BTreeSet;
+
 use super::concerns::Concerns;
 use super::debate::Debate;
 use super::log::Log;
@@ -39,7 +41,9 @@ pub struct State<'a> {
     /// The phase that the log has put the discussion in, if it has.
     reached: Option<&'a str>,
     votes: HashMap<(&'a str, Voter<'a>), &'a Entry>,
-    /// The `overrule` that sets each voter aside.
+    /// Each voter's objections that none of their votes has replaced.
+    objections: HashMap<(&'a str, Voter<'a>), Vec<&'a Entry>>,
+    /// What sets each voter aside: an `overrule`, or the dismissal of their last concern.
     overruled: HashMap<Voter<'a>, &'a Entry>,
     /// For each revision, those that one editorial edit leads to or from.
     reaffirmed: HashMap<&'a str, Vec<&'a str>>,
@@ -59,6 +63,7 @@ impl<'a> State<'a> {
             moves: Vec::new(),
             reached: None,
             votes: HashMap::default(),
+            objections: HashMap::default(),
             overruled: HashMap::default(),
             reaffirmed: HashMap::default(),
             current: HashSet::default(),
@@ -94,7 +99,14 @@ impl<'a> State<'a> {
                 self.undo_decision();
             }
             Some(Event::Closed { .. }) if by_person => self.closed = Some(entry),
-            Some(Event::Resolved { concerns }) => self.concerns.resolve(entry, concerns),
+            Some(Event::Resolved { concerns, .. }) => {
+                for voter in self.concerns.settle(entry, concerns) {
+                    if self.latest_vote(voter).is_some_and(|latest| latest.vote == Some(Vote::Changes)) {
+                        self.overruled.entry(voter).or_insert(entry);
+                    }
+                }
+            }
+            Some(Event::Grouped { groups }) => self.concerns.group(entry, groups),
             Some(Event::Overruled { target, person }) if by_person => {
                 let voter = if *person { Voter::Person(target) } else { Voter::Participant(target) };
                 // A vote from another branch, which the overruling person never saw, stands.
@@ -114,14 +126,26 @@ impl<'a> State<'a> {
     }
 
     fn read_comment(&mut self, entry: &'a Entry) {
-        if self.concerns.raise(entry) > 0 && entry.author.is_person() {
+        if self.concerns.read_comment(entry) {
             self.undo_decision();
         }
         if entry.vote.is_none() {
             return;
         }
-        self.votes.insert((&entry.phase, entry.author.voter()), entry);
-        self.overruled.remove(&entry.author.voter());
+        let voter = entry.author.voter();
+        let objections = self.objections.entry((&entry.phase, voter)).or_default();
+        objections.retain(|objection| !entry.takes_place_of(objection));
+        objections.extend(entry.is_objection().then_some(entry));
+        // Of votes that have not seen each other, the strictest stands.
+        let standing =
+            objections.iter().copied().max_by_key(|vote| vote.vote == Some(Vote::Reject)).unwrap_or(entry);
+        self.votes.insert((&entry.phase, voter), standing);
+        // A model that only repeats its dismissed CHANGES has brought nothing back into the count.
+        let is_dismissed =
+            self.overruling(voter).is_some_and(|by| matches!(by.event, Some(Event::Resolved { .. })));
+        if !(is_dismissed && entry.vote == Some(Vote::Changes) && entry.concerns.is_empty()) {
+            self.overruled.remove(&voter);
+        }
         if is_veto(entry)
             && let Some(place) =
                 self.moves.iter().position(|step| step.phase == entry.phase && decision_of(step).is_some())
@@ -164,7 +188,8 @@ impl<'a> State<'a> {
             .collect();
         let silent =
             decision.roster.iter().filter(|name| !latest.contains_key(&Voter::Participant(name))).count();
-        ready.len() >= decision.threshold.needed(latest.len() + silent)
+        decision.excusing.iter().all(|id| self.entry(*id).is_some())
+            && ready.len() >= decision.threshold.needed(latest.len() + silent)
             && (!decision.human_required || ready.iter().any(|vote| vote.author.is_person()))
     }
 
@@ -233,12 +258,33 @@ impl<'a> State<'a> {
         self.votes.values().copied().filter(|vote| vote.author.voter() == voter).max_by_key(|vote| vote.id)
     }
 
+    /// The files that any participant's latest reply to this text did not read.
+    pub fn unread(&self) -> Vec<String> {
+        let mut seen = BTreeSet::new();
+        let replies = self
+            .log
+            .entries
+            .iter()
+            .rev()
+            .filter(|entry| entry.is_reply() && self.is_current(&entry.revision));
+        let latest = replies.filter(|reply| seen.insert(&reply.author.name));
+        latest.flat_map(|reply| &reply.unread).collect::<BTreeSet<_>>().into_iter().cloned().collect()
+    }
+
     pub fn is_overruled(&self, voter: Voter<'_>) -> bool {
         self.overruling(voter).is_some()
     }
 
     pub fn overruling(&self, voter: Voter<'_>) -> Option<&'a Entry> {
         self.overruled.iter().find(|(overruled, _)| **overruled == voter).map(|(_, entry)| *entry)
+    }
+
+    /// The entries by which voters are out of the count, in order.
+    pub fn excusing(&self) -> Vec<Id> {
+        let mut ids: Vec<Id> = self.overruled.values().map(|entry| entry.id).collect();
+        ids.sort();
+        ids.dedup();
+        ids
     }
 
     /// Whether what was said on this revision holds for the text as it is.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::document::front::Front;
+use crate::document::front::{Front, KEY};
 use crate::document::{OPEN, Threshold, settings};
 use crate::error::{Error, Result};
 use crate::text::{self, yaml};
@@ -76,10 +76,8 @@ impl Template {
                 "`phases` is missing: list one phase or more in the front matter, each with a `name`",
             ));
         }
-        if let Some(key) = written
-            .status_key
-            .as_deref()
-            .filter(|key| !yaml::is_plain(key) || key.eq_ignore_ascii_case(settings::KEY))
+        if let Some(key) =
+            written.status_key.as_deref().filter(|key| !yaml::is_plain(key) || key.eq_ignore_ascii_case(KEY))
         {
             return Err(Error::new(format!(
                 "`status_key` cannot be `{key}`: name one of the document's own keys, such as status"

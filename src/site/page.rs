@@ -10,7 +10,7 @@ use super::markdown::Renderer;
 use super::privacy::{public, without_comments};
 use super::theme::Theme;
 use crate::archive::{Decision, Files, Listing};
-use crate::document::{Author, Entry, Event, Id, Kind, Vote};
+use crate::document::{Author, Entry, Event, Id, Kind, Vote, in_full};
 use crate::error::Result;
 use crate::rules::State;
 use crate::rules::count::count;
@@ -96,7 +96,8 @@ struct Post<'a> {
 struct OpenConcern<'a> {
     id: &'a str,
     entry: Id,
-    author: &'a str,
+    author: String,
+    severity: &'static str,
     html: String,
 }
 
@@ -153,7 +154,7 @@ fn thread<'a>(
             at: &entry.at,
             turn: entry.turn,
             revision: revisions.number(&entry.revision),
-            html: renderer.remark(&entry.body)?,
+            html: renderer.remark(&in_full(entry))?,
         })
     };
     state.log.entries.iter().map(post).collect()
@@ -170,9 +171,16 @@ fn with_html(mut outcome: Outcome, renderer: &mut Renderer<'_>) -> Result<Outcom
 }
 
 fn open_concerns<'a>(state: &'a State<'_>, renderer: &mut Renderer<'_>) -> Result<Vec<OpenConcern<'a>>> {
-    let concerns = state.concerns.open().map(|concern| {
-        let (entry, html) = (concern.entry, renderer.remark(concern.text)?);
-        Ok(OpenConcern { id: &concern.id, entry: entry.id, author: &entry.author.name, html })
+    let concerns = state.concerns.open_problems().into_iter().map(|problem| {
+        let lead = problem.lead;
+        let html = renderer.remark(&lead.text)?;
+        Ok(OpenConcern {
+            id: &lead.id,
+            entry: lead.entry.id,
+            author: problem.names(),
+            severity: lead.severity.word(),
+            html,
+        })
     });
     concerns.collect()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::review::Code;
 use crate::catalog::Catalog;
 use crate::document::record::Record;
-use crate::document::{Document, Entry, OutcomeBlock};
+use crate::document::{Document, Entry, OutcomeBlock, Syntax};
 use crate::error::Result;
 use crate::repo::range::Range;
 use crate::rules::outcome::outcome;
@@ -41,7 +41,8 @@ pub struct AsRecord {
 }
 
 impl Discussion {
-    pub(super) fn new(path: &str, document: Document, code: Code, catalog: &Catalog) -> Result<Self> {
+    pub(super) fn new(path: &str, mut document: Document, code: Code, catalog: &Catalog) -> Result<Self> {
+        document.syntax = Syntax::of_path(path);
         let settings = &document.settings;
         let template = catalog.template(if settings.template.is_empty() {
             DEFAULT_TEMPLATE
@@ -114,7 +115,9 @@ impl Discussion {
             whole_log = self.document.all_entries().into_iter().cloned().collect();
             self.state_of(&whole_log, &self.document.revision)
         };
-        let (phase, status) = (state.phase_name().to_owned(), state.logged_status().to_owned());
+        let phase = state.phase_name().to_owned();
+        let status = state.logged_status().to_owned();
+        let open_concerns = (!state.is_settled()).then(|| state.concerns.overview()).flatten();
         let block = outcome(&state).map(|outcome| outcome.block(&self.title()));
         let mut differences = self.keep_own_status(&status)?;
         let document = &mut self.document;
@@ -143,6 +146,7 @@ impl Discussion {
             differences.push("the outcome above its thread is not what its log says".to_owned());
         }
         document.outcome = block;
+        document.open_concerns = open_concerns;
         Ok(differences)
     }
 }

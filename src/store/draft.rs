@@ -26,6 +26,8 @@ pub struct Draft<'s> {
     pub moved_from: Option<String>,
     /// The nonces of the entries in HEAD or, without commits, of those reported already.
     pub(super) old: HashSet<u128>,
+    /// A committed entry that the file has lost or changed, in words.
+    pub(super) departure: Option<String>,
     /// How many entries this draft has appended.
     pub appended: usize,
     /// The file has to be written, or committed, although no entry is new.
@@ -51,6 +53,7 @@ impl<'s> Draft<'s> {
         let committed = committed_source.as_ref().and(other.as_ref().map_or(Some(&document), Option::as_ref));
         let known = if store.commits() { committed } else { Some(&document) };
         let old = known.iter().flat_map(|known| &known.entries).map(|entry| entry.id.nonce()).collect();
+        let departure = other.as_ref().and(committed).and_then(|committed| departure(&document, committed));
         let committed = committed.map(Document::without_log);
         let mut draft = Self {
             store,
@@ -61,6 +64,7 @@ impl<'s> Draft<'s> {
             committed,
             moved_from,
             old,
+            departure,
             appended: 0,
             is_edited: false,
         };
@@ -79,6 +83,7 @@ impl<'s> Draft<'s> {
             committed: None,
             committed_source: None,
             moved_from: None,
+            departure: None,
             appended: 0,
             is_edited: false,
         };
@@ -95,7 +100,6 @@ impl<'s> Draft<'s> {
         if let Some(range) = range
             && review::update_files(document, range)?
         {
-            document.revision = review::revision_with(document, &range.fingerprint());
             self.is_edited = true;
         }
         Ok(())
@@ -130,9 +134,9 @@ impl<'s> Draft<'s> {
         }) {
             let left = &document.entries[place];
             let before = self.discussion.state_of(&document.entries[..place], &document.revision);
-            if action(&before, caller.clone())
-                .is_ok_and(|again| again.says_the_same(left) && again.revision == left.revision)
-            {
+            if action(&before, caller.clone()).is_ok_and(|again| {
+                again.clone().with_typed_concerns().says_the_same(left) && again.revision == left.revision
+            }) {
                 return Ok(());
             }
         }
@@ -188,4 +192,10 @@ impl<'s> Draft<'s> {
             promoted.filter(|place| place + 1 == document.entries.len()).unwrap_or(document.entries.len());
         self.discussion.state_of(&document.entries[..until], &document.revision)
     }
+}
+
+/// Says which committed entry the document has lost or changed, if any.
+pub(super) fn departure(document: &Document, committed: &Document) -> Option<String> {
+    let (entry, fate) = document.departures_from(&committed.entries).into_iter().next()?;
+    Some(format!("the committed entry `{}` {fate}", entry.headline()))
 }

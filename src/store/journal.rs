@@ -53,11 +53,19 @@ impl Journal {
     /// Keeps something that was paid for, until a commit holds the entry `key`. A failure is passed
     /// over: the entry can still be appended, and that write reports a full disk.
     pub fn save<T: Serialize>(&self, key: &Entry, paid_for: &T) {
-        let file = self.folder.join(format!("{}-{}", self.prefix, key.id.nonce()));
         // A file that a kill cut short is not valid JSON, and is not read back.
         if let Ok(json) = serde_json::to_vec(paid_for) {
-            let _ = fs::create_dir_all(&self.folder).and_then(|()| fs::write(&file, json));
+            let _ = fs::create_dir_all(&self.folder).and_then(|()| fs::write(self.file_of(key), json));
         }
+    }
+
+    /// Forgets what was saved for an entry that no commit will hold.
+    pub fn discard(&self, key: &Entry) {
+        let _ = fs::remove_file(self.file_of(key));
+    }
+
+    fn file_of(&self, key: &Entry) -> PathBuf {
+        self.folder.join(format!("{}-{}", self.prefix, key.id.nonce()))
     }
 
     fn files(&self) -> impl Iterator<Item = (u128, PathBuf)> {

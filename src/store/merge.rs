@@ -25,7 +25,7 @@ pub struct Mended {
 
 /// Registers the merge driver in this clone, and tells whether `.gitattributes` has changed.
 pub fn register_driver(store: &Store) -> Result<bool> {
-    store.repo.set_config("merge.discuss.name", "git-discuss: the union of two threads")?;
+    store.repo.set_config("merge.discuss.name", "git-discuss: merges two threads")?;
     store.repo.set_config("merge.discuss.driver", DRIVER)?;
     let old = store.repo.read_if_there(ATTRIBUTES)?;
     let text = old.as_deref().unwrap_or_default();
@@ -45,14 +45,14 @@ pub fn merge_texts(
 ) -> Result<Option<(String, bool)>> {
     let status_key =
         |settings: &Settings| store.catalog.template(&settings.template).ok()?.status_key.clone();
-    let union = || merge(base, ours, theirs, status_key).map_err(|error| error.about(path));
-    let Some(Merged { document, conflicted }) = union()? else { return Ok(None) };
+    let merge_sides = || merge(base, ours, theirs, status_key).map_err(|error| error.about(path));
+    let Some(Merged { document, conflicted }) = merge_sides()? else { return Ok(None) };
     let merged = match store.resolve_unvetted(path, document) {
         Ok(mut discussion) => {
             discussion.derive_header().map(|_| Some(Merged { document: discussion.document, conflicted }))?
         }
         // The template may itself be part of this merge. Without it the header waits for the next write.
-        Err(_) => union()?,
+        Err(_) => merge_sides()?,
     };
     merged.map(|merged| Ok((merged.render()?, conflicted))).transpose()
 }
@@ -101,12 +101,19 @@ fn mended_text(
     source: &str,
     [base, ours, theirs]: &[Option<String>; 3],
 ) -> Result<(String, bool)> {
+    let in_base = base
+        .as_deref()
+        .and_then(|text| Document::parse(text).ok())
+        .map(|base| base.entries)
+        .unwrap_or_default();
+    let in_base: Vec<_> = in_base.iter().map(|entry| entry.id).collect();
     let with_entries_of = |side: String, committed: &Option<String>| {
         let committed = committed.as_deref().and_then(|text| Document::parse(text).ok());
         let (Ok(mut document), Some(committed)) = (Document::parse(&side), committed) else {
             return Ok(side);
         };
-        let known: HashSet<_> = committed.entries.iter().map(|entry| entry.id).collect();
+        let known: HashSet<_> =
+            committed.entries.iter().map(|entry| entry.id).chain(in_base.iter().copied()).collect();
         document.entries.retain(|entry| !known.contains(&entry.id));
         document.entries.extend(committed.entries);
         document.render()

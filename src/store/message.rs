@@ -50,9 +50,9 @@ pub fn adoption_message(folder: &str, adopted: usize, skipped: &[(String, String
     }
     let skipped = if lines.is_empty() { lines } else { format!("Skipped:{lines}\n\n") };
     format!(
-        "docs(discuss): adopt {}\n\n{skipped}Discussion: {}/",
+        "docs(discuss): adopt {}\n\n{skipped}{}",
         plural(adopted, "record"),
-        trailer_path(folder)
+        path_trailer(&format!("{folder}/"))
     )
 }
 

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use super::discussion::Discussion;
-use super::draft::Draft;
+use super::draft::{Draft, departure};
 use super::journal::Journal;
 use super::load::Store;
 use super::message::commit_message;
@@ -54,7 +54,18 @@ impl<'s> Writer<'s> {
 
     /// Reads the file, and turns text that was typed into it into comments. Nothing is written.
     pub fn draft(&self, path: &str) -> Result<Draft<'s>> {
-        self.draft_of(path, self.store.repo.read(path)?)
+        loop {
+            let draft = self.draft_of(path, self.store.repo.read(path)?)?;
+            // An overseer has its own way with such a file.
+            match draft.departure.as_ref().filter(|_| self.store.overseer.is_none()) {
+                None => return Ok(draft),
+                Some(departure) if self.store.repo.read(path)? == draft.source => {
+                    return Err(tampered(path, departure));
+                }
+                // Another command has written and committed since the file was read.
+                Some(_) => {}
+            }
+        }
     }
 
     pub fn draft_of(&self, path: &str, source: String) -> Result<Draft<'s>> {
@@ -72,6 +83,10 @@ impl<'s> Writer<'s> {
     pub fn create(&self, discussion: &Discussion, source: Option<&str>) -> Result<()> {
         let path = &discussion.path;
         let text = discussion.document.render().map_err(|error| error.about(path))?;
+        let committed = self.store.repo.head()?.text(path)?.and_then(|text| Document::parse(&text).ok());
+        if let Some(departure) = committed.and_then(|committed| departure(&discussion.document, &committed)) {
+            return Err(tampered(path, &departure));
+        }
         let lock = self.store.repo.lock()?;
         self.store.repo.replace(&lock, path, source, &text)?;
         self.started.borrow_mut().insert(path.clone());
@@ -224,4 +239,11 @@ impl<'s> Writer<'s> {
         };
         Ok(self.write_locked(lock, path, &reaffirm, false)?.commit)
     }
+}
+
+/// Our commit would take the change along, where nobody would look for it.
+fn tampered(path: &str, departure: &str) -> Error {
+    Error::refused(format!("{path}: {departure}")).hint(
+        "Restore it with `git checkout -p`. If you mean to change the record, commit that yourself first.",
+    )
 }

@@ -17,9 +17,15 @@ pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
 }
 
+const ALPHABET: &[u8] = b"abcdefghjkmnpqrstvwxyz0123456789";
+
+/// Whether [`short_id`] could have given this word.
+pub fn is_short_id(word: &str) -> bool {
+    word.len() == 6 && word.bytes().all(|byte| ALPHABET.contains(&byte.to_ascii_lowercase()))
+}
+
 /// Six characters that are easy to type. The first is a letter, so YAML reads no number.
 pub fn short_id(seed: &[u8]) -> String {
-    const ALPHABET: &[u8] = b"abcdefghjkmnpqrstvwxyz0123456789";
     let choices = |place: usize| if place == 0 { 22 } else { 32 };
     seed.iter()
         .take(6)

@@ -33,16 +33,68 @@ pub fn links(text: &str) -> Vec<String> {
     })
 }
 
-/// The contents of all code spans and code blocks.
-pub fn code(text: &str) -> Vec<String> {
+/// The contents of all code spans and fenced blocks. MDX does not take indented lines for code.
+pub fn marked_code(text: &str) -> Vec<String> {
     with_tree(text, |root| {
         let literal = |node: Node<'_>| match &node.data().value {
             NodeValue::Code(code) => Some(code.literal.clone()),
-            NodeValue::CodeBlock(block) => Some(block.literal.clone()),
+            NodeValue::CodeBlock(block) if block.fenced => Some(block.literal.clone()),
             _ => None,
         };
         root.descendants().filter_map(literal).collect()
     })
+}
+
+/// Whose words stand at a place in a text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Voice {
+    Own,
+    /// In a quote, also one that only runs on from the line above, or in raw HTML.
+    Quoted,
+    /// In code or in a comment.
+    Silent,
+}
+
+/// The voice at each of these rising offsets, which lie inside or at the start of words.
+pub fn voices(text: &str, offsets: &[usize]) -> Vec<Voice> {
+    const PROBE: char = '\u{f8f1}';
+    // The same length, so that the offsets hold.
+    let text = text.replace(PROBE, "\u{f8f2}");
+    let mut probed = String::with_capacity(text.len());
+    let mut copied = 0;
+    for (place, at) in offsets.iter().enumerate() {
+        probed.push_str(&format!("{}{PROBE}{place}{PROBE}", &text[copied..*at]));
+        copied = *at;
+    }
+    probed.push_str(&text[copied..]);
+    let mut voices = vec![Voice::Silent; offsets.len()];
+    let mut hear = |words: &str, voice: Voice| {
+        for place in words.split(PROBE).skip(1).step_by(2).filter_map(|number| number.parse::<usize>().ok()) {
+            voices.get_mut(place).into_iter().for_each(|heard| *heard = voice);
+        }
+    };
+    with_tree(&probed, |root| {
+        let mut pending = vec![(root, Voice::Own)];
+        while let Some((node, mut voice)) = pending.pop() {
+            match &node.data().value {
+                NodeValue::BlockQuote => voice = Voice::Quoted,
+                NodeValue::Text(words) => hear(words, voice),
+                NodeValue::HtmlBlock(block) => {
+                    let mut parts = block.literal.split("<!--");
+                    let after_comments =
+                        parts.clone().skip(1).filter_map(|part| Some(part.split_once("-->")?.1));
+                    parts
+                        .next()
+                        .into_iter()
+                        .chain(after_comments)
+                        .for_each(|shown| hear(shown, Voice::Quoted));
+                }
+                _ => {}
+            }
+            pending.extend(node.children().map(|child| (child, voice)));
+        }
+    });
+    voices
 }
 
 /// A paragraph's words.

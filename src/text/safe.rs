@@ -68,6 +68,8 @@ pub fn escape_markdown(text: &str) -> String {
         match c {
             // A bare URL would swallow a backslash, and leave the tag after it live.
             '<' => escaped.push_str("&lt;"),
+            // Hugo, Jekyll and MDX would act on it, also after a backslash.
+            '{' => escaped.push_str("&#123;"),
             '\\' | '`' | '*' | '_' | '[' | ']' | '>' | '#' | '&' | '~' | '|' | '$' | '!' => {
                 escaped.extend(['\\', c])
             }
@@ -82,6 +84,7 @@ pub fn unescape_markdown(text: &str) -> String {
     while let Some((before, from_sign)) = rest.find(['\\', '&']).map(|at| rest.split_at(at)) {
         let (meant, length) = match from_sign.as_bytes() {
             [b'&', b'l', b't', b';', ..] => ("<", 4),
+            [b'&', b'#', b'1', b'2', b'3', b';', ..] => ("{", 6),
             [b'\\', next, ..] if next.is_ascii_punctuation() => (&from_sign[1..2], 2),
             _ => (&from_sign[..1], 1),
         };
@@ -91,9 +94,19 @@ pub fn unescape_markdown(text: &str) -> String {
     plain + rest
 }
 
+/// One line as a code span that nothing in it can close.
+pub fn code_span(line: &str) -> String {
+    let ticks = "`".repeat(longest_backticks(line) + 1);
+    let space = if line.starts_with('`') || line.ends_with('`') { " " } else { "" };
+    format!("{ticks}{space}{line}{space}{ticks}")
+}
+
+fn longest_backticks(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
 /// The text in a code fence that nothing in it can close.
 pub fn fenced(text: &str, language: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+    let fence = "`".repeat(longest_backticks(text).max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}", text.trim_end())
 }

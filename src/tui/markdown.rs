@@ -6,7 +6,7 @@ use ratatui::style::Style;
 
 use super::style::{ACCENT, BOLD, DIM, PLAIN, WARNING};
 use super::wrap::{Block, Content, Margin, Styled};
-use crate::rules::concerns::CONCERN;
+use crate::document::labels::CONCERN;
 use crate::text::{lines, markdown};
 
 /// Below this nesting, text loses its structure, so that no document can exhaust the stack.

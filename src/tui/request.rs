@@ -35,7 +35,7 @@ impl Request {
         }
         if !line.starts_with('/') {
             let text = line.strip_prefix(' ').unwrap_or(line).to_owned();
-            return Ok(Self::Command(Command::Act(Action::Comment(None), text)));
+            return Ok(Self::Command(Command::say(text)));
         }
         match line.split_whitespace().next().unwrap_or_default().to_lowercase().as_str() {
             "/status" => Ok(Self::Status),
@@ -57,5 +57,5 @@ fn unknown(word: &str) -> Error {
 
 /// Whether it calls participants, or must not come between their replies. These run one at a time.
 pub fn runs_alone(command: &Command) -> bool {
-    !matches!(command, Command::Act(Action::Comment(_) | Action::Resolve(_) | Action::Overrule(_), _))
+    !matches!(command, Command::Act(Action::Comment(_) | Action::Resolve(..) | Action::Overrule(_), _))
 }

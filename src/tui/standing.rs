@@ -5,7 +5,8 @@ use ratatui::style::Style;
 use super::style::{ACCENT, BOLD, DIM, GOOD, PLAIN, WARNING, of_vote};
 use super::wrap::{Block, Row, Styled};
 use crate::archive::Decision;
-use crate::archive::status::{ConcernStatus, Status};
+use crate::archive::concerns::ConcernStatus;
+use crate::archive::status::Status;
 use crate::rules::debate::DebateState;
 use crate::text::{columns, one_line, plural};
 

@@ -6,7 +6,7 @@ use super::markdown;
 use super::shown::Shown;
 use super::style::{ACCENT, BOLD, DIM, GOOD, PLAIN, WARNING, of_vote};
 use super::wrap::{Margin, Row, Styled};
-use crate::document::{Author, Entry, Event};
+use crate::document::{Author, Entry, Event, in_full};
 
 impl Shown {
     pub fn item_count(&self) -> usize {
@@ -42,7 +42,7 @@ fn lay_out_entry(entry: &Entry, width: usize) -> Vec<Row> {
     }
     let time = entry.minute();
     heading.push(DIM, format!("  {time}  {}", entry.model.as_deref().unwrap_or_default()).trim_end());
-    speech(&heading, &entry.body, entry.vote.map_or(DIM, of_vote), width)
+    speech(&heading, &in_full(entry), entry.vote.map_or(DIM, of_vote), width)
 }
 
 /// A heading, and a text behind a bar, so that no text can pass for a heading.

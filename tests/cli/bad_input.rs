@@ -55,7 +55,7 @@ fn a_damaged_file_is_named_and_stops_no_listing() {
     for (old, new, cause) in [
         ("participants: [ann]", "participants: [ann", "block is broken"),
         ("participants:", "participant:", "unknown field `participant`"),
-        ("format: 1", "format: 2", "Upgrade"),
+        ("format: 2", "format: 3", "Upgrade"),
         ("  thread:", "  # thread:", "lost its `thread`"),
         ("<!-- discussion", "<!-- discussed", "starts the thread is missing"),
         ("> Remark", "Remark", "the entry at line"),

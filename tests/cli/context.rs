@@ -76,8 +76,9 @@ fn lookups_are_bounded_and_follow_the_same_rules() {
     );
     assert_eq!(
         (sent.matches("No match.").count(), sent.matches("no such tracked text file").count()),
-        (2, 5)
+        (2, 4)
     );
+    assert!(sent.contains("(not sent: it is ignored)"));
     assert_eq!(
         scratch.bodies(),
         [

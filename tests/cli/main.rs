@@ -10,8 +10,10 @@ mod files;
 mod git_setups;
 mod history;
 mod in_force;
+mod merged;
 mod merging;
 mod news;
+mod parts;
 mod records;
 mod recovery;
 mod reviews;
@@ -21,4 +23,5 @@ mod starting;
 #[path = "../support/mod.rs"]
 mod support;
 mod turn;
+mod unread;
 mod walkthrough;

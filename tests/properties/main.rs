@@ -5,6 +5,9 @@ mod masking;
 mod merge;
 mod play;
 mod rules;
+#[path = "../support/mod.rs"]
+mod support;
+mod unread;
 
 use proptest::test_runner::{Config, RngSeed};
 

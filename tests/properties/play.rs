@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
+use git_discuss::actions::Comment;
 use git_discuss::actions::act::{Action, entry_for};
+use git_discuss::document::Settlement;
 use git_discuss::document::{Author, Document, Entry, Kind, Settings, Vote};
 use git_discuss::rules::count::count;
 use git_discuss::rules::route::route;
@@ -18,7 +20,7 @@ static TEMPLATE: LazyLock<Template> =
 pub fn settings() -> Settings {
     let [thread, template, phase, status] = ["k7m2xq", "review", "review", "open"].map(str::to_owned);
     Settings {
-        format: 1,
+        format: 2,
         thread,
         template,
         participants: ROSTER.map(str::to_owned).to_vec(),
@@ -92,9 +94,11 @@ pub fn play(document: &mut Document, step: Move, second: i64) -> Option<Entry> {
         Move::Edit(text) => {
             return document.set_proposal(&format!("\n# Plan\n\nText {text}.\n")).ok().and(None);
         }
-        Move::Vote(who, vote) => (who, Action::Comment(Some(vote)), ""),
-        Move::Concern(who) => (who, Action::Comment(None), "CONCERN: cost"),
-        Move::ResolveOldest => (5, Action::Resolve(now.concerns.open().next()?.id.clone()), "Met."),
+        Move::Vote(who, vote) => (who, Action::Comment(Comment::voting(vote)), ""),
+        Move::Concern(who) => (who, Action::Comment(Comment::default()), "CONCERN: cost"),
+        Move::ResolveOldest => {
+            (5, Action::Resolve(vec![now.concerns.open().next()?.id.clone()], Settlement::Fixed), "Met.")
+        }
         Move::Overrule(who) => {
             (5, Action::Overrule(speaker(who).email.unwrap_or(speaker(who).name)), "Known.")
         }

@@ -169,7 +169,7 @@ fn files_get_the_usual_permissions() {
 #[test]
 fn a_broken_discussion_is_named_and_stops_nothing() {
     let scratch = with_one_discussion();
-    scratch.commit("bad.md", scratch.read(DOC).replace("format: 1", "format: 9"));
+    scratch.commit("bad.md", scratch.read(DOC).replace("format: 2", "format: 9"));
     assert_holds(&scratch.exits(0, &EXPORT).stderr, &["bad.md"]);
     let report = scratch.json(&EXPORT);
     assert_eq!(column(&report["pages"], "path"), [DOC]);

@@ -22,7 +22,7 @@ fn add_discussion(scratch: &Scratch, path: &str, proposal: &str) {
 
 fn write_discussion(scratch: &Scratch, path: &str, proposal: &str) {
     let settings = Settings {
-        format: 1,
+        format: 2,
         thread: "abc123".to_owned(),
         template: "review".to_owned(),
         participants: vec!["architect".to_owned()],

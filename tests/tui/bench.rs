@@ -29,7 +29,7 @@ pub const REPLIES: [Reply<'static>; 3] = [
 pub fn discussion(proposal: &str, replies: &[Reply<'_>]) -> String {
     let participants = REPLIES.map(|(name, ..)| name.to_owned()).to_vec();
     let settings = Settings {
-        format: 1,
+        format: 2,
         thread: "t4read".into(),
         template: "review".into(),
         participants,

@@ -3,7 +3,7 @@
 use crate::archive::Archive;
 use crate::cli::exit::Exit;
 use crate::cli::flags::FileArg;
-use crate::cli::output::{BOLD, CYAN, GREEN, Output, PLAIN, RED};
+use crate::cli::output::{BOLD, Output, PLAIN};
 use crate::cli::render;
 use crate::error::Result;
 use crate::store::Store;
@@ -42,16 +42,7 @@ impl Args {
                 Some("") => {
                     page.line(PLAIN, "The proposal is unchanged.");
                 }
-                Some(diff) => diff.lines().for_each(|line| {
-                    let styles = [('+', GREEN), ('-', RED), ('@', CYAN)];
-                    page.line(
-                        styles
-                            .iter()
-                            .find(|(sign, _)| line.starts_with(*sign))
-                            .map_or(PLAIN, |(_, style)| *style),
-                        line,
-                    );
-                }),
+                Some(diff) => render::changes(page, diff),
             }
             since.entries.iter().for_each(|entry| render::entry(page, entry));
         })

@@ -1,18 +1,30 @@
 //! `git discuss revise`
 
-use crate::actions::Command;
+use crate::actions::{Command, ReviseOptions, Target};
 use crate::cli::exit::Exit;
-use crate::cli::flags::{CallFlags, FileArg};
+use crate::cli::flags::{CallFlags, file_and_ids};
 use crate::cli::output::Output;
 use crate::cli::writing::WriteFlags;
 use crate::error::Result;
 
 /// Have the editor change the proposal to meet the open concerns
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  git discuss revise cache-api && git show")]
+#[command(
+    override_usage = "git discuss revise [OPTIONS] [FILE] [ID]...",
+    after_help = "Examples:
+  git discuss revise cache-api && git show
+  git discuss revise k3v9xa -m \"Cap the memory at 1 GB.\" --dry-run"
+)]
 pub struct Args {
-    #[command(flatten)]
-    file: FileArg,
+    /// The discussion [default: the only undecided one], and the concerns to meet [default: all that no person disputes]
+    #[arg(value_name = "FILE|ID", value_hint = clap::ValueHint::FilePath)]
+    words: Vec<String>,
+    /// How you want it done
+    #[arg(long, short, value_name = "GUIDANCE", allow_hyphen_values = true)]
+    message: Option<String>,
+    /// Call the editor and show its edits; the same command without this applies them
+    #[arg(long, conflicts_with_all = ["push", "no_commit"])]
+    dry_run: bool,
     #[command(flatten)]
     calls: CallFlags,
     #[command(flatten)]
@@ -21,6 +33,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        self.write.send(out, Some(&self.calls), self.file.target(), &Command::Revise)
+        self.write.perform(out, Some(&self.calls), |runner| {
+            let (path, ids) = file_and_ids(runner.store, &self.words)?;
+            let options =
+                ReviseOptions { ids: ids.to_vec(), guidance: self.message, is_preview: self.dry_run };
+            runner.run(Target::Path(&path), &Command::Revise(options))
+        })
     }
 }

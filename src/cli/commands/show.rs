@@ -1,20 +1,25 @@
 //! `git discuss show`
 
 use crate::archive::Archive;
+use crate::archive::concerns::Places;
 use crate::archive::status::StatusWithLog;
 use crate::cli::exit::Exit;
-use crate::cli::flags::FileArg;
+use crate::cli::flags::file_and_ids;
 use crate::cli::output::{DIM, Output};
-use crate::cli::render;
-use crate::error::Result;
+use crate::cli::{concerns, render};
+use crate::error::{Error, Result};
 use crate::store::Store;
 
-/// Read the proposal and its thread
+/// Read the proposal and its thread, or one concern
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  git discuss show cache-api --thread")]
+#[command(
+    override_usage = "git discuss show [OPTIONS] [FILE] [ID]",
+    after_help = "Examples:\n  git discuss show cache-api --thread\n  git discuss show k3v9xa"
+)]
 pub struct Args {
-    #[command(flatten)]
-    file: FileArg,
+    /// The discussion [default: the only undecided one], and a concern to show with its passage, code and replies
+    #[arg(num_args = 0..=2, value_name = "FILE|ID", value_hint = clap::ValueHint::FilePath)]
+    words: Vec<String>,
     /// Leave the proposal out
     #[arg(long)]
     thread: bool,
@@ -23,7 +28,19 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let store = Store::discover()?;
-        let discussion = store.load(&self.file.find(&store)?)?;
+        let (path, ids) = file_and_ids(&store, &self.words)?;
+        let discussion = store.load(&path)?;
+        match ids {
+            [] => {}
+            [id] => {
+                let detail = Places::new(&store.repo, &discussion).detail(&discussion.state(), id)?;
+                return out.show(&store.repo, &detail, |page| concerns::detail(page, &detail));
+            }
+            _ => {
+                return Err(Error::new("`show` takes one concern")
+                    .hint("`git discuss status` shows all that are open."));
+            }
+        }
         let status = Archive::of(&store).status(&discussion);
         let document = &discussion.document;
         #[derive(serde::Serialize)]

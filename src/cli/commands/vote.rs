@@ -1,5 +1,6 @@
 //! `git discuss vote`
 
+use crate::actions::Comment;
 use crate::cli::editor::TextFlags;
 use crate::cli::exit::Exit;
 use crate::cli::flags::FileArg;
@@ -29,6 +30,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        self.write.perform(out, None, |runner| self.text.speak(runner, &self.file, Some(self.vote)))
+        self.write.perform(out, None, |runner| {
+            self.text.speak(runner, &self.file, Comment::voting(self.vote), !out.json)
+        })
     }
 }

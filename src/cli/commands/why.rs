@@ -3,7 +3,7 @@
 use crate::archive::Archive;
 use crate::archive::why::{BY_WORDS, Reason};
 use crate::cli::exit::Exit;
-use crate::cli::output::{DIM, Output, PLAIN, Page};
+use crate::cli::output::{DIM, Output, PLAIN, Page, YELLOW};
 use crate::cli::render;
 use crate::error::Result;
 use crate::store::Store;
@@ -37,7 +37,7 @@ impl Args {
     }
 }
 
-fn reason(page: &mut Page, Reason { decision, via }: &Reason) {
+fn reason(page: &mut Page, Reason { decision, via, merged_otherwise }: &Reason) {
     let listing = &decision.listing;
     render::listing(page, listing, [listing.status.len(), 0]);
     if !decision.summary.is_empty() {
@@ -56,4 +56,7 @@ fn reason(page: &mut Page, Reason { decision, via }: &Reason) {
     ];
     page.line(DIM, format_args!("  {}", facts.into_iter().flatten().collect::<Vec<_>>().join(", ")));
     decision.outcome.iter().for_each(|outcome| render::outcome(page, outcome, 2));
+    if let Some(problem) = merged_otherwise {
+        page.line(YELLOW, format_args!("  But {problem}"));
+    }
 }

@@ -9,7 +9,7 @@ const THREAD: &str = "7m2xq4";
 
 fn settings() -> Settings {
     Settings {
-        format: 1,
+        format: 2,
         thread: THREAD.into(),
         template: "review".into(),
         participants: vec!["ann".into()],

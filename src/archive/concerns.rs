@@ -1,0 +1,221 @@
+//! A discussion's concerns as they stand now, each at the place that its passage has moved to.
+
+use std::cell::OnceCell;
+use std::fmt::{self, Display};
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::document::{Author, Entry, Evidence, Id, Passage, Settlement, Severity};
+use crate::repo::Repo;
+use crate::rules::State;
+use crate::rules::concerns::{Problem, Raised};
+use crate::store::Discussion;
+use crate::text::lines;
+use crate::text::passage::{Words, line_holding};
+use crate::text::secrets::MASK;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ConcernStatus {
+    pub id: String,
+    #[serde(flatten)]
+    pub author: Author,
+    pub text: String,
+    pub open: bool,
+    pub severity: Severity,
+    pub detail: Option<String>,
+    pub fix: Option<String>,
+    pub quote: Option<String>,
+    /// In a code review, the file that `line` is in.
+    pub path: Option<String>,
+    /// Where its passage is now.
+    pub line: Option<usize>,
+    /// None if it names no passage.
+    pub passage: Option<PassageState>,
+    pub evidence: Vec<Evidence>,
+    pub decision: Option<String>,
+    pub older: bool,
+    /// The first of its group, unless that is itself.
+    pub same_as: Option<String>,
+    /// The moderator's.
+    pub doubt: Option<String>,
+    pub settled: Option<Settled>,
+    /// The entry that raised it.
+    #[serde(skip)]
+    pub entry: Id,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PassageState {
+    Found,
+    /// It was there when the concern was raised.
+    Gone,
+    NotFound,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Settled {
+    #[serde(rename = "as")]
+    pub settlement: Settlement,
+    pub by: String,
+    pub reason: Option<String>,
+}
+
+impl Display for Settled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reason = self.reason.as_ref().map_or(".".to_owned(), |reason| format!(": {reason}"));
+        write!(f, "Settled as {} by {}{reason}", self.settlement, self.by)
+    }
+}
+
+/// Concerns that one fix would settle, shown once.
+#[derive(Debug, Clone, Serialize)]
+pub struct ProblemStatus {
+    /// The first of the highest severity.
+    #[serde(flatten)]
+    pub lead: ConcernStatus,
+    #[serde(skip)]
+    pub ids: Vec<String>,
+    /// All who raised it.
+    #[serde(skip)]
+    pub authors: Vec<Author>,
+    pub blocks: bool,
+    /// A concern of its group that a person has dismissed, and how.
+    #[serde(skip)]
+    pub repeats: Option<(String, Settlement)>,
+}
+
+impl ConcernStatus {
+    /// "line 103", "merge.go:130", or what has become of its passage.
+    pub fn place(&self) -> Option<String> {
+        let file = self.path.as_ref().map(|path| format!("{path}, ")).unwrap_or_default();
+        Some(match (self.passage?, &self.path, self.line) {
+            (PassageState::Gone, ..) => format!("{file}passage gone"),
+            (PassageState::NotFound, ..) => format!("{file}passage not found"),
+            (_, Some(path), Some(line)) => format!("{path}:{line}"),
+            (_, Some(path), None) => path.clone(),
+            (_, None, line) => format!("line {}", line?),
+        })
+    }
+}
+
+impl ProblemStatus {
+    /// "architect, security".
+    pub fn names(&self) -> String {
+        self.authors.iter().map(|author| author.name.as_str()).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn is_weighty(&self) -> bool {
+        self.blocks || self.lead.severity > Severity::Minor
+    }
+}
+
+/// Finds passages in one discussion, whose proposal is indexed at the first.
+pub struct Places<'a> {
+    repo: &'a Repo,
+    pub(super) discussion: &'a Discussion,
+    /// With the number of the proposal's first line in the file.
+    words: OnceCell<(Words<'a>, usize)>,
+}
+
+impl<'a> Places<'a> {
+    pub fn new(repo: &'a Repo, discussion: &'a Discussion) -> Self {
+        Self { repo, discussion, words: OnceCell::new() }
+    }
+
+    /// The numbers of the file's lines that hold the passage now.
+    pub fn lines(&self, passage: &Passage) -> Option<Range<usize>> {
+        let near = passage.near.as_ref()?;
+        let document = &self.discussion.document;
+        let (words, first) =
+            self.words.get_or_init(|| (Words::of(document.proposal()), document.first_line_of_proposal()));
+        let within = words.lines(&words.follow(&passage.quote, near)?);
+        Some(first + within.start..first + within.end)
+    }
+
+    /// A file as the reviewers would read it now.
+    pub fn code(&self, path: &str) -> Option<String> {
+        let head = self
+            .discussion
+            .range
+            .as_ref()
+            .map(|range| range.head)
+            .or_else(|| self.repo.commit_id("HEAD").ok());
+        self.repo.snapshot(head).ok()?.text(path).ok()?
+    }
+
+    /// The line that has the evidence's words now.
+    pub fn line_of(&self, evidence: &Evidence) -> Option<usize> {
+        let line = evidence.line.filter(|_| evidence.verified)?;
+        let code = self.code(&evidence.path)?;
+        // A masked secret is not in the file as it was quoted.
+        match evidence.quote.split(MASK).max_by_key(|part| part.len()).filter(|part| !part.is_empty()) {
+            Some(quote) => line_holding(&code, quote, line),
+            None => (line <= lines(&code).count()).then_some(line),
+        }
+    }
+
+    pub fn concern(&self, state: &State<'_>, concern: &Raised<'_>) -> ConcernStatus {
+        let filled = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+        let (was_found, line) = match (&concern.at, &concern.passage) {
+            (Some(at), _) => (Some(at.verified), self.line_of(at)),
+            (_, Some(passage)) => {
+                (Some(passage.near.is_some()), self.lines(passage).map(|lines| lines.start))
+            }
+            (None, None) => (None, None),
+        };
+        let is_whole_file = concern.at.as_ref().is_some_and(|at| at.line.is_none());
+        let first = &state.concerns.first(concern).id;
+        ConcernStatus {
+            id: concern.id.clone(),
+            author: concern.entry.author.clone(),
+            text: concern.text.clone(),
+            open: concern.is_open(),
+            severity: concern.severity,
+            detail: filled(&concern.detail),
+            fix: filled(&concern.fix),
+            quote: concern
+                .at
+                .as_ref()
+                .map(|at| &at.quote)
+                .or(concern.passage.as_ref().map(|passage| &passage.quote))
+                .and_then(filled),
+            path: concern.at.as_ref().map(|at| at.path.clone()),
+            line,
+            passage: was_found.map(|was_found| match was_found {
+                false => PassageState::NotFound,
+                true if line.is_some() || is_whole_file => PassageState::Found,
+                true => PassageState::Gone,
+            }),
+            evidence: concern.evidence.clone(),
+            decision: concern.decision.clone(),
+            older: concern.older,
+            same_as: (*first != concern.id).then(|| first.clone()),
+            doubt: concern.doubt.clone(),
+            settled: concern.settled_by.zip(concern.settlement()).map(|(by, settlement): (&Entry, _)| {
+                Settled { settlement, by: by.author.name.clone(), reason: concern.reason() }
+            }),
+            entry: concern.entry.id,
+        }
+    }
+
+    pub fn problem(&self, state: &State<'_>, problem: &Problem<'_, '_>) -> ProblemStatus {
+        let dismissed = state
+            .concerns
+            .group_of(problem.lead)
+            .find(|other| other.is_dismissed() && problem.lead.is_open());
+        ProblemStatus {
+            lead: self.concern(state, problem.lead),
+            ids: problem.concerns.iter().map(|concern| concern.id.clone()).collect(),
+            authors: problem.authors().into_iter().cloned().collect(),
+            blocks: problem.blocks(),
+            repeats: dismissed.and_then(|other| Some((other.id.clone(), other.settlement()?))),
+        }
+    }
+
+    /// What is open, the worst first.
+    pub fn open_problems(&self, state: &State<'_>) -> Vec<ProblemStatus> {
+        state.concerns.open_problems().iter().map(|problem| self.problem(state, problem)).collect()
+    }
+}
