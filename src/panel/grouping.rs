@@ -76,6 +76,7 @@ impl Panel<'_> {
             blocks: vec![Block::user(material.join("\n"))],
             cache_marks: Vec::new(),
             schema: Arc::new(schema()),
+            effort: None,
         };
         self.check_callable(&[&moderator])?;
         self.announce(&[&moderator]);

@@ -112,7 +112,13 @@ impl Shared {
     /// The whole request, with one participant's task last.
     pub fn with_task(&self, task: String, schema: Arc<Value>) -> Request {
         let blocks = self.blocks.iter().cloned().chain([Block::user(task)]).collect();
-        Request { system: self.system.clone(), blocks, cache_marks: self.cache_marks.clone(), schema }
+        Request {
+            system: self.system.clone(),
+            blocks,
+            cache_marks: self.cache_marks.clone(),
+            schema,
+            effort: None,
+        }
     }
 
     fn mark(&mut self) {

@@ -2,6 +2,7 @@
 
 mod agents;
 mod destination;
+mod effort;
 mod environment;
 mod gate;
 mod http;
@@ -19,6 +20,7 @@ mod vendor_table;
 mod wire;
 
 pub use destination::endpoint;
+pub use effort::Effort;
 pub use environment::{Environment, mask_keys};
 pub use model::{ModelId, Provider};
 pub use models::{Models, Settings};

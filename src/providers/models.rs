@@ -8,7 +8,7 @@ use tokio::sync::Semaphore;
 use super::agents;
 use super::environment::Environment;
 use super::gate::Gates;
-use super::http::{Caller, Job};
+use super::http::{Call, Caller};
 #[cfg(feature = "local")]
 use super::local;
 use super::model::{ModelId, Provider};
@@ -148,7 +148,7 @@ impl Models {
         let is_own_server = model.provider == Provider::OpenAi && endpoint.is_custom;
         let is_billed = !is_own_server || self.settings.prices.cost(model, &Default::default()).is_some();
         let lead = self.gates.pass(model, request, is_billed).await;
-        let job = Job {
+        let call = Call {
             model,
             request,
             endpoint: &endpoint,
@@ -159,7 +159,7 @@ impl Models {
             listener,
         };
         let mut usage = Usage::default();
-        self.caller.complete(&job, lead, &mut usage).await.inspect_err(|_| {
+        self.caller.complete(&call, lead, &mut usage).await.inspect_err(|_| {
             let cost = self.settings.prices.cost(model, &usage).filter(|_| usage != Usage::default());
             self.lost().push(Usage { cost: usage.cost.or(cost), ..usage });
         })

@@ -8,6 +8,7 @@ use std::time::Duration;
 use indicatif::DecimalBytes;
 use serde::{Deserialize, Serialize};
 
+use super::effort::Effort;
 use super::model::ModelId;
 use super::tokens::estimate_tokens;
 use crate::document::Spend;
@@ -57,6 +58,8 @@ pub struct Request {
     pub cache_marks: Vec<usize>,
     /// An object whose properties are all required, in the order that they should be written.
     pub schema: Arc<serde_json::Value>,
+    /// What the user chose. With `None`, a model that can reason does, as hard as its vendor advises.
+    pub effort: Option<Effort>,
 }
 
 impl Request {

@@ -16,7 +16,7 @@ fn local(path: &Path) -> ModelId {
 
 fn asking_for(schema: Value) -> Request {
     let blocks = vec![Block::user("A plan."), Block::assistant("No."), Block::user("Why?")];
-    Request { system: "Rules".into(), blocks, cache_marks: vec![1], schema: Arc::new(schema) }
+    Request { system: "Rules".into(), blocks, cache_marks: vec![1], schema: Arc::new(schema), effort: None }
 }
 
 #[tokio::test]

@@ -174,6 +174,7 @@ pub fn request() -> Request {
             Block::user("Persona."),
         ],
         cache_marks: vec![2],
+        effort: None,
         schema: Arc::new(json!({
             "type": "object",
             "properties": {

@@ -8,7 +8,7 @@ use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use super::job::Job;
+use super::call::Call;
 use crate::error::Error;
 use crate::providers::model::Provider;
 use crate::providers::wire::Extra;
@@ -159,19 +159,19 @@ impl Failure {
         could && extra.signs().iter().any(|sign| self.evidence.contains(sign))
     }
 
-    pub fn explain(&self, job: &Job) -> Error {
-        let words = job.environment.quote(&self.words);
-        let address = job.environment.mask(&job.endpoint.shown());
+    pub fn explain(&self, call: &Call) -> Error {
+        let words = call.environment.quote(&self.words);
+        let address = call.environment.mask(&call.endpoint.shown());
         let message = match (self.cause, self.status) {
             (Cause::Unreachable, _) => format!("could not reach {address}: {words}"),
             (_, Some(status)) => format!("{words} (HTTP {status})"),
             (_, None) => words,
         };
-        Error::new(message).hint(self.hint(job, &address))
+        Error::new(message).hint(self.hint(call, &address))
     }
 
-    fn hint(&self, job: &Job, address: &str) -> String {
-        let (model, base, key) = (job.model, job.endpoint.base_variable, job.endpoint.key_variable);
+    fn hint(&self, call: &Call, address: &str) -> String {
+        let (model, base, key) = (call.model, call.endpoint.base_variable, call.endpoint.key_variable);
         match (self.cause, model.provider) {
             (Cause::Unreachable, Provider::Ollama) => format!("Start it with `ollama serve`, or set {base}."),
             (Cause::Unreachable, _) => format!("Check that the server is up, your network, and {base}."),

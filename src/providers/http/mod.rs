@@ -1,9 +1,9 @@
 //! One call over HTTP, whatever its protocol: send, read the stream, and retry what can succeed.
 
+mod call;
 mod client;
 mod decoder;
 mod failure;
-mod job;
 mod retry;
 mod stream;
 
@@ -13,9 +13,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use reqwest::Response;
 use tokio::time::{sleep, timeout};
 
+pub(super) use self::call::Call;
 use self::client::Clients;
 use self::failure::Failure;
-pub(super) use self::job::Job;
 use self::retry::Retries;
 use super::gate::Lead;
 use super::wire::{self, Draft, Extra, Protocol, Reply};
@@ -35,39 +35,39 @@ impl Caller {
     /// `usage` grows with each attempt, also where all fail.
     pub async fn complete(
         &self,
-        job: &Job<'_>,
+        call: &Call<'_>,
         mut lead: Option<Lead>,
         usage: &mut Usage,
     ) -> Result<Completion> {
-        let protocol = wire::protocol(job.model.provider);
+        let protocol = wire::protocol(call.model.provider);
         let mut retries = Retries::default();
         loop {
-            let permit = job.in_flight.acquire().await.context("waiting for a free slot")?;
-            let refused = self.refused().get(job.model).cloned().unwrap_or_default();
-            let mut draft = Draft::new(job.model, job.request, job.endpoint, job.limits, refused);
+            let permit = call.in_flight.acquire().await.context("waiting for a free slot")?;
+            let refused = self.refused().get(call.model).cloned().unwrap_or_default();
+            let mut draft = Draft::new(call.model, call.request, call.endpoint, call.limits, refused);
             let mut reply = Reply::default();
-            let outcome = self.attempt(job, protocol, &mut draft, &mut reply, &mut lead).await;
+            let outcome = self.attempt(call, protocol, &mut draft, &mut reply, &mut lead).await;
             drop(permit);
             // A stream that broke off is billed too.
-            *usage += reply.usage(job.request);
+            *usage += reply.usage(call.request);
             let failure = match outcome {
                 Ok(stop) => {
                     return Ok(Completion {
                         text: reply.text,
                         stop,
                         usage: *usage,
-                        model: job.model.clone(),
+                        model: call.model.clone(),
                     });
                 }
                 Err(failure) => failure,
             };
             if let Some(extra) = draft.sent.into_iter().find(|extra| !reply.begun && failure.blames(*extra)) {
-                self.refused().entry(job.model.clone()).or_default().push(extra);
+                self.refused().entry(call.model.clone()).or_default().push(extra);
                 continue;
             }
             lead = None;
-            let Some(wait) = retries.wait_after(&failure) else { return Err(failure.explain(job)) };
-            (job.listener)(Signal::Retrying { wait, reason: failure.explain(job).message });
+            let Some(wait) = retries.wait_after(&failure) else { return Err(failure.explain(call)) };
+            (call.listener)(Signal::Retrying { wait, reason: failure.explain(call).message });
             sleep(wait).await;
         }
     }
@@ -78,27 +78,27 @@ impl Caller {
 
     async fn attempt(
         &self,
-        job: &Job<'_>,
+        call: &Call<'_>,
         protocol: &dyn Protocol,
         draft: &mut Draft<'_>,
         reply: &mut Reply,
         lead: &mut Option<Lead>,
     ) -> Result<Stop, Failure> {
         let url = protocol.url(draft);
-        let mut request = self.clients.for_url(&url)?.post(url).headers(job.endpoint.headers.clone());
+        let mut request = self.clients.for_url(&url)?.post(url).headers(call.endpoint.headers.clone());
         for (name, value) in protocol.headers() {
             request = request.header(*name, *value);
         }
         let sending = request.json(&protocol.body(draft)).send();
-        let response = timeout(job.silence, sending).await.map_err(|_| Failure::silent(job.silence))??;
+        let response = timeout(call.silence, sending).await.map_err(|_| Failure::silent(call.silence))??;
         if !response.status().is_success() {
-            return Err(read_failure(job, response).await);
+            return Err(read_failure(call, response).await);
         }
-        stream::read(job, protocol, response, reply, lead).await
+        stream::read(call, protocol, response, reply, lead).await
     }
 }
 
-async fn read_failure(job: &Job<'_>, mut response: Response) -> Failure {
+async fn read_failure(call: &Call<'_>, mut response: Response) -> Failure {
     let mut body = Vec::new();
     let reading = async {
         while body.len() < MAX_ERROR_BYTES
@@ -108,6 +108,6 @@ async fn read_failure(job: &Job<'_>, mut response: Response) -> Failure {
         }
     };
     // The status says enough where the body never ends.
-    let _ = timeout(job.silence, reading).await;
+    let _ = timeout(call.silence, reading).await;
     Failure::of_response(response.status(), response.headers(), &body)
 }

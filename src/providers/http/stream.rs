@@ -6,9 +6,9 @@ use reqwest::Response;
 use serde_json::Value;
 use tokio::time::{Instant, timeout};
 
+use super::call::Call;
 use super::decoder::{Decoder, Frame};
 use super::failure::{Cause, Failure};
-use super::job::Job;
 use crate::providers::gate::Lead;
 use crate::providers::request::{MAX_REPLY_BYTES, Signal, Stop};
 use crate::providers::wire::{Protocol, Reply};
@@ -21,13 +21,13 @@ const AFTER_STOP: Duration = Duration::from_secs(2);
 const KEPT_ALIVE: u32 = 5;
 
 pub async fn read(
-    job: &Job<'_>,
+    call: &Call<'_>,
     protocol: &dyn Protocol,
     response: Response,
     reply: &mut Reply,
     lead: &mut Option<Lead>,
 ) -> Result<Stop, Failure> {
-    let outcome = read_events(job, protocol, response, reply, lead).await;
+    let outcome = read_events(call, protocol, response, reply, lead).await;
     if reply.text.len() > MAX_REPLY_BYTES {
         return Err(Failure::too_large());
     }
@@ -41,7 +41,7 @@ pub async fn read(
 }
 
 async fn read_events(
-    job: &Job<'_>,
+    call: &Call<'_>,
     protocol: &dyn Protocol,
     mut response: Response,
     reply: &mut Reply,
@@ -51,10 +51,10 @@ async fn read_events(
     let mut received = 0;
     let mut last_progress = Instant::now();
     loop {
-        let chunk = timeout(patience(job, reply, last_progress)?, response.chunk()).await;
+        let chunk = timeout(patience(call, reply, last_progress)?, response.chunk()).await;
         let chunk = match chunk {
             Ok(chunk) => chunk?,
-            Err(_) => return patience(job, reply, last_progress).and(Err(Failure::silent(job.silence))),
+            Err(_) => return patience(call, reply, last_progress).and(Err(Failure::silent(call.silence))),
         };
         let frames = match &chunk {
             Some(bytes) => decoder.push(bytes)?,
@@ -74,7 +74,7 @@ async fn read_events(
             *lead = None;
         }
         if reply.text.len() > shown {
-            (job.listener)(Signal::Text(reply.text[shown..].to_owned()));
+            (call.listener)(Signal::Text(reply.text[shown..].to_owned()));
         }
         if outcome.is_err() || reply.ended || chunk.is_none() {
             return outcome;
@@ -83,13 +83,13 @@ async fn read_events(
 }
 
 /// How long to wait for the next bytes. It fails once the model has written nothing for too long.
-fn patience(job: &Job<'_>, reply: &Reply, last_progress: Instant) -> Result<Duration, Failure> {
+fn patience(call: &Call<'_>, reply: &Reply, last_progress: Instant) -> Result<Duration, Failure> {
     let limit = match reply.stop {
-        Some(_) => AFTER_STOP.min(job.silence),
-        None => job.silence.saturating_mul(KEPT_ALIVE),
+        Some(_) => AFTER_STOP.min(call.silence),
+        None => call.silence.saturating_mul(KEPT_ALIVE),
     };
     let left = limit.checked_sub(last_progress.elapsed());
-    left.map(|left| left.min(job.silence)).ok_or_else(|| {
+    left.map(|left| left.min(call.silence)).ok_or_else(|| {
         Failure::new(Cause::Silent, format!("timed out after {limit:?} of nothing but keep-alives"))
     })
 }

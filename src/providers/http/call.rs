@@ -10,7 +10,7 @@ use crate::providers::request::{Listener, Request};
 use crate::providers::vendor::Endpoint;
 use crate::providers::wire::Limits;
 
-pub struct Job<'a> {
+pub struct Call<'a> {
     pub model: &'a ModelId,
     pub request: &'a Request,
     pub endpoint: &'a Endpoint,
