@@ -111,15 +111,15 @@ pub fn work_out(
         Some(source) => source.clone(),
         None => new_proposal(session.store, subject, &title, &settings)?,
     };
-    let document = Document::adopt(&text, settings).map_err(|error| error.about(&path))?;
+    let mut document = Document::adopt(&text, settings).map_err(|error| error.about(&path))?;
+    // A copy's own status key may repeat the original's status, and is set right together with it.
+    document.settings.status = claimed;
     let mut discussion = session.store.resolve_unvetted(&path, document)?;
     if let Some(entry) = first_entry(&discussion)? {
         discussion.document.append(entry, jiff::Timestamp::now())?;
         // That entry may make it a record.
         discussion = session.store.resolve_unvetted(&path, discussion.document)?;
     }
-    // A copy's own status key may repeat the original's status, and is set right together with it.
-    discussion.document.settings.status = claimed;
     discussion.derive_header()?;
     Ok(Plan { discussion, source, exists: false })
 }

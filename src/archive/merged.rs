@@ -84,7 +84,8 @@ impl<'a> Read<'a> {
         if let Some(former) = paths.find(|former| is_markdown(former) && self.is_in(*parent, former)) {
             return self.arrived_with_its_code(*parent, former);
         }
-        if brought.changes.is_empty() {
+        // A later turn also brings the review's list of files in step.
+        if brought.changes.iter().all(|change| change.path == path) {
             let end = self.known_end(tip, arrival).unwrap_or_else(|| self.end_of_rebase(tip, steps));
             let is_cut_off =
                 !self.repo.cut_off_commits().is_empty() && self.repo.ancestor(end, LONGEST_BRANCH).is_none();

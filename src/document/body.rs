@@ -55,12 +55,14 @@ impl Escaper {
         let in_code = signs_in_code(text, &live, &in_place);
         let outside_code: HashSet<usize> = live.iter().copied().filter(|at| !in_code.contains(at)).collect();
         let mut escaped = self.with_references(text, &outside_code);
-        // Escaping can move the bounds of code. Where it did, nothing is left unescaped.
-        if !in_code.is_empty() && escaped != text {
+        // Escaping can move the bounds of code, and a tag that starts a line ends a code span. Where
+        // either happens, nothing is left unescaped.
+        let has_moved = || {
             let left = live_signs(&escaped);
-            if signs_in_code(&escaped, &left, &in_place).len() < left.len() {
-                escaped = self.with_references(text, &live.into_iter().collect());
-            }
+            escaped != text && signs_in_code(&escaped, &left, &in_place).len() < left.len()
+        };
+        if !in_code.is_empty() && (has_moved() || markdown::has_html(&in_place(&escaped))) {
+            escaped = self.with_references(text, &live.into_iter().collect());
         }
         let mut pieces = escaped.split('{');
         let mut parted = pieces.next().unwrap_or_default().to_owned();

@@ -190,10 +190,14 @@ fn read_heading(heading: &str, kind: Kind, is_event: bool) -> (Author, Option<&s
         .split_once('·')
         .and_then(|(name, label)| Some((name.strip_suffix(' ')?, label.strip_prefix(' ')?)));
     match (person, labelled) {
-        (Some((name, (email, rest))), _) => (
-            Author::person(name, email),
-            Some(rest.strip_prefix(SEPARATOR).unwrap_or(rest)).filter(|label| !label.is_empty()),
-        ),
+        (Some((name, (address, rest))), _) => {
+            // A formatter may have made the address a link, in either of markdown's two ways.
+            let email =
+                address.split_once("](mailto:").map_or(address, |(text, _)| text.trim_start_matches('['));
+            let rest = rest.trim_start_matches('>');
+            let label = rest.strip_prefix(SEPARATOR).unwrap_or(rest);
+            (Author::person(name, email), Some(label).filter(|label| !label.is_empty()))
+        }
         (None, Some((name, label))) => (Author::participant(name, kind), Some(label)),
         (None, None) if is_event => (Author::tool(), Some(heading)),
         (None, None) => (Author::participant(heading, kind), None),

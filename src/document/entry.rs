@@ -120,7 +120,7 @@ pub struct Entry {
     /// The changed or linked files that its author could not be sent.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
-    /// Of a vote: its author's objections that were in the file, and that it takes the place of.
+    /// Of a vote: the objections that were in the file. It takes the place of its author's among them.
     /// None for one from format 1, which takes the place of all such votes before it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaces: Option<Vec<Id>>,

@@ -287,15 +287,20 @@ impl Document {
         Ok(&self.entries[self.entries.len() - 1])
     }
 
-    /// The objections by the author of this vote, in its phase, that no vote has replaced yet.
+    /// The objections by the author of this vote, in its phase, that no vote has replaced yet. For a
+    /// person they are those of all people, since a later `.mailmap` may make two addresses one.
     fn standing_objections(&self, vote: &Entry) -> Vec<Id> {
-        let is_own = |entry: &&Entry| {
-            entry.vote.is_some() && entry.author.voter() == vote.author.voter() && entry.phase == vote.phase
+        let is_alike = |entry: &&Entry| {
+            let may_be_own = entry.author.voter() == vote.author.voter()
+                || (entry.author.is_person() && vote.author.is_person());
+            may_be_own && entry.vote.is_some() && entry.phase == vote.phase
         };
         let mut standing: Vec<&Entry> = Vec::new();
-        for own in self.entries.iter().filter(is_own) {
-            standing.retain(|objection| !own.takes_place_of(objection));
-            standing.extend(own.is_objection().then_some(own));
+        for cast in self.entries.iter().filter(is_alike) {
+            standing.retain(|objection| {
+                objection.author.voter() != cast.author.voter() || !cast.takes_place_of(objection)
+            });
+            standing.extend(cast.is_objection().then_some(cast));
         }
         standing.iter().map(|objection| objection.id).collect()
     }

@@ -1,5 +1,6 @@
 //! A code review: its text, and the diff that its votes are bound to.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -90,9 +91,13 @@ fn item<'a>(line: &Line<'a>) -> Option<&'a str> {
 /// Whether a review lists this file, a folder above it or, for a folder, anything below it.
 pub fn lists(document: &Document, path: &str) -> bool {
     let related = |listed: &str| Path::new(path).starts_with(listed) || Path::new(listed).starts_with(path);
-    let mut items = section(document.proposal()).filter_map(|line| item(&line));
-    !document.settings.range.is_empty()
-        && items.any(|item| related(item) || related(&percent_decode_str(item).decode_utf8_lossy()))
+    !document.settings.range.is_empty() && paths_in(document.proposal()).any(|listed| related(&listed))
+}
+
+/// The paths that a review's list may mean: each item as it stands, and decoded.
+pub fn paths_in(proposal: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let items = section(proposal).filter_map(|line| item(&line));
+    items.flat_map(|item| [item.into(), percent_decode_str(item).decode_utf8_lossy()])
 }
 
 /// Whether a review's list is that of these changes. So it is where the author has removed the list.

@@ -45,6 +45,12 @@ pub fn marked_code(text: &str) -> Vec<String> {
     })
 }
 
+pub fn has_html(text: &str) -> bool {
+    let is_html =
+        |node: Node<'_>| matches!(node.data().value, NodeValue::HtmlBlock(_) | NodeValue::HtmlInline(_));
+    with_tree(text, |root| root.descendants().any(is_html))
+}
+
 /// Whose words stand at a place in a text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Voice {

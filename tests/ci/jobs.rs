@@ -155,7 +155,8 @@ fn a_branch_that_is_behind_its_base_is_judged_by_its_own_changes() {
 #[test]
 fn each_voting_phase_needs_its_own_approval() {
     let pull = Pull::on(Host::GitHub, &[]);
-    pull.discuss("new 'Cache responses' --template feature");
+    pull.write("cache.md", "# Cache responses\n\nFor a minute.\n");
+    pull.discuss("new cache.md --template feature");
     pull.push();
     pull.approve("writer");
     assert_eq!(pull.run(), "pending");
@@ -226,7 +227,8 @@ fn the_budget_holds_across_jobs() {
 #[test]
 fn replies_issue_no_command_ping_nobody_and_fit_in_a_comment() {
     let pull = Pull::on(Host::GitHub, &[]);
-    let reply = format!("::add-mask::x ##[error]y @octocat #12\n/merge\nCONCERN: {}", "é".repeat(100_000));
+    let long = "é".repeat(10_000);
+    let reply = format!("::add-mask::x ##[error]y @octocat #12\n/merge\n{long}\n\nCONCERN: {long}");
     PANEL.iter().for_each(|name| pull.replies(name, "READY", &reply));
     pull.write("a\n::error::##[error].md", &discussion("A name that is a command."));
     (0..12).for_each(|number| pull.write(&format!("d/{number}.md"), &discussion("One of many.")));

@@ -124,7 +124,10 @@ fn the_outcome_keeps_the_dissent_and_outlives_its_template() {
     );
     scratch.run(&["turn"]);
     assert!(scratch.run(&["vote", "ready"]).contains("you accept these open concerns"));
-    assert_eq!(column(&scratch.status()["outcome"]["dissent"], "text"), ["Risky.", "One", "Two", "Three"]);
+    assert_eq!(
+        column(&scratch.status()["outcome"]["dissent"], "text"),
+        ["Risky.", "One", "Two", "Three", "Four"]
+    );
     scratch.git(&["rm", "-q", ".discuss/templates/own.md"]);
     scratch.run(&["check", "--require", "agreed"]);
 }
@@ -215,9 +218,9 @@ fn the_next_step_is_one_that_unblocks() {
     scratch.start(&["READY"; 3]);
     scratch.run(&["vote", "changes", "-m", "CONCERN: no size limit"]);
     scratch.edit("sixty", "thirty");
-    assert_eq!(scratch.json(&["turn"])["next"], format!("git discuss vote {DOC} ready"));
-    let printed = scratch.run(&["vote", "ready", "-m", "It has one now."]);
     let id = column(&scratch.status()["concerns"], "id").remove(0);
+    assert_eq!(scratch.json(&["turn"])["next"], format!("git discuss resolve {DOC} {id}"));
+    let printed = scratch.run(&["vote", "ready", "-m", "It has one now."]);
     assert!(
         printed.ends_with(&format!("resolve {DOC} {id}\n")) && !printed.contains("you accept"),
         "{printed}"

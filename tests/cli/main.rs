@@ -2,11 +2,13 @@
 
 mod bad_input;
 mod citations;
+mod concerns;
 mod context;
 mod debate;
 mod deciding;
 mod drafts;
 mod files;
+mod formats;
 mod git_setups;
 mod history;
 mod in_force;
@@ -14,6 +16,7 @@ mod merged;
 mod merging;
 mod news;
 mod parts;
+mod publishing;
 mod records;
 mod recovery;
 mod reviews;

@@ -114,7 +114,7 @@ proptest! {
         );
         prop_assert_eq!(
             count(|value| matches!(value, NodeValue::HtmlBlock(_) | NodeValue::HtmlInline(_))),
-            3
+            6
         );
         prop_assert_eq!(
             count(|value| matches!(value, NodeValue::Image(_) | NodeValue::FootnoteDefinition(_))),

@@ -1,6 +1,7 @@
 //! Seeded property tests of the format, the merge and the rules.
 
 mod format;
+mod history;
 mod masking;
 mod merge;
 mod play;
@@ -8,6 +9,7 @@ mod rules;
 #[path = "../support/mod.rs"]
 mod support;
 mod unread;
+mod wrapping;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use git_discuss::actions::Comment;
 use git_discuss::actions::act::{Action, entry_for};
-use git_discuss::document::Settlement;
-use git_discuss::document::{Author, Document, Entry, Kind, Settings, Vote};
+use git_discuss::document::{
+    Author, Concern, Document, Entry, Event, Kind, Settings, Settlement, Severity, Vote,
+};
 use git_discuss::rules::count::count;
 use git_discuss::rules::route::route;
 use git_discuss::rules::{Log, Member, State, Template, promote};
@@ -42,8 +43,14 @@ pub fn speaker(number: usize) -> Author {
 #[derive(Debug, Clone, Copy)]
 pub enum Move {
     Vote(usize, Vote),
-    Concern(usize),
-    ResolveOldest,
+    /// Concerns with the same number have the same text.
+    Concern(usize, Severity, u8),
+    /// The moderator joins the first and the last of all concerns.
+    Group,
+    /// A person settles the oldest open concern.
+    Settle(Settlement),
+    /// Its author withdraws that concern.
+    Withdraw,
     Overrule(usize),
     /// To one of a few texts, so that an earlier one comes back.
     Edit(u8),
@@ -55,9 +62,10 @@ pub enum Move {
 pub fn moves(most: usize) -> impl Strategy<Value = Vec<Move>> {
     let one = prop_oneof![
         20 => (0..6_usize).prop_map(|who| Move::Vote(who, Vote::Ready)),
-        4 => (0..6_usize, prop::sample::select(&[Vote::Changes, Vote::Reject][..])).prop_map(|(who, vote)| Move::Vote(who, vote)),
-        1 => (0..6_usize).prop_map(Move::Concern),
-        2 => Just(Move::ResolveOldest),
+        6 => (0..6_usize, prop::sample::select(&[Vote::Changes, Vote::Changes, Vote::Reject][..])).prop_map(|(who, vote)| Move::Vote(who, vote)),
+        4 => (0..6_usize, prop::sample::select(&Severity::ALL[..]), 0..3_u8).prop_map(|(who, severity, text)| Move::Concern(who, severity, text)),
+        4 => prop::sample::select(&Settlement::ALL[..]).prop_map(Move::Settle),
+        2 => prop::sample::select(&[Move::Group, Move::Withdraw][..]),
         2 => (0..5_usize).prop_map(Move::Overrule),
         2 => (0..3_u8).prop_map(Move::Edit),
         2 => prop::sample::select(&[Move::Reaffirm, Move::Reaffirm, Move::Reopen, Move::Reopen, Move::Close][..]),
@@ -95,9 +103,15 @@ pub fn play(document: &mut Document, step: Move, second: i64) -> Option<Entry> {
             return document.set_proposal(&format!("\n# Plan\n\nText {text}.\n")).ok().and(None);
         }
         Move::Vote(who, vote) => (who, Action::Comment(Comment::voting(vote)), ""),
-        Move::Concern(who) => (who, Action::Comment(Comment::default()), "CONCERN: cost"),
-        Move::ResolveOldest => {
-            (5, Action::Resolve(vec![now.concerns.open().next()?.id.clone()], Settlement::Fixed), "Met.")
+        Move::Concern(who, ..) => (who, Action::Comment(Comment::default()), "See the concern."),
+        Move::Group => (3, Action::Comment(Comment::default()), "One problem."),
+        Move::Settle(how) => {
+            (5, Action::Resolve(vec![now.concerns.open().next()?.id.clone()], how), "Known.")
+        }
+        Move::Withdraw => {
+            let oldest = now.concerns.open().next()?;
+            let author = (0..6).find(|who| speaker(*who) == oldest.entry.author)?;
+            (author, Action::Resolve(vec![oldest.id.clone()], Settlement::Fixed), "")
         }
         Move::Overrule(who) => {
             (5, Action::Overrule(speaker(who).email.unwrap_or(speaker(who).name)), "Known.")
@@ -107,6 +121,17 @@ pub fn play(document: &mut Document, step: Move, second: i64) -> Option<Entry> {
         Move::Close => (5, Action::Close("closed".to_owned()), ""),
     };
     let mut entry = entry_for(&action, &now, speaker(who), text).ok()?;
+    match step {
+        Move::Concern(_, severity, text) => {
+            entry.concerns.push(Concern { severity, ..Concern::plain(&format!("Problem {text}.")) })
+        }
+        Move::Group => {
+            let ends = [now.concerns.all().first()?, now.concerns.all().last()?];
+            entry.event =
+                Some(Event::Grouped { groups: vec![ends.map(|concern| concern.id.clone()).to_vec()] });
+        }
+        _ => {}
+    }
     if entry.is_reply() {
         entry.answers = route(&now, &[entry.author.name.clone()], &|_| Some(true)).pop()?.answers;
     }

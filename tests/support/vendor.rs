@@ -21,6 +21,8 @@ pub struct Asked {
 #[derive(Default)]
 struct Shared {
     scripts: HashMap<String, Vec<String>>,
+    /// Comes before the scripts, where it gives a reply for the request's text.
+    answer: Option<fn(&str) -> Option<Value>>,
     requests: Vec<Asked>,
     /// Between the pieces of a streamed reply.
     pause: Duration,
@@ -48,6 +50,10 @@ impl Vendor {
     pub fn script(&self, participant: &str, replies: &[Value]) {
         let texts = replies.iter().map(|reply| reply.as_str().map_or(reply.to_string(), str::to_owned));
         self.0.lock().unwrap().scripts.insert(participant.to_owned(), texts.collect());
+    }
+
+    pub fn answer_with(&self, answer: fn(&str) -> Option<Value>) {
+        self.0.lock().unwrap().answer = Some(answer);
     }
 
     pub fn slow_down(&self, pause: Duration) {
@@ -94,7 +100,9 @@ impl Vendor {
         let participant =
             text.rsplit("Your name in the thread is ").next().unwrap().split('.').next().unwrap().to_owned();
         let mut shared = self.0.lock().unwrap();
+        let answered = shared.answer.and_then(|answer| answer(&text));
         let reply = match shared.scripts.get_mut(&participant) {
+            _ if let Some(reply) = answered => reply.to_string(),
             Some(script) if script.len() > 1 => script.remove(0),
             Some(script) => script[0].clone(),
             None => json!({"comment": format!("Remark by {participant}."), "vote": "READY"}).to_string(),

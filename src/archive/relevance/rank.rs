@@ -9,6 +9,7 @@ use crate::document::Document;
 use crate::document::record::place;
 use crate::error::{Error, Result};
 use crate::rules::maps::HashMap;
+use crate::store::review;
 use crate::text::one_line;
 
 /// The files whose identifiers are looked for. Any others count by their paths alone.
@@ -156,6 +157,9 @@ impl<'a> Text<'a> {
         named.has_lost_path |= self.context.iter().any(|pattern| targets.is_lost(pattern));
         if let Some(cover) = named.cover.as_mut().filter(|cover| self.is_code_review && cover.via == "path") {
             cover.via = "diff";
+        }
+        for path in self.is_code_review.then(|| review::paths_in(self.proposal)).into_iter().flatten() {
+            named.add("diff", targets.distance(path.trim_end_matches('/')));
         }
         if named.cover.is_none_or(|cover| cover.distance > 0) && targets.is_cited_in(self.source) {
             named.add("citation", Some(0));

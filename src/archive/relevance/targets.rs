@@ -152,7 +152,7 @@ impl<'a> Targets<'a> {
     }
 
     /// How many levels this place lies above a target; 0 for a target and what lies in one.
-    fn distance(&self, place: &str) -> Option<usize> {
+    pub fn distance(&self, place: &str) -> Option<usize> {
         let is_inside = self.folders.iter().any(|folder| lies_in(place, folder));
         if is_inside { Some(0) } else { self.places.get(place).copied() }
     }

@@ -6,7 +6,7 @@ mod codex;
 mod gemini;
 
 use self::agent::Agent;
-use super::Provider;
+use super::model::Provider;
 
 pub fn find(provider: Provider) -> Option<&'static Agent> {
     match provider {

@@ -18,8 +18,9 @@ use self::client::Clients;
 use self::failure::Failure;
 use self::retry::Retries;
 use super::gate::Lead;
+use super::model::ModelId;
+use super::request::{Completion, Signal, Stop, Usage};
 use super::wire::{self, Draft, Extra, Protocol, Reply};
-use super::{Completion, ModelId, Signal, Stop, Usage};
 use crate::error::{Context, Result};
 
 const MAX_ERROR_BYTES: usize = 64 << 10;

@@ -12,7 +12,7 @@ pub use self::anthropic::read_usage as read_anthropic_usage;
 pub use self::draft::{Draft, Extra, Limits};
 pub use self::protocol::Protocol;
 pub use self::reply::{Reply, count};
-use super::Provider;
+use super::model::Provider;
 
 pub fn protocol(provider: Provider) -> &'static dyn Protocol {
     match provider {

@@ -93,7 +93,11 @@ pub fn body(input: &str) {
         matches!(value, HtmlBlock(_) | HtmlInline(_) | Image(_) | FootnoteDefinition(_))
     };
     let live = root.descendants().filter(|node| is_live(&node.data().value));
-    assert_eq!(live.count(), 2, "more than the entries' last lines is HTML or an image: {thread:?}");
+    assert_eq!(
+        live.count(),
+        3,
+        "more than the entries' and the thread's last lines is HTML or an image: {thread:?}"
+    );
 }
 
 /// The input is the proposal of the base, of ours and of theirs, between NULs. Each also is a comment.
