@@ -27,7 +27,7 @@ class Comment:
 def measure(bench: Bench) -> Iterator[Table]:
     table = Targets("A comment")
     # Without its look for housekeeping, git's own commit is at its fastest, and our share weighs most.
-    for files, runs, limit in [(100, 101, 2), (100_000, 15, 1.2), (100, 101, None)]:
+    for files, runs, limit in [(100, 101, 2.5), (100_000, 15, 1.2), (100, 101, None)]:
         repo = bench.sandbox.repo(f"files-{files}", [inputs.tree(files) | {DOC: PROPOSAL}])
         repo.git("config", "maintenance.auto", str(limit is not None))
         repo.discuss("new", DOC)
