@@ -50,15 +50,22 @@ WORDS = [
     ],
     *["---\n", "+++\n", "...\n", "discuss:", "```", "~~~", "<!--", "-->", "<pre>", "<?", "<![", "### ", "> "],
     *["<<<<<<< a\n", "=======\n", ">>>>>>> b\n", "<!-- entry ", "<!-- outcome ", "event=pass", "[^a]: "],
+    *["- **", ":** ", "{/* ", " */}", "{{", "{%", "\u2060", " v=2", " raises=1", " gaps=1", "CONCERN: "],
     *["&a ", "*a", ": |\n", ": >\n", "<think>", "</think>", '{"vote":', '"sentinel":"NO_RESPONSE"', "www."],
 ]
 
 
 def main() -> None:
     discussion = HEAD + PROPOSAL + THREAD
+    head, *entries = (HERE.parent / "tests/fixtures/format-2.md").read_text(encoding="utf-8").split("\n### ")
     fronts = ["", "---\nstatus: draft\n---\n", "+++\na = 1\n+++\n", "\ufeff"]
     seeds = {
-        "file": [discussion, discussion.replace("\n", "\r\n"), *(front + PROPOSAL for front in fronts)],
+        "file": [
+            discussion,
+            discussion.replace("\n", "\r\n"),
+            *(front + PROPOSAL for front in fronts),
+            *(head + "\n### " + entry for entry in entries),
+        ],
         "body": [BODY, "Pat Doe\0pat@example.com\0Fine."],
         "merge": [f"{PROPOSAL}\0{PROPOSAL.replace('minute', 'day')}\0{PROPOSAL}- later\n"],
         "catalog": [path.read_text(encoding="utf-8") for path in HERE.parent.glob("templates/**/*.md")],

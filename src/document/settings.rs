@@ -146,9 +146,14 @@ impl Settings {
         let front = Front::find(head)?;
         let Some(inside) = front.yaml.clone() else {
             let above = head[..front.end].trim_start_matches('\u{feff}');
-            let own_line = if above.is_empty() || above.ends_with(['\n', '\r']) { "" } else { eol };
+            // Prettier wants a blank line below a front matter in TOML.
+            let lead = eol.repeat(match above {
+                "" => 0,
+                _ if above.ends_with(['\n', '\r']) => 1,
+                _ => 2,
+            });
             let gap = if head[front.end..].starts_with(['\n', '\r']) { "" } else { eol };
-            head.insert_str(front.end, &format!("{own_line}---{eol}{}---{eol}{gap}", self.block(eol)));
+            head.insert_str(front.end, &format!("{lead}---{eol}{}---{eol}{gap}", self.block(eol)));
             return Ok(());
         };
         let stored = Self::read(head, &front)?.unwrap_or_default();

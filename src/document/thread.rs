@@ -62,14 +62,12 @@ pub fn opening(
     outcome: Option<&OutcomeBlock>,
     open_concerns: Option<&str>,
 ) -> Vec<String> {
-    // Markdownlint knows only HTML comments, and finds them anywhere.
-    let linter_off = if syntax == Syntax::Mdx { syntax.comment(LINTER_OFF) } else { LINTER_OFF.to_owned() };
-    let mut blocks = vec![
-        syntax.comment(&[MARKER, thread].concat()),
-        linter_off,
-        syntax.comment(FORMATTER_OFF),
-        TITLE.to_owned(),
-    ];
+    let mut blocks = match syntax {
+        Syntax::Markdown => vec![syntax.comment(&[MARKER, thread].concat()), LINTER_OFF.to_owned()],
+        // Markdownlint knows only HTML comments, and would take this line itself for bad emphasis.
+        Syntax::Mdx => vec![syntax.comment(&format!("{MARKER}{thread} {LINTER_OFF}"))],
+    };
+    blocks.extend([syntax.comment(FORMATTER_OFF), TITLE.to_owned()]);
     if let Some(OutcomeBlock { entry, text }) = outcome {
         blocks.extend([syntax.comment(&[OUTCOME, entry].concat()), text.clone()]);
     }
@@ -92,8 +90,7 @@ pub fn is_bookkeeping(line: &str) -> bool {
 
 fn is_directive(line: &str) -> bool {
     line.trim_end() == LINTER_OFF
-        || Syntax::inside(line)
-            .is_some_and(|inside| [LINTER_OFF, FORMATTER_OFF, FORMATTER_ON].contains(&inside))
+        || Syntax::inside(line).is_some_and(|inside| [FORMATTER_OFF, FORMATTER_ON].contains(&inside))
 }
 
 fn starts_comment(line: &str, start: &str) -> bool {
@@ -101,7 +98,8 @@ fn starts_comment(line: &str, start: &str) -> bool {
 }
 
 pub fn is_marker(line: &str, thread: &str) -> bool {
-    Syntax::inside(line).and_then(|inside| inside.strip_prefix(MARKER)) == Some(thread)
+    let named = Syntax::inside(line).and_then(|inside| inside.strip_prefix(MARKER));
+    named.is_some_and(|named| named.trim_end_matches(LINTER_OFF).trim_end() == thread)
 }
 
 /// Whether the text has a line that starts some thread.

@@ -64,7 +64,7 @@ fn what_only_looks_like_a_front_matter_is_left_alone() {
     const OURS: &str = "---\n# prettier-ignore\ndiscuss:";
     for (text, start, title) in [
         ("---\n\nA rule above.\n\n---\n\nSetext\n======\n", OURS, "Setext"),
-        ("+++\ntitle = 'x'\n+++\n# Hugo #\n", "+++\ntitle = 'x'\n+++\n<!--", "x"),
+        ("+++\ntitle = 'x'\n+++\n# Hugo #\n", "+++\ntitle = 'x'\n+++\n\n<!--", "x"),
         ("<!--\n# No\n-->\n```\n# No\n", OURS, "cache"),
         ("", OURS, "cache"),
     ] {

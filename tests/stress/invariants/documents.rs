@@ -1,8 +1,10 @@
 //! The discussion file: adopting, reading, appending and merging.
 
 use comrak::nodes::NodeValue;
-use git_discuss::document::{self, Author, Document, Entry, Id, Kind, Settings, Vote, revision_of};
-use git_discuss::text::{clean, markdown};
+use git_discuss::document::{
+    self, Author, Concern, Document, Entry, Id, Kind, Passage, Settings, Vote, revision_of,
+};
+use git_discuss::text::{clean, markdown, one_line};
 
 const PROPOSAL: &str = "# Title\n\nText.\n";
 const THREAD: &str = "7m2xq4";
@@ -71,7 +73,7 @@ pub fn file(source: &str) {
     round_trip(&document);
 }
 
-/// Any text comes back as one entry, and takes no effect beyond its quote. A person's name and address
+/// Any text comes back as a body and as a concern, and takes no effect beyond those. A person's name and address
 /// may stand before it, each ended by NUL.
 pub fn body(input: &str) {
     let (author, text) = match input.splitn(3, '\0').collect::<Vec<_>>()[..] {
@@ -80,7 +82,15 @@ pub fn body(input: &str) {
     };
     let mut document = Document::adopt(PROPOSAL, settings()).unwrap();
     append(&mut document, author, text, "first");
-    append(&mut document, ann(), "Last.", "second");
+    let line = one_line(text, 200);
+    let concern = Concern {
+        detail: clean(text).trim_start().to_owned(),
+        passage: Some(Passage { quote: line.clone(), near: None }),
+        ..Concern::plain(&line)
+    };
+    let concerns = Vec::from_iter((!line.is_empty()).then_some(concern));
+    let last = Entry { id: Id::derived(&["second"]), concerns, ..Entry::new(ann(), "review", "r") };
+    document.append(last.with_body("Last."), jiff::Timestamp::UNIX_EPOCH).unwrap();
     assert_eq!(document.entries[0].body, clean(text));
     let written = round_trip(&document);
 

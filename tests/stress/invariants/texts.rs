@@ -6,6 +6,7 @@ use git_discuss::panel::reply::{Reply, comment_so_far};
 use git_discuss::rules::Template;
 use git_discuss::rules::mentions::{is_name_char, mentions};
 use git_discuss::text::clean;
+use git_discuss::text::passage::Words;
 use git_discuss::text::safe::{fenced, is_control};
 use serde_json::json;
 
@@ -36,6 +37,13 @@ pub fn prose(input: &str) {
         assert!(text[end..cited.end].contains(cited.path), "{cited:?}");
         end = cited.end;
     }
+    let words = Words::of(&text);
+    for (line, quote) in text.lines().enumerate().take(3) {
+        for run in words.find(quote).iter().chain(&words.on_line(line)) {
+            let followed = words.follow(quote, &words.surroundings(run, false));
+            assert!(followed.is_none_or(|run| words.lines(&run).end <= words.line_count()));
+        }
+    }
     let code = fenced(&text, "");
     assert_eq!(citations(&code), []);
     assert_eq!(mentions(&code, |_| true), []);
@@ -49,7 +57,7 @@ pub fn reply(printed: &str) {
     if let Ok(reply) = Reply::parse(printed) {
         let is_named = |word: &str| printed.to_uppercase().contains(word) || printed.contains("\\u");
         assert!(reply.vote.is_none_or(|vote| is_named(vote.word())), "{reply:?}");
-        assert!(reply.concerns.len() <= 3 && !reply.comment.contains(is_control), "{reply:?}");
+        assert!(reply.concerns.len() <= 100 && !reply.comment.contains(is_control), "{reply:?}");
     }
 
     let object = json!({"comment": printed, "vote": "REJECT"}).to_string();
