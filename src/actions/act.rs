@@ -3,7 +3,7 @@
 use super::comment::{self, Comment};
 use super::report::Report;
 use super::session::Session;
-use super::{advance, close, overrule, reaffirm, reason, reopen, resolve};
+use super::{advance, close, overrule, reaffirm, reason, reopen, resolve, supersede};
 use crate::document::{Author, Entry, Settlement, Vote};
 use crate::error::{Error, Result};
 use crate::rules::State;
@@ -19,6 +19,8 @@ pub enum Action {
     Reaffirm,
     /// With one of the statuses that `close` may give.
     Close(String),
+    /// Closes it in favour of this file or discussion, as the user gave it.
+    Supersede(String),
     Reopen,
 }
 
@@ -33,6 +35,9 @@ impl Action {
 
 /// `text` is the comment, or the reason; it may be empty where none is needed.
 pub(super) fn act(session: &Session<'_>, path: &str, action: &Action, text: &str) -> Result<Report> {
+    if let Action::Supersede(by) = action {
+        return supersede::supersede(session, path, by, text);
+    }
     let is_vote = action.vote().is_some();
     let mut report = session.write(path, |draft| {
         if is_vote {
@@ -66,6 +71,7 @@ pub fn entry_for(action: &Action, state: &State<'_>, caller: Author, text: &str)
         Action::Overrule(name) => overrule::overrule(state, with_reason()?, name),
         Action::Reaffirm => reaffirm::reaffirm(state, with_reason()?),
         Action::Close(status) => close::close(state, with_reason()?, status),
+        Action::Supersede(by) => Ok(supersede::entry(with_reason()?, by)),
         Action::Reopen => reopen::reopen(state, with_reason()?),
     }
 }

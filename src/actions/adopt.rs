@@ -21,6 +21,12 @@ pub fn folder_named(repo: &Repo, typed: &str) -> Option<String> {
 
 /// Adopts each tracked document that is no discussion yet, all in one commit, and names what it skips.
 pub fn adopt(session: &Session<'_>, folder: &str, setup: &Setup) -> Result<Report> {
+    if !setup.related.supersedes.is_empty() {
+        return Err(Error::new(format!(
+            "{folder}/ is a folder, and only one document can supersede another"
+        ))
+        .hint("Name that document."));
+    }
     let Sorted { plans, skipped } = sort(session, folder, setup)?;
     for plan in plans.iter().filter(|plan| !plan.exists) {
         session.writer.create(&plan.discussion, plan.source.as_deref())?;
@@ -101,7 +107,7 @@ fn as_history(session: &Session<'_>, new: &Discussion) -> Result<Option<Entry>> 
     let words = own.map(|own| format!(" Its own status: {}", own.words)).unwrap_or_default();
     let entry = new.state().entry_by(session.writer.caller()?);
     let reason = format!("{AS_HISTORY}, with no vote on record.{words}");
-    Ok(Some(entry.with_body(&reason).with_event(Event::Closed { status: status.to_owned() })))
+    Ok(Some(entry.with_body(&reason).with_event(Event::Closed { status: status.to_owned(), by: None })))
 }
 
 fn note(adopted: &Discussion) -> String {

@@ -16,5 +16,5 @@ pub fn close(state: &State<'_>, entry: Entry, status: &str) -> Result<Entry> {
         return Err(Error::refused(format!("it is {} already", state.status()))
             .hint("`git discuss reopen` takes it up again."));
     }
-    Ok(entry.with_event(Event::Closed { status: status.to_owned() }))
+    Ok(entry.with_event(Event::Closed { status: status.to_owned(), by: None }))
 }

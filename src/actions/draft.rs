@@ -1,11 +1,11 @@
 //! The turn that `open` or `review` would take, with nothing written.
 
-use super::calls;
 use super::plan::{Plan, Setup, first_turn, work_out};
 use super::report::Report;
 use super::session::Session;
 use super::subject::{Subject, Topic, place};
 use super::turn::why_idle;
+use super::{calls, related};
 use crate::error::{Error, Result};
 use crate::panel::Briefing;
 use crate::repo::range::ends_of;
@@ -43,6 +43,7 @@ pub fn plan(session: &Session<'_>, topic: &Topic, setup: &Setup) -> Result<Plan>
     let mut plan = work_out(session, known, setup, |_| Ok(None))?;
     if plan.exists {
         let mut document = calls::preview(session, &path, None)?.discussion.document;
+        related::take_over(&mut document.settings, &plan.discussion);
         if let Subject::Range(range) = subject {
             document.settings.range = range;
         }

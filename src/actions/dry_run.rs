@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::calls::{self, TurnOptions};
-use super::draft;
 use super::plan::{Setup, first_turn, plan};
 use super::session::Session;
 use super::subject::Topic;
+use super::{draft, related};
 use crate::error::Result;
 use crate::panel::{Briefing, Input, Prepared};
 use crate::providers::{Role, Usage, estimate_tokens};
@@ -54,7 +54,9 @@ pub(super) fn of_open(session: &Session<'_>, topic: &Topic, setup: &Setup) -> Re
     let plan = plan(session, &topic.subject(&session.store.repo)?, setup)?;
     let options = first_turn(session, &plan, setup)?;
     if plan.exists {
-        of_turn(session, &plan.discussion.path, &options)
+        let mut discussion = calls::preview(session, &plan.discussion.path, None)?.discussion;
+        related::take_over(&mut discussion.document.settings, &plan.discussion);
+        of_discussion(session, &discussion, &options)
     } else {
         of_discussion(session, &plan.discussion, &options)
     }

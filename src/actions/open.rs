@@ -5,7 +5,7 @@ use super::progress::Progress;
 use super::report::Report;
 use super::session::Session;
 use super::subject::Topic;
-use super::{calls, turn};
+use super::{calls, related, turn};
 use crate::error::Result;
 
 pub fn open(session: &Session<'_>, topic: &Topic, setup: &Setup) -> Result<Report> {
@@ -16,6 +16,13 @@ pub fn open(session: &Session<'_>, topic: &Topic, setup: &Setup) -> Result<Repor
         create(session, &plan)?;
     }
     let path = &plan.discussion.path;
+    if plan.is_amended {
+        session.write(path, |draft| {
+            related::take_over(&mut draft.discussion.document.settings, &plan.discussion);
+            draft.is_edited = true;
+            Ok(())
+        })?;
+    }
     (session.progress)(Progress::Opened(path.clone()));
     let mut report = turn::take(session, path, &options)?;
     report.notes.extend(plan.changed_key());

@@ -1,6 +1,7 @@
 //! Working out a new discussion: from a title, a question, a document that exists, or a branch's diff.
 
 use super::calls::TurnOptions;
+use super::related::Related;
 use super::report::Report;
 use super::session::Session;
 use super::subject::{Subject, new_proposal, place};
@@ -23,6 +24,7 @@ pub struct Setup {
     pub template: Option<String>,
     /// Paths and patterns from the repository's root.
     pub context: Vec<String>,
+    pub related: Related,
 }
 
 /// A discussion that may not be written yet.
@@ -32,6 +34,8 @@ pub struct Plan {
     pub source: Option<String>,
     /// The file is this discussion already.
     pub exists: bool,
+    /// It exists, and its file lacks a decision that the command has named.
+    pub is_amended: bool,
 }
 
 impl Plan {
@@ -49,10 +53,14 @@ impl Plan {
 
 /// Names set a new discussion's roster, and in one that exists say whom to call.
 pub fn first_turn(session: &Session<'_>, plan: &Plan, setup: &Setup) -> Result<TurnOptions> {
+    if plan.is_amended && setup.names.is_empty() {
+        // Nobody has been asked about that decision yet.
+        return Ok(TurnOptions { names: vec![ALL.to_owned()], ..TurnOptions::default() });
+    }
     let is_roster =
         session.store.catalog.known_names(&setup.names)? == plan.discussion.document.settings.participants;
     Ok(TurnOptions {
-        names: if is_roster || !plan.exists { Vec::new() } else { setup.names.clone() },
+        names: if (is_roster && !plan.is_amended) || !plan.exists { Vec::new() } else { setup.names.clone() },
         ..TurnOptions::default()
     })
 }
@@ -93,7 +101,10 @@ pub fn work_out(
     let source = session.store.repo.read_if_there(&path)?;
     if let Some(source) = source.as_ref().filter(|source| Document::is_discussion(source)) {
         match session.store.parse(&path, source) {
-            Ok(discussion) => return Ok(Plan { discussion, source: None, exists: true }),
+            Ok(mut discussion) => {
+                let is_amended = setup.related.add_to(session, &mut discussion)?;
+                return Ok(Plan { discussion, source: None, exists: true, is_amended });
+            }
             Err(_) if is_copy_without_thread(session, &path, source)? => {}
             Err(error) => return Err(error),
         }
@@ -120,8 +131,9 @@ pub fn work_out(
         // That entry may make it a record.
         discussion = session.store.resolve_unvetted(&path, discussion.document)?;
     }
+    setup.related.add_to(session, &mut discussion)?;
     discussion.derive_header()?;
-    Ok(Plan { discussion, source, exists: false })
+    Ok(Plan { discussion, source, exists: false, is_amended: false })
 }
 
 /// Whether this text has another file's settings, and nothing of its thread.
@@ -175,6 +187,8 @@ fn settings(session: &Session<'_>, subject: &Subject, setup: &Setup, preset: Set
         template: name,
         participants,
         context,
+        supersedes: preset.supersedes,
+        against: preset.against,
         kept_on: kept_on(session, &range),
         range,
         phase,

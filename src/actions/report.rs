@@ -12,11 +12,12 @@ use crate::catalog::Catalog;
 use crate::document::{Concern, Entry, Spend, Vote};
 use crate::panel::Failure;
 use crate::providers::Usage;
+use crate::rules::State;
 use crate::rules::concerns::Raised;
 use crate::rules::count::{Consensus, Tally, count};
 use crate::rules::mentions::{Mention, mentions};
 use crate::rules::outcome::{Outcome, outcome};
-use crate::store::Written;
+use crate::store::{Draft, Written};
 use crate::text::closest;
 
 #[derive(Debug, Clone, Serialize)]
@@ -142,7 +143,7 @@ impl Report {
             problems: places.open_problems(&state),
             debate: DebateStatus::of(&state),
             outcome: outcome(&state),
-            notes: mistyped_names(&draft.store.catalog, &entries),
+            notes: [mistyped_names(&draft.store.catalog, &entries), succession(&draft, &state)].concat(),
             next: Archive::of(draft.store).next_command(&draft.discussion, &state, &count(&state), &waiting),
             entries: entries.into_iter().cloned().collect(),
         }
@@ -178,6 +179,16 @@ impl Report {
             commit: later.commit.or(self.commit),
             ..later
         }
+    }
+}
+
+/// A note for each decision that this write has ended in favour of another.
+fn succession(draft: &Draft<'_>, state: &State<'_>) -> Vec<String> {
+    let path = &draft.discussion.path;
+    let note = |old: &str, new: &str| format!("{old} is now superseded by {new}.");
+    match state.closed.filter(|closed| draft.is_new(closed)).and_then(Entry::successor) {
+        Some(successor) => vec![note(path, successor)],
+        None => draft.others.iter().map(|old| note(&old.path, path)).collect(),
     }
 }
 

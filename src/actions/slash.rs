@@ -8,15 +8,16 @@ use super::debate::DebateOptions;
 use super::plan::Setup;
 use super::revise::ReviseOptions;
 use super::subject::Topic;
-use crate::document::Settlement;
+use crate::document::{SUPERSEDED, Settlement};
 use crate::error::{Error, Result};
+use crate::repo::is_markdown;
 use crate::rules::next::Step;
 use crate::rules::template::CLOSED_STATUSES;
 use crate::text::is_short_id;
 
 /// Each command as it is typed, and what it does.
 pub const USAGE: [(&str, &str); 16] = [
-    ("/open FILE|QUESTION [@name…]", "Start a discussion and take its first turn"),
+    ("/open FILE|QUESTION [@name…]", "Start one, perhaps with --supersedes FILE"),
     ("/turn [@name…] [TEXT]", "Take a turn, after your comment"),
     ("/run", "Take turns until a person is needed"),
     ("/discuss [ROUNDS] [QUESTION]", "Start a debate"),
@@ -30,7 +31,7 @@ pub const USAGE: [(&str, &str); 16] = [
     ("/overrule @name REASON", "Set a voter aside"),
     ("/reaffirm REASON", "Call the last edit editorial"),
     ("/advance", "Leave a phase that has no vote"),
-    ("/close [STATUS] [REASON]", "End it: rejected, withdrawn, superseded"),
+    ("/close [STATUS] [--by FILE] [REASON]", "End it: rejected, withdrawn, superseded"),
     ("/reopen [REASON]", "Take a settled discussion up again"),
 ];
 
@@ -46,14 +47,7 @@ pub fn parse(text: &str) -> Option<Result<Command>> {
         Command::Act(action, text.strip_prefix("-m ").unwrap_or(text).to_owned())
     };
     let command = match verb.as_str() {
-        "open" => {
-            let (names, subject): (Vec<&str>, Vec<&str>) =
-                rest.split(' ').partition(|word| word.starts_with('@'));
-            optional(subject.join(" ").trim()).map(|subject| Command::Open {
-                topic: Topic::Text(subject),
-                setup: Setup { names: names.into_iter().map(str::to_owned).collect(), ..Setup::default() },
-            })
-        }
+        "open" => open(rest),
         "turn" => {
             let mut names = Vec::new();
             let mut message = rest;
@@ -84,13 +78,7 @@ pub fn parse(text: &str) -> Option<Result<Command>> {
         "resolve" => resolve(rest).map(|(action, reason)| act(action, reason)),
         "overrule" => optional(after_word).map(|reason| act(Action::Overrule(word.to_owned()), &reason)),
         "reaffirm" => optional(rest).map(|reason| act(Action::Reaffirm, &reason)),
-        "close" => {
-            let (status, reason) = first_word(if word == "--as" { after_word } else { rest });
-            match CLOSED_STATUSES.iter().find(|known| known.eq_ignore_ascii_case(status)) {
-                Some(status) => Some(act(Action::Close((*status).to_owned()), reason)),
-                None => (word != "--as").then(|| act(Action::Close(CLOSED_STATUSES[0].to_owned()), rest)),
-            }
-        }
+        "close" => close(rest).map(|(action, reason)| act(action, reason)),
         "reopen" => Some(act(Action::Reopen, rest)),
         "next" => Some(Command::Next),
         "stop" => Some(Command::Stop),
@@ -106,6 +94,40 @@ pub fn parse(text: &str) -> Option<Result<Command>> {
     Some(
         command.ok_or_else(|| Error::new(format!("/{verb} is not complete")).hint(format!("Write: {usage}"))),
     )
+}
+
+fn open(text: &str) -> Option<Command> {
+    let mut setup = Setup::default();
+    let mut subject = Vec::new();
+    let mut words = text.split(' ');
+    while let Some(word) = words.next() {
+        match word {
+            "--supersedes" => setup.related.supersedes.push(words.find(|file| !file.is_empty())?.to_owned()),
+            name if name.starts_with('@') => setup.names.push(name.to_owned()),
+            word => subject.push(word),
+        }
+    }
+    let subject = subject.join(" ").trim().to_owned();
+    (!subject.is_empty()).then_some(Command::Open { topic: Topic::Text(subject), setup })
+}
+
+fn close(text: &str) -> Option<(Action, &str)> {
+    let flagged = text.strip_prefix("--as").filter(|_| first_word(text).0 == "--as");
+    let (word, after_word) = first_word(flagged.unwrap_or(text).trim_start());
+    let status = CLOSED_STATUSES.into_iter().find(|known| known.eq_ignore_ascii_case(word));
+    let rest = if status.is_some() { after_word } else { text };
+    let (flag, after_flag) = first_word(rest);
+    let (file, reason) = first_word(after_flag);
+    // "/close superseded by docs/new.md" means the same.
+    match status {
+        None if flagged.is_some() => None,
+        Some(SUPERSEDED) if flag == "by" && is_markdown(file) => {
+            Some((Action::Supersede(file.to_owned()), reason))
+        }
+        _ if flag == "--by" => (!file.is_empty() && status.is_none_or(|status| status == SUPERSEDED))
+            .then(|| (Action::Supersede(file.to_owned()), reason)),
+        _ => Some((Action::Close(status.unwrap_or(CLOSED_STATUSES[0]).to_owned()), rest)),
+    }
 }
 
 fn comment(mut text: &str) -> Option<(Comment, &str)> {

@@ -87,6 +87,23 @@ pub struct ProblemStatus {
 }
 
 impl ConcernStatus {
+    /// What it quotes of the decision that it would break, a true quote first.
+    pub fn decisions_words(&self) -> Option<&Evidence> {
+        let is_of_it = |evidence: &&Evidence| {
+            Some(&evidence.path) == self.decision.as_ref() && !evidence.quote.is_empty()
+        };
+        self.evidence.iter().filter(is_of_it).min_by_key(|evidence| !evidence.verified)
+    }
+
+    /// `Breaks docs/adr/2.md:14: "…"`.
+    pub fn breaks(&self) -> Option<String> {
+        Some(match self.decisions_words() {
+            Some(words) if words.verified => format!("Breaks {}: \"{}\"", words.place(), words.quote),
+            Some(words) => format!("Breaks {}: \"{}\" (not found there)", words.path, words.quote),
+            None => format!("Breaks {}.", self.decision.as_ref()?),
+        })
+    }
+
     /// "line 103", "merge.go:130", or what has become of its passage.
     pub fn place(&self) -> Option<String> {
         let file = self.path.as_ref().map(|path| format!("{path}, ")).unwrap_or_default();

@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use super::files::Files;
+use super::exceptions::{Exception, Exceptions};
+use super::files::{Files, decision_called};
 use super::list::Listing;
 use crate::rules::outcome::{Outcome, outcome};
-use crate::rules::template::{RECORDED, UNKNOWN};
+use crate::rules::template::{AS_HISTORY, RECORDED, UNKNOWN};
 use crate::store::Discussion;
 
 #[derive(Debug, Clone, Serialize)]
@@ -23,26 +24,39 @@ pub struct Decision {
     pub deciders: Vec<String>,
     /// A path from the root, or the record's own words where they lead to no file.
     pub superseded_by: Option<String>,
+    /// Those that it has replaced or, while it is open, is meant to.
+    pub supersedes: Vec<String>,
+    /// The departures from it that people have accepted, the latest first.
+    pub exceptions: Vec<Exception>,
     /// None where no entry of a thread has settled it.
     pub outcome: Option<Outcome>,
 }
 
 impl Decision {
-    pub fn of(discussion: &Discussion, files: &Files) -> Self {
+    /// `Archive::exceptions` gives the last.
+    pub fn of(discussion: &Discussion, files: &Files, exceptions: &Exceptions) -> Self {
         let state = discussion.state();
         let record = discussion.record();
         let own = discussion.as_record.as_ref().and_then(|_| record.status());
         let outcome = outcome(&state);
-        let voted = outcome.as_ref().filter(|_| !state.is_history());
+        let is_history =
+            |outcome: &Outcome| outcome.reason.as_ref().is_some_and(|why| why.starts_with(AS_HISTORY));
+        let voted = outcome.as_ref().filter(|outcome| !is_history(outcome));
         let successor = own.as_ref().and_then(|own| own.successor.as_deref()).filter(|_| state.is_closed());
+        let logged = state.closed.and_then(|closed| closed.successor());
         Self {
             listing: Listing::of(discussion, &state),
             in_force: if state.is_closed() { state.status() == RECORDED } else { state.is_over() },
             summary: record.summary(),
             date: voted.map(|voted| voted.date.clone()).or_else(|| Some(record.date()?.to_string())),
             deciders: voted.map_or_else(|| record.deciders(), |voted| voted.by.clone()),
-            superseded_by: successor
-                .map(|name| files.called(name, &discussion.path).unwrap_or(name.to_owned())),
+            superseded_by: match logged {
+                Some(path) if files.has(path) => Some(path.to_owned()),
+                Some(moved) => Some(decision_called(moved, &files.all).unwrap_or(moved.to_owned())),
+                None => successor.map(|name| files.called(name, &discussion.path).unwrap_or(name.to_owned())),
+            },
+            supersedes: discussion.replaces(&state).to_vec(),
+            exceptions: exceptions.to(&discussion.path).to_vec(),
             own_status: own.map(|own| own.words),
             outcome,
         }

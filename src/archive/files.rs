@@ -65,3 +65,16 @@ impl Files {
         others.filter(|file| shared(file) > 0 || !from.contains('/')).max_by_key(shared).cloned()
     }
 }
+
+/// The one among `files` that a reviewer means by a path that has moved, a file's name, or "ADR-7".
+pub fn decision_called(name: &str, files: &[String]) -> Option<String> {
+    let only = |is_meant: &dyn Fn(&str) -> bool| {
+        let mut meant = files.iter().filter(|file| is_markdown(file) && is_meant(file));
+        meant.next().filter(|_| meant.next().is_none()).cloned()
+    };
+    if is_markdown(name) {
+        return only(&|file| place::own_name(file) == place::own_name(name));
+    }
+    let number = place::number(name)?;
+    only(&|file| place::number(file) == Some(number) && place::is_record(file, None))
+}

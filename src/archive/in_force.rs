@@ -1,10 +1,11 @@
 //! The decisions that bind a proposal or a change, those that bear most on it first.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use git2::Oid;
 
 use super::decision::Decision;
+use super::exceptions::Exceptions;
 use super::files::Files;
 use super::relevance::{MOST_SOURCES, Question, Ranked, Words};
 use super::scan::{Archive, Broken};
@@ -22,6 +23,10 @@ const MOST_PATHS: usize = 500;
 /// Why a decision bears on what is reviewed, the strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Bearing {
+    /// The review goes through it point by point.
+    Against,
+    /// The proposal is to take its place.
+    Replaced,
     /// The proposal or a commit message names it, or the change edits it.
     Named,
     CoversFile,
@@ -43,6 +48,7 @@ pub struct Candidates {
     pub ranked: Vec<Candidate>,
     pub broken: Vec<Broken>,
     files: Files,
+    exceptions: Exceptions,
     /// The commits to read them from. A change is held to its base's decisions, whatever it makes of them.
     commits: Vec<Oid>,
 }
@@ -64,20 +70,36 @@ impl Archive<'_> {
         let files = Files::of(self.repo)?;
         let mut said = discussion.document.proposal().to_owned();
         let mut commits = Vec::new();
+        // What the change deletes, and what its base has decided since it began.
+        let mut elsewhere = BTreeSet::new();
         if let Some(range) = &discussion.range {
             said.extend(self.repo.messages(range)?.into_iter().map(|message| format!("\n{message}")));
-            commits.push(self.repo.tip_of(ends_of(&discussion.document.settings.range)?.0)?);
+            let base = self.repo.base_tip(ends_of(&discussion.document.settings.range)?.0)?;
+            commits.push(base);
+            elsewhere.extend(range.changes.iter().map(|change| change.path.clone()));
+            if base != range.start {
+                elsewhere.extend(self.repo.added_between(range.start, base)?);
+            }
         }
         commits.extend(snapshot.commit());
         let names = Names::in_text(&said, &discussion.path, &files);
         let mut paths = paths[..paths.len().min(MOST_PATHS)].to_vec();
         paths.extend(names.code.iter().take(MOST_PATHS).cloned());
-        let found = self.rank(&self.question(discussion, &said, &paths, snapshot)?, &files)?;
+        let elsewhere = elsewhere.into_iter().filter(|path| !files.has(path)).collect();
+        let question =
+            Question { commits: &commits, elsewhere, ..self.question(discussion, &said, &paths, snapshot)? };
+        let found = self.rank(&question, &files)?;
+        let granting =
+            found.items.iter().filter(|item| item.may_grant_exception && item.path != discussion.path);
+        let exceptions = Exceptions::granted_in(self.committed(granting, &commits)?, &files);
 
+        let settings = &discussion.document.settings;
         let changed: HashSet<&str> =
             discussion.range.iter().flat_map(|range| &range.changes).map(|change| &*change.path).collect();
-        let candidate = |Ranked { path, cover, score, is_code_review }| {
+        let candidate = |Ranked { path, cover, score, is_code_review, .. }| {
             let bearing = match cover {
+                _ if settings.against.contains(&path) => Bearing::Against,
+                _ if settings.supersedes.contains(&path) => Bearing::Replaced,
                 _ if names.include(&path) || changed.contains(&*path) => Bearing::Named,
                 Some(cover) if cover.distance == 0 => Bearing::CoversFile,
                 Some(_) => Bearing::CoversFolder,
@@ -88,12 +110,7 @@ impl Archive<'_> {
             };
             Some(Candidate { path, bearing, score })
         };
-        // The work tree lacks a record that the change deletes.
-        let deleted = changed.iter().filter(|path| is_markdown(path) && !files.has(path));
-        let deleted =
-            deleted.map(|path| Candidate { path: (*path).to_owned(), bearing: Bearing::Named, score: 0.0 });
-        let mut ranked: Vec<Candidate> =
-            found.items.into_iter().filter_map(candidate).chain(deleted).collect();
+        let mut ranked: Vec<Candidate> = found.items.into_iter().filter_map(candidate).collect();
         ranked.retain(|candidate| candidate.path != discussion.path);
         ranked.sort_by(|one, other| {
             one.bearing
@@ -101,7 +118,21 @@ impl Archive<'_> {
                 .then(other.score.total_cmp(&one.score))
                 .then(one.path.cmp(&other.path))
         });
-        Ok(Candidates { ranked, broken: found.broken, files, commits })
+        Ok(Candidates { ranked, broken: found.broken, files, exceptions, commits })
+    }
+
+    /// These discussions as the last of the commits that has each one has it.
+    fn committed<'r>(
+        &self,
+        wanted: impl Iterator<Item = &'r Ranked>,
+        commits: &[Oid],
+    ) -> Result<Vec<Discussion>> {
+        let snapshots = self.repo.snapshots(commits)?;
+        let read = |Ranked { path, .. }: &Ranked| {
+            let source = snapshots.iter().rev().find_map(|snapshot| snapshot.text(path).ok()?)?;
+            self.parse(path, &source).ok().filter(|_| !self.repo.is_ignored(path))
+        };
+        Ok(wanted.filter_map(read).collect())
     }
 
     fn question<'a>(
@@ -139,7 +170,7 @@ impl Archive<'_> {
             }
             sources.push(source);
         }
-        Ok(Question { paths, sources, words })
+        Ok(Question { paths, sources, words, commits: &[], elsewhere: Vec::new() })
     }
 }
 
@@ -149,21 +180,25 @@ impl Candidates {
         &'a self,
         archive: &'a Archive<'a>,
     ) -> Result<impl Fn(&Candidate) -> Option<Binding> + 'a> {
-        let snapshots = self.commits.iter().map(|commit| archive.repo.snapshot(Some(*commit)));
-        let snapshots = snapshots.collect::<Result<Vec<_>>>()?;
+        let snapshots = archive.repo.snapshots(&self.commits)?;
         Ok(move |candidate: &Candidate| {
             let read = |snapshot: &Snapshot<'_>| {
                 let source = snapshot.text(&candidate.path).ok()??;
                 let discussion = archive.parse_or_record(&candidate.path, &source).ok()?;
-                let decision = Decision::of(&discussion, &self.files);
+                let decision = Decision::of(&discussion, &self.files, &self.exceptions);
                 let text =
                     if Document::is_discussion(&source) { discussion.document.proposal() } else { &source };
                 Some(Binding { decision, text: text.trim().to_owned() })
             };
             // What is still open in the base may have been decided on the branch.
-            let settled =
-                snapshots.iter().filter_map(read).find(|binding| binding.decision.listing.settled)?;
-            (settled.decision.may_hold() && !archive.repo.is_ignored(&candidate.path)).then_some(settled)
+            let versions = || snapshots.iter().filter_map(read);
+            let settled = versions().find(|binding| binding.decision.listing.settled);
+            let binding = match candidate.bearing {
+                // The user has asked for it, decided or not.
+                Bearing::Against | Bearing::Replaced => settled.or_else(|| versions().next_back()),
+                _ => settled.filter(|binding| binding.decision.may_hold()),
+            };
+            binding.filter(|_| !archive.repo.is_ignored(&candidate.path))
         })
     }
 }

@@ -5,6 +5,7 @@ pub mod citations;
 pub mod concern_detail;
 pub mod concerns;
 mod decision;
+mod exceptions;
 mod files;
 pub mod find;
 pub mod history;
@@ -20,6 +21,7 @@ pub mod status;
 pub mod why;
 
 pub use decision::Decision;
-pub use files::Files;
+pub use exceptions::{Exception, Exceptions};
+pub use files::{Files, decision_called};
 pub use list::{Filter, Listing};
 pub use scan::{Archive, Broken, Found};

@@ -1,12 +1,14 @@
 //! Going through all of a repository's discussions and records.
 
+use std::cell::LazyCell;
+
 use rayon::prelude::*;
 
 use crate::catalog::Catalog;
 use crate::document::Document;
 use crate::document::front::MAX_FRONT_MATTER;
 use crate::error::{Error, Result};
-use crate::repo::{Repo, is_markdown, read_text};
+use crate::repo::{Oid, Repo, Snapshot, is_markdown, read_text};
 use crate::store::{Discussion, Store, load};
 
 /// Files for one thread at a time. Fewer than this are read without any threads.
@@ -118,17 +120,33 @@ impl<'a> Archive<'a> {
         paths: &[String],
         read: impl Fn(Archive<'_>, &str, &str) -> Option<Result<T>> + Sync,
     ) -> Result<Found<T>> {
+        self.scan_texts_in(paths.iter(), &[], read)
+    }
+
+    /// The same, where a file that the work tree lacks is read from the first of `commits` that has it.
+    pub(super) fn scan_texts_in<'p, T: Send>(
+        &self,
+        paths: impl Iterator<Item = &'p String> + Clone,
+        commits: &[Oid],
+        read: impl Fn(Archive<'_>, &str, &str) -> Option<Result<T>> + Sync,
+    ) -> Result<Found<T>> {
         let catalog = self.catalog;
-        let in_other_markup = paths.iter().filter(|path| is_other_markup(path) && self.repo.is_record(path));
+        let in_other_markup = paths.clone().filter(|path| is_other_markup(path) && self.repo.is_record(path));
         let in_other_markup = not_markdown(&in_other_markup.collect::<Vec<_>>());
-        let paths: Vec<&String> = paths.iter().filter(|path| is_markdown(path)).collect();
+        let paths: Vec<&String> = paths.filter(|path| is_markdown(path)).collect();
         let batch = |repo: &Repo, paths: &[&String]| -> Vec<Result<T, Broken>> {
             let archive = Archive { repo, catalog };
-            let is_ours = |path: &str| {
-                (archive.repo.is_record(path) && repo.exists(path)) || starts_like_a_discussion(repo, path)
+            let is_ours = |path: &str| archive.repo.is_record(path) || starts_like_a_discussion(repo, path);
+            let snapshots = LazyCell::new(|| repo.snapshots(commits).unwrap_or_default());
+            // A record is worth fetching in a partial clone, and any other page is not.
+            let committed = |path: &str, commit: &Snapshot<'_>| {
+                if repo.is_record(path) { commit.text(path).ok()? } else { commit.text_at_hand(path) }
             };
             let one = |path: &String| match read_text(&repo.root().join(path)) {
                 Ok(source) => read(archive, path, &source),
+                Err(_) if !repo.exists(path) => {
+                    read(archive, path, &snapshots.iter().find_map(|commit| committed(path, commit))?)
+                }
                 Err(error) => is_ours(path).then(|| Err(error.about(path))),
             };
             let named =

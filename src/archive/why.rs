@@ -42,8 +42,12 @@ impl Archive<'_> {
         let code = paths.iter().filter(|path| !is_markdown(path)).take(MOST_SOURCES);
         let sources = code.filter_map(|path| self.repo.read(path).ok()).collect();
         let files = Files::of(self.repo)?;
-        let ranked = self.rank(&Question { paths: &paths, sources, words }, &files)?;
+        let ranked = self
+            .rank(&Question { paths: &paths, sources, words, commits: &[], elsewhere: Vec::new() }, &files)?;
 
+        let granting =
+            ranked.items.iter().filter(|item| item.may_grant_exception).map(|item| item.path.clone());
+        let exceptions = self.exceptions_among(&granting.collect::<Vec<_>>(), &files)?;
         let (covering, others) =
             ranked.items.split_at(ranked.items.partition_point(|item| item.cover.is_some()));
         let least = LEAST_SCORE.max(others.first().map_or(0.0, |best| best.score / 2.0));
@@ -56,7 +60,9 @@ impl Archive<'_> {
         let mut found = self.scan_with_records_among(
             &chosen,
             |_| true,
-            |discussion, _| Some((*covers.get(discussion.path.as_str())?, Decision::of(&discussion, &files))),
+            |discussion, _| {
+                Some((*covers.get(discussion.path.as_str())?, Decision::of(&discussion, &files, &exceptions)))
+            },
         )?;
         found.items.sort_by_cached_key(|(cover, decision)| match cover {
             Some(cover) => {

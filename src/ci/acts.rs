@@ -111,7 +111,7 @@ fn allow(command: Command, comment: &Comment, proposer: Option<i64>) -> Result<C
         }
         Command::Act(Action::Overrule(_), _) if by_proposer => Err(someone_else("overrule a voter")),
         Command::Act(Action::Reaffirm, _) if by_proposer => Err(someone_else("call an edit editorial")),
-        Command::Act(Action::Close(_), _) if by_proposer => {
+        Command::Act(Action::Close(_) | Action::Supersede(_), _) if by_proposer => {
             Err(someone_else("end a discussion without a vote"))
         }
         // Without a reason, only one's own concern can be resolved.

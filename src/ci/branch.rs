@@ -12,6 +12,7 @@ use crate::repo::range::Range;
 use crate::repo::scratch::Scratch;
 use crate::repo::{Oid, Repo, is_markdown};
 use crate::store::review;
+use crate::store::succession::is_only_superseded;
 use crate::text::{digest, short_id};
 
 pub const FETCHED_HEAD: &str = "refs/head";
@@ -91,7 +92,10 @@ impl<'a> Branch<'a> {
     /// The changed files that are, were or must be discussions; and whether the code needs one.
     pub fn subjects(&self) -> Result<(BTreeSet<String>, bool)> {
         let (mut documents, mut has_code) = (BTreeSet::new(), false);
-        for path in self.changed_paths(self.head)?.into_iter().filter(|path| !self.config.ignores(path)) {
+        let mut changed = self.changed_paths(self.head)?;
+        changed.retain(|path| !self.config.ignores(path));
+        let replaced = self.only_superseded(&changed)?;
+        for path in changed.into_iter().filter(|path| !replaced.contains(path)) {
             let is_subject = is_markdown(&path)
                 && (self.config.rule_for(&path).is_some()
                     || self.discussion_text(self.head, &path)?.is_some()
@@ -103,6 +107,31 @@ impl<'a> Branch<'a> {
             }
         }
         Ok((documents, has_code && self.config.review_code))
+    }
+
+    /// The decisions that a changed discussion has closed, with no other change. Its verdict is theirs.
+    fn only_superseded(&self, changed: &BTreeSet<String>) -> Result<BTreeSet<String>> {
+        let mut replaced = HashMap::new();
+        let text = |commit: Oid, path: &str| self.repo().snapshot(Some(commit))?.text(path);
+        for new in changed.iter().filter(|path| is_markdown(path)) {
+            let settings =
+                self.discussion_text(self.head, new)?.and_then(|text| Document::preset(&text).ok());
+            for old in settings.into_iter().flat_map(|settings| settings.supersedes) {
+                if changed.contains(&old)
+                    && let (Some(before), Some(after)) = (text(self.base, &old)?, text(self.head, &old)?)
+                    && is_only_superseded(&old, &before, &after, new)
+                    && self.on_base(new)?.is_none_or(|base| base.outcome.is_none())
+                {
+                    replaced.insert(old, new);
+                }
+            }
+        }
+        // Two that close each other would leave nothing to judge.
+        Ok(replaced
+            .iter()
+            .filter(|(_, new)| !replaced.contains_key(**new))
+            .map(|(old, _)| old.clone())
+            .collect())
     }
 
     fn discussion_text(&self, commit: Oid, path: &str) -> Result<Option<String>> {

@@ -75,6 +75,12 @@ impl Guard<'_> {
             changes.push(Change::new(format!("changes {path}, which no vote decides"), &revision));
         }
         let wanted = &document.settings;
+        // No revision covers this setting, so a vote on the text is none on it.
+        let agreed =
+            self.branch.on_base(path).ok().flatten().map(|base| base.settings.supersedes).unwrap_or_default();
+        for old in wanted.supersedes.iter().filter(|old| !agreed.contains(old)) {
+            changes.push(Change::new(format!("has {path} supersede {old}"), ""));
+        }
         // A document that is adopted here has no template yet.
         if !wanted.template.is_empty() && trusted.settings(wanted) != *wanted {
             let asked =

@@ -79,6 +79,7 @@ pub fn in_full<'p>(page: &'p mut Page, problem: &ProblemStatus) -> &'p mut Page 
     let evidence: Vec<String> = lead
         .evidence
         .iter()
+        .filter(|evidence| Some(*evidence) != lead.decisions_words())
         .map(|evidence| {
             format!("{}{}", evidence.place(), if evidence.verified { "" } else { " (not found)" })
         })
@@ -93,7 +94,7 @@ pub fn in_full<'p>(page: &'p mut Page, problem: &ProblemStatus) -> &'p mut Page 
         lead.place().map(|place| place + &quote + if lead.older { ", older than this change" } else { "" }),
     );
     add(PLAIN, lead.detail.clone());
-    add(PLAIN, lead.decision.as_ref().map(|path| format!("Breaks {path}.")));
+    add(PLAIN, lead.breaks());
     add(DIM, (!evidence.is_empty()).then(|| format!("See {}.", evidence.join(", "))));
     add(PLAIN, lead.fix.as_ref().map(|fix| format!("Fix: {fix}")));
     add(DIM, lead.doubt.as_ref().map(|reason| format!("The moderator doubts it: {reason}")));

@@ -78,7 +78,12 @@ impl SetupFlags {
                 "Put a title in quotes, and write participants as @name. \
                 To adopt many files, name their folder.",
             )),
-            None => Ok(Setup { names, template: self.template.clone(), context: self.context.clone() }),
+            None => Ok(Setup {
+                names,
+                template: self.template.clone(),
+                context: self.context.clone(),
+                ..Setup::default()
+            }),
         }
     }
 }

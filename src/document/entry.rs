@@ -15,6 +15,7 @@ use crate::text;
 
 /// The status until a phase earns another.
 pub const OPEN: &str = "open";
+pub const SUPERSEDED: &str = "superseded";
 
 /// What a promotion rested on, so that it can be checked when the template has changed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,6 +51,9 @@ pub enum Event {
     Reopened,
     Closed {
         status: String,
+        /// The path of what supersedes it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by: Option<String>,
     },
     Resolved {
         concerns: Vec<String>,
@@ -219,6 +223,14 @@ impl Entry {
         }
     }
 
+    /// The path of the file in whose favour it closes the discussion.
+    pub fn successor(&self) -> Option<&str> {
+        match &self.event {
+            Some(Event::Closed { by, .. }) => by.as_deref(),
+            _ => None,
+        }
+    }
+
     pub fn is_comment(&self) -> bool {
         self.event.is_none()
     }
@@ -269,8 +281,8 @@ impl Entry {
             Some(Event::Decided(decision)) => format!("Consensus in {}: {}", self.phase, decision.status),
             Some(Event::Lapsed) => "Reopened by an edit".to_owned(),
             Some(Event::Reopened) => "reopened".to_owned(),
-            Some(Event::Closed { status }) if status == "closed" => status.clone(),
-            Some(Event::Closed { status }) => format!("closed as {status}"),
+            Some(Event::Closed { status, .. }) if status == "closed" => status.clone(),
+            Some(Event::Closed { status, .. }) => format!("closed as {status}"),
             Some(Event::Resolved { concerns, settlement }) => match settlement {
                 Settlement::Fixed => format!("resolved {}", concerns.join(", ")),
                 Settlement::Wrong => format!("settled {} as wrong", concerns.join(", ")),

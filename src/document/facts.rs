@@ -46,7 +46,7 @@ impl FactWriter {
                 .list("excusing", &decision.excusing),
             Event::Lapsed => self.one("event", "lapse"),
             Event::Reopened => self.one("event", "reopen"),
-            Event::Closed { status } => self.one("event", "close").one("status", status),
+            Event::Closed { status, by } => self.one("event", "close").one("status", status).list("by", by),
             Event::Resolved { concerns, settlement } => {
                 self.one("event", "resolve").list("concerns", concerns).one("as", settlement)
             }
@@ -135,7 +135,7 @@ impl<'a> FactReader<'a> {
             }),
             "lapse" => Event::Lapsed,
             "reopen" => Event::Reopened,
-            "close" => Event::Closed { status: self.one("status")? },
+            "close" => Event::Closed { status: self.one("status")?, by: self.optional("by")? },
             "resolve" => Event::Resolved {
                 concerns: self.list("concerns")?,
                 settlement: self.optional("as")?.unwrap_or_default(),

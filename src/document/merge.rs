@@ -135,6 +135,8 @@ fn merge_settings(base: Option<&Settings>, ours: &Settings, theirs: &Settings) -
         template: word(|settings| &settings.template),
         participants: list(|settings| &settings.participants),
         context: list(|settings| &settings.context),
+        supersedes: list(|settings| &settings.supersedes),
+        against: list(|settings| &settings.against),
         range: word(|settings| &settings.range),
         kept_on: word(|settings| &settings.kept_on),
         phase: word(|settings| &settings.phase),

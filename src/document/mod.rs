@@ -27,7 +27,7 @@ mod vote;
 
 pub use author::{Author, Kind, Voter};
 pub use concern::{Concern, Evidence, Passage, Settlement, Severity};
-pub use entry::{Decision, Entry, Event, OPEN, timestamp};
+pub use entry::{Decision, Entry, Event, OPEN, SUPERSEDED, timestamp};
 pub use file::{Document, MAX_BODY, MAX_FILE, check_size};
 pub use id::Id;
 pub use items::in_full;

@@ -21,6 +21,12 @@ pub struct Settings {
     pub participants: Vec<String>,
     #[serde(deserialize_with = "yaml::words")]
     pub context: Vec<String>,
+    /// The decisions that it closes once it is accepted, by their paths from the root.
+    #[serde(deserialize_with = "yaml::words")]
+    pub supersedes: Vec<String>,
+    /// The decisions that a review goes through point by point.
+    #[serde(deserialize_with = "yaml::words")]
+    pub against: Vec<String>,
     /// The commits under review, as `base...head`; empty for a proposal.
     pub range: String,
     /// The branch that a code review is committed on, if not the reviewed one.
@@ -117,7 +123,7 @@ impl Settings {
     }
 
     /// Each key with its value as YAML; an empty value is not written.
-    fn values(&self) -> [(&'static str, String); 10] {
+    fn values(&self) -> [(&'static str, String); 12] {
         let optional = |empty: bool, value: String| if empty { String::new() } else { value };
         let word = |text: &str| optional(text.is_empty(), yaml::scalar(text));
         [
@@ -126,6 +132,8 @@ impl Settings {
             ("template", word(&self.template)),
             ("participants", yaml::list(&self.participants)),
             ("context", optional(self.context.is_empty(), yaml::list(&self.context))),
+            ("supersedes", optional(self.supersedes.is_empty(), yaml::list(&self.supersedes))),
+            ("against", optional(self.against.is_empty(), yaml::list(&self.against))),
             ("range", word(&self.range)),
             ("kept_on", word(&self.kept_on)),
             ("phase", word(&self.phase)),

@@ -73,8 +73,12 @@ impl Guard {
         let (old, new) = (&committed?.settings, &document.settings);
         (old.template != new.template
             || old.participants != new.participants
+            || old.supersedes != new.supersedes
             || (&old.range, &old.kept_on) != (&new.range, &new.kept_on))
-            .then(|| "its template, roster or range was changed, which is for a person to commit".to_owned())
+            .then(|| {
+                "its template, roster, range or `supersedes` was changed, which is for a person to commit"
+                    .to_owned()
+            })
     }
 }
 

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{guard, views};
-use crate::actions::{Command, Runner, Setup, Target, Topic, TurnOptions};
+use crate::actions::{Command, Related, Runner, Setup, Target, Topic, TurnOptions};
 use crate::archive::{Archive, Filter};
 use crate::error::{Error, Result};
 use crate::store::Discussion;
@@ -40,7 +40,7 @@ pub static ALL: [Tool; 7] = [
     Tool::new::<Why>(
         "why",
         Effect::Reads,
-        "The decisions behind files or folders: what each decided, and whether it is in force. Call it once, with all that you are about to change, and keep to those in force.",
+        "The decisions behind files or folders: what each decided, whether it is in force, and its exceptions. Call it once, with all that you are about to change, and keep to those in force.",
     ),
     Tool::new::<List>(
         "list",
@@ -202,6 +202,12 @@ struct Open {
     /// Committed files, folders or globs that the panel is sent
     #[serde(default)]
     context: Vec<String>,
+    /// Decisions that this one closes once people accept it
+    #[serde(default)]
+    supersedes: Vec<String>,
+    /// Decisions that the code is meant to carry out, to be gone through point by point
+    #[serde(default)]
+    against: Vec<String>,
     /// Only return the review, and write nothing. With a range, or alone, it includes uncommitted changes
     #[serde(default)]
     draft: bool,
@@ -214,7 +220,9 @@ impl Arguments for Open {
             (None, range) if range.is_some() || self.draft => Topic::Code(range),
             _ => return Err(Error::new("`open` takes either `subject` or `range`").hint("Give one of them.")),
         };
-        let setup = Setup { names: self.participants, template: self.template, context: self.context };
+        let related = Related { supersedes: self.supersedes, against: self.against };
+        let setup =
+            Setup { names: self.participants, template: self.template, context: self.context, related };
         guard::check_panel(runner.store, &runner.preview(&topic, &setup, self.draft)?, &setup.names)?;
         send(runner, Target::Typed(None), &Command::open(topic, setup, self.draft))
     }

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::ask::Input;
 use super::context::{content_at, covered_files, not_sent};
 use super::decisions::Decisions;
+use super::departures::duties;
 use super::diff::{FileDiff, diff};
 use super::panelist::Panelist;
 use super::prompt::{Material, Shared, View};
@@ -108,6 +109,7 @@ impl<'a> Briefing<'a> {
             callout: callout.as_deref(),
             has_news,
             changes: self.changes_for(panelist.name())?,
+            duties: duties(self.discussion, panelist.name(), self.material()?.decisions.are_any()),
         };
         let own = self
             .state

@@ -2,8 +2,8 @@
 
 use super::mask::mask;
 use super::tags::tagged;
-use crate::archive::Archive;
 use crate::archive::in_force::{Bearing, Binding, Candidate, Candidates};
+use crate::archive::{Archive, Decision};
 use crate::error::Result;
 use crate::providers::estimate_tokens;
 use crate::text::{one_line, plural};
@@ -14,6 +14,9 @@ const LINES_TOKENS: u64 = 8_000;
 const TEXTS_TOKENS: u64 = 40_000;
 /// How many are sent whole for their words alone.
 const BY_WORDS: usize = 3;
+/// How many exceptions follow a decision's line, and how many its whole text.
+const EXCEPTIONS_IN_LINE: usize = 3;
+const MOST_EXCEPTIONS: usize = 30;
 /// For the tags, and the sentence that says what is left out.
 const FRAME_TOKENS: u64 = 120;
 
@@ -63,6 +66,10 @@ impl Decisions {
         }
         drop(read);
         Ok(Self { candidates, first, has_more })
+    }
+
+    pub fn are_any(&self) -> bool {
+        !self.first.is_empty()
     }
 
     /// Records that could not be read, for the user.
@@ -157,11 +164,23 @@ fn line(Binding { decision, .. }: &Binding) -> String {
     // Masking comes first, since a secret that is cut short is no longer recognised.
     let [title, summary] =
         [&decision.listing.title, &decision.summary].map(|text| one_line(&mask(text), 140));
-    format!("- {}: {title}.{} {summary}", one_line(&decision.listing.path, 300), mask(&doubt))
+    let exceptions = exceptions(decision, EXCEPTIONS_IN_LINE, "\n  ");
+    format!("- {}: {title}.{} {summary}{exceptions}", one_line(&decision.listing.path, 300), mask(&doubt))
+}
+
+/// The latest ones, each after `lead`.
+fn exceptions(decision: &Decision, most: usize, lead: &str) -> String {
+    let shown =
+        decision.exceptions.iter().take(most).map(|exception| one_line(&mask(&exception.to_string()), 600));
+    let left_out = decision.exceptions.len().saturating_sub(most);
+    let more = (left_out > 0).then(|| format!("And {}.", plural(left_out, "earlier exception")));
+    shown.chain(more).map(|line| format!("{lead}{line}")).collect()
 }
 
 fn whole(candidate: &Candidate, Binding { decision, text }: &Binding) -> String {
     let reason = match candidate.bearing {
+        Bearing::Against => "to go through point by point",
+        Bearing::Replaced => "to be superseded by this",
         Bearing::Named => "named or changed here",
         Bearing::CoversFile | Bearing::CoversFolder => "covers these files",
         Bearing::SharesWords | Bearing::None => "may be related",
@@ -172,5 +191,8 @@ fn whole(candidate: &Candidate, Binding { decision, text }: &Binding) -> String 
     let dissent = decision.outcome.iter().flat_map(|outcome| &outcome.dissent);
     let dissent = dissent.filter(|dissent| !dissent.text.is_empty()).take(10);
     let dissent: String = dissent.map(|dissent| format!("\nDissent: {}", dissent.text)).collect();
-    tagged("decision", &facts, &mask(&format!("{text}\n{dissent}")))
+    // Its line has the first few.
+    let has_more = decision.exceptions.len() > EXCEPTIONS_IN_LINE;
+    let exceptions = if has_more { exceptions(decision, MOST_EXCEPTIONS, "\n") } else { String::new() };
+    tagged("decision", &facts, &(mask(&format!("{text}\n{dissent}")) + &exceptions))
 }

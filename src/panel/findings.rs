@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 
 use super::context::readable;
+use super::departures;
 use super::reply::Reply;
 use crate::archive::citations::names;
 use crate::document::{Concern, Entry, Event, Evidence, MAX_BODY, Settlement, in_full};
@@ -59,6 +60,7 @@ pub fn pending_reply(
             .chain(&mut concern.at)
             .for_each(|evidence| verify(evidence, discussion, snapshot));
         concern.at.iter_mut().for_each(|at| quote_its_line(at, snapshot));
+        departures::check(concern, discussion, snapshot);
     }
     let resolves = (!met.is_empty()).then(|| withdrawal(&blank, &met));
     let on = concern_answered(state, &blank).filter(|_| !reply.comment.is_empty());

@@ -9,6 +9,7 @@ mod call;
 pub mod choice;
 mod context;
 mod decisions;
+mod departures;
 mod diff;
 mod download;
 mod events;

@@ -32,6 +32,8 @@ pub struct Task<'a> {
     pub has_news: bool,
     /// The diff of the proposal since it last read it; empty where history lacks that text.
     pub changes: Option<String>,
+    /// What it is asked about the decisions.
+    pub duties: Vec<String>,
 }
 
 impl Task<'_> {
@@ -40,6 +42,7 @@ impl Task<'_> {
         if let Some(phase) = state.phase() {
             parts.push(format!("Phase: {}. {}\n{}", phase.name, phase.goal, phase.instructions));
         }
+        parts.extend(self.duties.iter().cloned());
         let others: Vec<&str> = state
             .log
             .roster

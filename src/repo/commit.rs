@@ -28,12 +28,13 @@ impl Repo {
             .hint(format!("Mend any conflicted discussion with `git discuss merge`, then run {go_on}.")))
     }
 
-    /// Commits this file alone, and returns the commit's id. `in_head` is the path that HEAD has it at.
+    /// Commits this file and the tracked `others` alone, and returns the commit's id. `in_head` is the path that HEAD has it at.
     pub fn commit_file(
         &self,
         lock: &Lock,
         path: &str,
         in_head: Option<&str>,
+        others: &[&str],
         message: &str,
     ) -> Result<String> {
         let (pathspec, former) = (literal(path), in_head.filter(|former| *former != path).map(literal));
@@ -50,8 +51,10 @@ impl Repo {
             "--",
             &pathspec,
         ];
-        commit.extend(former.as_deref());
+        let pathspecs: Vec<String> = others.iter().map(|other| literal(other)).chain(former).collect();
+        commit.extend(pathspecs.iter().map(String::as_str));
         self.git_committing(lock, path, &commit)?;
+        others.iter().try_for_each(|other| self.refresh_index(lock, other))?;
         Ok(self.commit_id("HEAD")?.to_string())
     }
 

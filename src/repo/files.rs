@@ -183,7 +183,7 @@ impl Repo {
     /// Whether a file is a decision record by where it lies or what it is called.
     pub fn is_record(&self, path: &str) -> bool {
         let named = || {
-            let folder = self.read(place::FOLDER_FILE).ok()?;
+            let folder = self.read_or_committed(place::FOLDER_FILE)?;
             Some(folder.trim().trim_start_matches("./").trim_matches('/').to_owned())
         };
         place::is_record(path, self.records_folder.get_or_init(named).as_deref())
@@ -191,7 +191,27 @@ impl Repo {
 
     /// The text of the file beside a record that holds its title, status and date, if it has one.
     pub fn beside_record(&self, path: &str) -> Option<String> {
-        self.read(&place::beside(path)?).ok()
+        self.read_or_committed(&place::beside(path)?)
+    }
+
+    /// A sparse checkout may leave a file out, and a CI job leaves out all.
+    fn read_or_committed(&self, path: &str) -> Option<String> {
+        if self.exists(path) { self.read(path).ok() } else { self.head().ok()?.text(path).ok()? }
+    }
+
+    /// The files that the second commit has, and the first lacks.
+    pub fn added_between(&self, old: git2::Oid, new: git2::Oid) -> Result<Vec<String>> {
+        let [old, new] = [old, new].map(|commit| commit.to_string());
+        self.git_paths(&[
+            "diff-tree",
+            "-r",
+            "-z",
+            "--name-only",
+            "--no-renames",
+            "--diff-filter=A",
+            &old,
+            &new,
+        ])
     }
 
     /// The files of a commit that the work tree may have otherwise, or lacks.

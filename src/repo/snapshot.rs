@@ -43,6 +43,10 @@ impl Repo {
         })
     }
 
+    pub fn snapshots(&self, commits: &[Oid]) -> Result<Vec<Snapshot<'_>>> {
+        commits.iter().map(|commit| self.snapshot(Some(*commit))).collect()
+    }
+
     /// None if it is past the size limit.
     pub fn blob_bytes(&self, id: Oid) -> Result<Option<Vec<u8>>> {
         match self.git.odb()?.read_header(id) {
@@ -102,6 +106,12 @@ impl<'r> Snapshot<'r> {
 
     pub fn text(&self, path: &str) -> Result<Option<String>> {
         self.blob(path).map_or(Ok(None), |blob| self.repo.blob_text(blob))
+    }
+
+    /// The same, but None where a partial clone would have to fetch it.
+    pub fn text_at_hand(&self, path: &str) -> Option<String> {
+        let blob = self.blob(path)?;
+        self.repo.git.odb().ok()?.exists(blob).then(|| self.repo.blob_text(blob).ok()?)?
     }
 
     /// The regular files in a folder and below it; "" is the root.

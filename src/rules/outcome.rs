@@ -6,6 +6,7 @@ use super::concerns::Problem;
 use super::log::Log;
 use super::promote::by_vote;
 use super::state::{Standing, State};
+use crate::document::record::links::link;
 use crate::document::{Entry, Event, OutcomeBlock, Settlement, Vote, short_revision};
 use crate::text::one_line;
 use crate::text::safe::{code_span, escape_markdown};
@@ -28,9 +29,19 @@ pub struct Outcome {
     pub unread: Vec<String>,
     /// The text has changed since.
     pub outdated: bool,
+    /// What has taken its place since.
+    pub superseded: Option<Superseded>,
     /// The counted votes, as markdown.
     #[serde(skip)]
     votes: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Superseded {
+    /// The successor's path.
+    pub by: String,
+    pub date: String,
+    pub reason: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -52,7 +63,19 @@ pub struct Risk {
     pub decision: Option<String>,
 }
 
+/// One that has a successor keeps the outcome that it had before.
 pub fn outcome(state: &State<'_>) -> Option<Outcome> {
+    let Some((closed, by)) = state.closed.and_then(|closed| Some((closed, closed.successor()?))) else {
+        return last_outcome(state);
+    };
+    let entries = &state.log.entries[..state.log.entries.partition_point(|entry| entry.id < closed.id)];
+    let earlier = last_outcome(&State::of(Log { entries, revision: &closed.revision, ..state.log }));
+    let mut last = last_outcome(state)?;
+    let superseded = Superseded { by: by.to_owned(), date: last.date.clone(), reason: last.reason.take() };
+    Some(Outcome { superseded: Some(superseded), ..earlier.unwrap_or(last) })
+}
+
+fn last_outcome(state: &State<'_>) -> Option<Outcome> {
     let settled = state.closed.or(state.decision())?;
     let until = state.log.entries.partition_point(|entry| entry.id <= settled.id);
     let then =
@@ -86,6 +109,7 @@ pub fn outcome(state: &State<'_>) -> Option<Outcome> {
         risks: risks(&then),
         unread: then.unread(),
         outdated: state.is_outdated(),
+        superseded: None,
         votes: by_vote(&counted),
     })
 }
@@ -142,10 +166,12 @@ impl Outcome {
     pub fn remarks(&self) -> impl Iterator<Item = String> {
         let dissent = self.dissent.iter().map(|dissent| format!("Dissent from {}", dissent.markdown()));
         let risks = self.risks.iter().map(|risk| format!("Accepted risk {}", risk.markdown()));
-        self.reason.clone().into_iter().chain(risks).chain(dissent).chain(not_read(&self.unread))
+        let superseded = self.superseded.iter().map(|later| later.markdown(&code_span(&later.by)));
+        superseded.chain(self.reason.clone()).chain(risks).chain(dissent).chain(not_read(&self.unread))
     }
 
-    pub fn block(&self, title: &str) -> OutcomeBlock {
+    /// `path` is the discussion's own, and `supersedes` are those that it has replaced.
+    pub fn block(&self, title: &str, path: &str, supersedes: &[String]) -> OutcomeBlock {
         let mut text = format!(
             "**Outcome: {}** on {}: “{}”, at revision {}.",
             escape_markdown(&self.status),
@@ -157,6 +183,10 @@ impl Outcome {
             text += &escape_markdown(&format!(" Closed by {}: {reason}", self.by.join(", ")));
         }
         text += &format!("\n{}", self.votes);
+        text.extend(
+            self.superseded.iter().map(|later| format!("\n\n{}", later.markdown(&link(path, &later.by)))),
+        );
+        text.extend(supersedes.iter().map(|old| format!("\n\nSupersedes {}.", link(path, old))));
         if !self.risks.is_empty() {
             text += "\n\nRisks that were accepted:\n";
             text.extend(self.risks.iter().map(|risk| format!("\n- {}", risk.markdown())));
@@ -178,6 +208,13 @@ pub fn not_read(paths: &[String]) -> Option<String> {
     let mut named: Vec<String> = paths.iter().take(NAMED).map(|path| code_span(path)).collect();
     named.extend((paths.len() > NAMED).then(|| format!("and {} more", paths.len() - NAMED)));
     (!named.is_empty()).then(|| format!("Not read by the reviewers: {}.", named.join(", ")))
+}
+
+impl Superseded {
+    fn markdown(&self, successor: &str) -> String {
+        let reason = self.reason.as_ref().map(|reason| format!(" {}", escape_markdown(reason)));
+        format!("**Superseded** on {} by {successor}.{}", self.date, reason.unwrap_or_default())
+    }
 }
 
 impl Risk {

@@ -6,8 +6,8 @@ use super::concerns::Concerns;
 use super::debate::Debate;
 use super::log::Log;
 use super::maps::{HashMap, HashSet};
-use super::template::{AS_HISTORY, Phase, UNKNOWN};
-use crate::document::{Author, Decision, Entry, Event, Id, OPEN, Vote, Voter};
+use super::template::{AS_HISTORY, Phase, RECORDED, UNKNOWN};
+use crate::document::{Author, Decision, Entry, Event, Id, OPEN, SUPERSEDED, Vote, Voter};
 
 /// A voter's latest vote in a phase.
 #[derive(Debug, Clone, Copy)]
@@ -98,7 +98,11 @@ impl<'a> State<'a> {
                 (self.closed, self.reopened) = (None, Some(entry));
                 self.undo_decision();
             }
-            Some(Event::Closed { .. }) if by_person => self.closed = Some(entry),
+            Some(Event::Closed { by, .. })
+                if by_person || (by.is_some() && entry.author == Author::tool()) =>
+            {
+                self.closed = Some(entry)
+            }
             Some(Event::Resolved { concerns, .. }) => {
                 for voter in self.concerns.settle(entry, concerns) {
                     if self.latest_vote(voter).is_some_and(|latest| latest.vote == Some(Vote::Changes)) {
@@ -331,9 +335,14 @@ impl<'a> State<'a> {
         self.closed.is_some() || self.own_status().is_some()
     }
 
+    /// It has ended, and nothing has taken its place.
+    pub fn is_turned_down(&self) -> bool {
+        self.is_closed() && ![SUPERSEDED, RECORDED, UNKNOWN].contains(&self.status())
+    }
+
     pub fn logged_status(&self) -> &'a str {
         match self.closed.and_then(|entry| entry.event.as_ref()) {
-            Some(Event::Closed { status }) => status,
+            Some(Event::Closed { status, .. }) => status,
             _ => self.promotions().last().map_or(OPEN, |(_, decision)| &decision.status),
         }
     }

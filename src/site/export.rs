@@ -49,10 +49,11 @@ pub fn export(archive: Archive<'_>, output: &Path, title: &str) -> Result<Export
     let shown: BTreeSet<String> = shown.into_iter().flatten().collect();
     let targets = Targets { discussions, images: images::publish(archive.repo, shown, &folder)? };
     let files = Files::of(archive.repo)?;
+    let exceptions = archive.exceptions(&files)?;
     let theme = Theme::new(title)?;
 
     let publish = |discussion: Discussion| {
-        let rendered = page::render(&discussion, &files, &targets, &theme)?;
+        let rendered = page::render(&discussion, &files, &exceptions, &targets, &theme)?;
         folder.write(&rendered.page.page, &rendered.html)?;
         Ok((rendered.page, index::distinct_words(&rendered.text)))
     };

@@ -9,7 +9,7 @@ use super::links::{Targets, page_of};
 use super::markdown::Renderer;
 use super::privacy::{public, without_comments};
 use super::theme::Theme;
-use crate::archive::{Decision, Files, Listing};
+use crate::archive::{Decision, Exceptions, Files, Listing};
 use crate::document::{Author, Entry, Event, Id, Kind, Vote, in_full};
 use crate::error::Result;
 use crate::rules::State;
@@ -101,9 +101,15 @@ struct OpenConcern<'a> {
     html: String,
 }
 
-pub fn render(discussion: &Discussion, files: &Files, targets: &Targets, theme: &Theme) -> Result<Rendered> {
+pub fn render(
+    discussion: &Discussion,
+    files: &Files,
+    exceptions: &Exceptions,
+    targets: &Targets,
+    theme: &Theme,
+) -> Result<Rendered> {
     let (path, state) = (&discussion.path, discussion.state());
-    let decision = Decision::of(discussion, files);
+    let decision = Decision::of(discussion, files, exceptions);
     let mut listing = decision.listing.clone();
     listing.title = public(without_comments(&listing.title).trim());
     if listing.title.is_empty() {

@@ -100,6 +100,12 @@ impl Discussion {
         })
     }
 
+    /// The decisions that it supersedes, or will once it is accepted. One that is turned down replaces none.
+    pub fn replaces(&self, state: &State<'_>) -> &[String] {
+        let is_turned_down = state.decision().is_none() && state.is_turned_down();
+        if is_turned_down { &[] } else { &self.document.settings.supersedes }
+    }
+
     /// Whom a turn would call; `named` are the names on its command line.
     pub fn calls(&self, state: &State<'_>, named: &[String], catalog: &Catalog) -> Vec<Call> {
         route(state, named, &|name| catalog.votes(name))
@@ -118,7 +124,8 @@ impl Discussion {
         let phase = state.phase_name().to_owned();
         let status = state.logged_status().to_owned();
         let open_concerns = (!state.is_settled()).then(|| state.concerns.overview()).flatten();
-        let block = outcome(&state).map(|outcome| outcome.block(&self.title()));
+        let block =
+            outcome(&state).map(|outcome| outcome.block(&self.title(), &self.path, self.replaces(&state)));
         let mut differences = self.keep_own_status(&status)?;
         let document = &mut self.document;
         for (name, shown, derived) in [

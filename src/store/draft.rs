@@ -32,6 +32,18 @@ pub struct Draft<'s> {
     pub appended: usize,
     /// The file has to be written, or committed, although no entry is new.
     pub is_edited: bool,
+    /// The other files that change in the same commit.
+    pub others: Vec<Rewrite>,
+}
+
+/// A new text for a committed file.
+pub struct Rewrite {
+    pub path: String,
+    /// None where the work tree lacks it.
+    pub(super) before: Option<String>,
+    pub(super) after: String,
+    /// What its thread has gained.
+    pub(super) entry: Option<Entry>,
 }
 
 impl<'s> Draft<'s> {
@@ -67,6 +79,7 @@ impl<'s> Draft<'s> {
             departure,
             appended: 0,
             is_edited: false,
+            others: Vec::new(),
         };
         draft.update_files()?;
         Ok(draft)
@@ -86,6 +99,7 @@ impl<'s> Draft<'s> {
             departure: None,
             appended: 0,
             is_edited: false,
+            others: Vec::new(),
         };
         draft.update_files()?;
         Ok(draft)

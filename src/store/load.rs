@@ -6,7 +6,6 @@ use crate::catalog::Catalog;
 use crate::document::{Author, Document, Entry, Event};
 use crate::error::{Context, Result};
 use crate::repo::Repo;
-use crate::rules::template::AS_HISTORY;
 
 /// Decides, in CI and for a coding agent, which of a file's entries and settings can be trusted.
 pub trait Overseer {
@@ -113,7 +112,7 @@ pub fn resolve(repo: &Repo, catalog: &Catalog, path: &str, mut document: Documen
     let is_record = template.status_key.is_some()
         || beside.is_some()
         || repo.is_record(path)
-        || document.entries.first().is_some_and(|first| first.body.starts_with(AS_HISTORY));
+        || discussion.began_as_history();
     if is_record && document.settings.range.is_empty() {
         discussion.read_as_record(beside);
     }

@@ -1,6 +1,7 @@
 //! The commit message: a conventional subject, the diff summary, and trailers.
 
 use super::draft::Draft;
+use crate::document::record::place::own_name;
 use crate::document::{Author, Entry, Event};
 use crate::error::Result;
 use crate::rules::count::count;
@@ -32,6 +33,7 @@ pub fn commit_message(draft: &Draft<'_>) -> Result<String> {
         subject(draft, &counted, &status),
         list("Votes:", vote_lines(draft, &counted)),
         list("Edits:", edits.map(|edit| inert(edit, 90)).collect()),
+        list("Also changed:", draft.others.iter().map(|other| slug(own_name(&other.path), 60)).collect()),
         list("Proposal:", section_lines(draft)?),
         wrapped(&format!("{verdict}{}", inert_reason(&consensus.reason))),
         path_trailer(&discussion.path) + "\n" + &folded(&format!("Discussion-Status: {status}")),
@@ -53,6 +55,16 @@ pub fn adoption_message(folder: &str, adopted: usize, skipped: &[(String, String
         "docs(discuss): adopt {}\n\n{skipped}{}",
         plural(adopted, "record"),
         path_trailer(&format!("{folder}/"))
+    )
+}
+
+/// For a record that has no thread, which leaves the commit as the only place for the reason.
+pub fn succession_message(old: &str, new: &str, reason: &str) -> String {
+    let [old_name, new_name] = [old, new].map(|path| slug(own_name(path), 40));
+    let body = wrapped(&format!("Superseded by {new_name}. {}", inert(reason, 2000)));
+    format!(
+        "docs(discuss): {old_name} superseded\n\n{body}\n\n{}\nDiscussion-Status: superseded",
+        path_trailer(old)
     )
 }
 

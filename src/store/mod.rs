@@ -9,14 +9,15 @@ pub mod merge;
 mod message;
 pub mod own_status;
 pub mod review;
+pub mod succession;
 pub mod sync;
 mod typed;
 mod write;
 
 pub use call_lock::{CallLock, CallLocks};
 pub use discussion::Discussion;
-pub use draft::Draft;
+pub use draft::{Draft, Rewrite};
 pub use journal::{Journal, PendingReply};
 pub use load::{Overseer, Policy, Store};
-pub use message::adoption_message;
+pub use message::{adoption_message, succession_message};
 pub use write::{Writer, Written};

@@ -1,10 +1,10 @@
 //! What a record says of its own status: honouring it, and keeping it in step with the log.
 
 use super::discussion::{AsRecord, Discussion};
-use crate::document::record::{Record, Standing};
+use crate::document::record::{Record, Standing, links};
 use crate::document::{OPEN, status_line};
 use crate::error::Result;
-use crate::rules::template::{RECORDED, UNKNOWN};
+use crate::rules::template::{AS_HISTORY, RECORDED, UNKNOWN};
 
 /// The status of a record that nobody voted on here. One that states none holds.
 pub fn status_without_vote(standing: Option<Standing>) -> &'static str {
@@ -32,8 +32,12 @@ impl Discussion {
             _ => false,
         };
         let status = outranks_log.then(|| status_without_vote(standing));
-        let date = (is_history || !self.is_adopted()).then(|| record.date()).flatten();
+        let date = (self.began_as_history() || !self.is_adopted()).then(|| record.date()).flatten();
         self.as_record = Some(AsRecord { beside, status, date: date.map(|date| date.to_string()) });
+    }
+
+    pub(super) fn began_as_history(&self) -> bool {
+        self.document.entries.first().is_some_and(|first| first.body.starts_with(AS_HISTORY))
     }
 
     /// Writes the log's status wherever the record states another. Returns each difference that it found.
@@ -48,6 +52,8 @@ impl Discussion {
             (OPEN, None) => "proposed".to_owned(),
             _ => status.to_owned(),
         };
+        let successor = state.closed.and_then(|closed| closed.successor());
+        let successor = successor.map(|by| format!(" by {}", links::link(&self.path, by)));
         let difference =
             |place: &str, shown: &str| format!("its {place} says {shown}, but its log says {status}");
         let mut differences = Vec::new();
@@ -67,7 +73,11 @@ impl Discussion {
             let shown = self.document.head()[at.clone()].to_owned();
             let is_ours = shown.eq_ignore_ascii_case(&self.document.settings.status);
             let is_due = (line.standing != Standing::Unknown || is_ours) && self.lags(&shown, status);
-            if is_due && self.document.set_status_words(at, &in_case_of(&shown, &wanted))? && was_kept {
+            let link = successor.as_deref().filter(|_| !line.is_front_matter).unwrap_or_default();
+            if is_due
+                && self.document.set_status_words(at, &(in_case_of(&shown, &wanted) + link))?
+                && was_kept
+            {
                 differences.push(difference("status line", &shown));
             }
         }
@@ -84,7 +94,8 @@ impl Discussion {
     /// Whether these words of the record have to make way for the log's status.
     fn lags(&self, shown: &str, status: &str) -> bool {
         let shown = shown.to_lowercase();
-        let standing = Standing::of(&shown);
+        // What a link says is about another record.
+        let standing = Standing::of(shown.split('[').next().unwrap_or_default());
         let before = &self.document.settings.status;
         let is_earned = self.template.earned_statuses().any(|earned| earned == shown);
         if status == OPEN {

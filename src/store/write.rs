@@ -4,11 +4,11 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use super::discussion::Discussion;
-use super::draft::{Draft, departure};
+use super::draft::{Draft, Rewrite, departure};
 use super::journal::Journal;
 use super::load::Store;
 use super::message::commit_message;
-use super::typed;
+use super::{succession, typed};
 use crate::document::{Author, Document, Event};
 use crate::error::{Error, Result};
 use crate::repo::Lock;
@@ -103,6 +103,34 @@ impl<'s> Writer<'s> {
             .map_err(|error| error.hint("Nothing is lost. Mend the cause and run the same command."))
     }
 
+    /// Writes and commits files that have no thread to append to. None without commits.
+    pub fn rewrite(&self, rewrites: &[Rewrite], message: &str) -> Result<Option<String>> {
+        let lock = self.store.repo.lock()?;
+        let paths: Vec<&str> = rewrites.iter().map(|rewrite| rewrite.path.as_str()).collect();
+        let commit = || self.store.repo.commit_files(&lock, &paths, message);
+        self.with_rewrites(&lock, rewrites, || self.store.commits().then(commit).transpose())
+    }
+
+    /// Where the commit fails, the files get their text back, so that the same command can start over.
+    fn with_rewrites<T>(
+        &self,
+        lock: &Lock,
+        rewrites: &[Rewrite],
+        commit: impl Fn() -> Result<T>,
+    ) -> Result<T> {
+        let repo = &self.store.repo;
+        let write = |one: &Rewrite| repo.replace(lock, &one.path, one.before.as_deref(), &one.after);
+        let result = rewrites.iter().try_for_each(write).and_then(|()| commit());
+        for Rewrite { path, before, after, entry } in rewrites {
+            match (&result, before, &self.store.overseer) {
+                (Ok(_), _, Some(overseer)) => overseer.record(path, entry.as_slice()),
+                (Err(_), Some(before), _) => drop(repo.write(lock, path, Some(after), before)),
+                _ => {}
+            }
+        }
+        result
+    }
+
     /// Everything that could stop a commit of this file, checked before any call is paid for.
     pub fn check_writable(&self, path: &str) -> Result<()> {
         self.store.repo.unlinked(path)?;
@@ -153,15 +181,19 @@ impl<'s> Writer<'s> {
         change: &dyn Fn(&mut Draft<'_>) -> Result<()>,
         is_first: bool,
     ) -> Result<Written<'s>> {
-        let (draft, text) =
-            self.save(lock, path, &|draft| change(draft).and_then(|()| draft.count_and_promote()))?;
+        let (draft, text) = self.save(lock, path, &|draft| {
+            change(draft)?;
+            draft.count_and_promote()?;
+            succession::close_replaced(draft)
+        })?;
         let is_committed =
             |old: &str| lines(old).map(|line| line.text).eq(lines(&text).map(|line| line.text));
         let is_due = !draft.new_entries().is_empty()
             || draft.committed.is_none()
             || (draft.is_edited && !draft.committed_source.as_deref().is_some_and(is_committed));
-        let mut commit =
-            (self.store.commits() && is_due).then(|| self.commit(lock, &draft, &text)).transpose()?;
+        let mut commit = self.with_rewrites(lock, &draft.others, || {
+            (self.store.commits() && is_due).then(|| self.commit(lock, &draft, &text)).transpose()
+        })?;
         self.reported.borrow_mut().remove(path);
         Journal::of(&self.store.repo, path, &draft.discussion.document).forget(&draft.discussion.document);
         // A hook may have changed the file.
@@ -209,7 +241,8 @@ impl<'s> Writer<'s> {
     fn commit(&self, lock: &Lock, draft: &Draft<'_>, text: &str) -> Result<String> {
         let path = &draft.discussion.path;
         let message = commit_message(draft)?;
-        let commit = || self.store.repo.commit_file(lock, path, draft.path_in_head(), &message);
+        let others: Vec<&str> = draft.others.iter().map(|other| other.path.as_str()).collect();
+        let commit = || self.store.repo.commit_file(lock, path, draft.path_in_head(), &others, &message);
         // Some hooks mend the file and then fail, and expect to be run again.
         let was_mended =
             || self.store.repo.read(path).is_ok_and(|after| after != text && Document::parse(&after).is_ok());

@@ -28,3 +28,10 @@ pub fn folder_of(path: &str) -> &str {
 pub fn lies_in(inner: &str, folder: &str) -> bool {
     folder.is_empty() || inner.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
 }
+
+/// The file at `to`, as a link in the file at `from` names it.
+pub fn seen_from(from: &str, to: &str) -> String {
+    let here: Vec<&str> = folder_of(from).split('/').filter(|part| !part.is_empty()).collect();
+    let shared = here.iter().zip(folder_of(to).split('/')).take_while(|(one, other)| *one == other).count();
+    "../".repeat(here.len() - shared) + to.splitn(shared + 1, '/').last().unwrap_or(to)
+}

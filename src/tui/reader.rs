@@ -88,7 +88,11 @@ fn watch_list(open: &Opener, alive: &Receiver<()>, post: &Sender<Message>) {
 
 fn load(store: &Store, path: &str) -> Result<Box<Shown>> {
     let discussion = Archive::of(store).load_or_record(path)?;
-    let decision = Decision::of(&discussion, &Files::of(&store.repo)?);
+    let files = Files::of(&store.repo)?;
+    // Only what is settled has exceptions, and finding them reads every discussion.
+    let exceptions =
+        discussion.state().is_settled().then(|| Archive::of(store).exceptions(&files)).transpose()?;
+    let decision = Decision::of(&discussion, &files, &exceptions.unwrap_or_default());
     let status = Archive::of(store).status(&discussion);
     Ok(Box::new(Shown {
         item: Item::of(&decision.listing),

@@ -70,6 +70,9 @@ pub fn in_full(status: &Status, decision: &Decision) -> Vec<Block> {
         let facts = Styled::new(DIM, facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
         section("Decision", vec![Styled::new(PLAIN, &decision.summary).into(), facts.into()]);
     }
+    let listed = |text: String| Block::labelled(DIM, "• ", Styled::new(PLAIN, text));
+    section("Supersedes", decision.supersedes.iter().cloned().map(listed).collect());
+    section("Exceptions", decision.exceptions.iter().map(ToString::to_string).map(listed).collect());
     if !decision.listing.adopted {
         let hint = format!("A record with no thread. /open {} starts one.", status.path);
         return [blocks, vec![Styled::new(DIM, hint).into()]].concat();

@@ -2,6 +2,7 @@
 #![cfg(unix)] // The panel is made of shell scripts.
 
 mod commands;
+mod decisions;
 mod forks;
 mod gate;
 mod gitea;

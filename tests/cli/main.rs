@@ -6,6 +6,7 @@ mod concerns;
 mod context;
 mod debate;
 mod deciding;
+mod departures;
 mod drafts;
 mod files;
 mod formats;
@@ -23,6 +24,7 @@ mod reviews;
 mod revising;
 mod saved;
 mod starting;
+mod superseding;
 #[path = "../support/mod.rs"]
 mod support;
 mod turn;

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::mentions::each_identifier;
 use super::targets::kind;
 use crate::archive::files::Files;
-use crate::repo::{Repo, read_text};
+use crate::repo::{Repo, Snapshot, read_text};
 use crate::rules::maps::{HashMap, HashSet};
 
 /// Shorter ones, such as `to_s`, are everybody's.
@@ -72,6 +72,7 @@ impl<'a> Identifiers<'a> {
         &self,
         named: &HashSet<&'a str>,
         paths: &[String],
+        commits: &[Snapshot<'_>],
         repo: &Repo,
         files: &Files,
     ) -> HashSet<&'a str> {
@@ -80,8 +81,7 @@ impl<'a> Identifiers<'a> {
         }
         let kinds: HashSet<Option<&str>> = paths.iter().map(|path| kind(path)).collect();
         let root = repo.root();
-        let had_by = |path: &String| {
-            let source = read_text(&root.join(path)).unwrap_or_default();
+        let had_by = |source: String| {
             let mut had: HashSet<&'a str> = HashSet::default();
             each_identifier(&source, |at, name| {
                 let counts = |name: &&&'a str| !self.0[**name] || is_defined_at(&source, at, name);
@@ -89,10 +89,12 @@ impl<'a> Identifiers<'a> {
             });
             had
         };
-        let had: Vec<_> =
-            files.all.par_iter().filter(|path| kinds.contains(&kind(path))).map(had_by).collect();
+        let of_kind = files.all.par_iter().filter(|path| kinds.contains(&kind(path)));
+        let had: Vec<_> = of_kind.map(|path| (path, read_text(&root.join(path)).ok().map(had_by))).collect();
+        let committed = |path: &str| commits.iter().find_map(|commit| commit.text_at_hand(path)).map(had_by);
+        let had = had.into_iter().filter_map(|(path, had)| had.or_else(|| committed(path)));
         let mut counts: HashMap<&str, usize> = HashMap::default();
-        had.into_iter().flatten().for_each(|name| *counts.entry(name).or_default() += 1);
+        had.flatten().for_each(|name| *counts.entry(name).or_default() += 1);
         named
             .iter()
             .copied()

@@ -1,8 +1,11 @@
 //! One quick pass over all discussions and records, which ranks them.
 
+use git2::Oid;
+
 use super::identifiers::Identifiers;
 use super::targets::{Cover, Named, Targets};
 use super::words::{Searcher, Strengths, Words};
+use crate::archive::exceptions::may_grant_one;
 use crate::archive::files::Files;
 use crate::archive::scan::{Archive, Broken, Found};
 use crate::document::Document;
@@ -21,6 +24,10 @@ pub struct Question<'a> {
     /// The texts of those files.
     pub sources: Vec<String>,
     pub words: Words,
+    /// Where a file is read that the work tree lacks, as all do in a CI job.
+    pub commits: &'a [Oid],
+    /// Files that only those commits have.
+    pub elsewhere: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -30,6 +37,7 @@ pub struct Ranked {
     /// By its words, from 0 to about 2.
     pub score: f32,
     pub is_code_review: bool,
+    pub may_grant_exception: bool,
 }
 
 /// What the pass finds in one text.
@@ -39,6 +47,7 @@ struct Seen<'a> {
     identifiers: Vec<&'a str>,
     strengths: Strengths,
     is_code_review: bool,
+    may_grant_exception: bool,
 }
 
 impl Archive<'_> {
@@ -48,8 +57,9 @@ impl Archive<'_> {
         let targets = Targets::new(question.paths, files, &names);
         let identifiers = Identifiers::of(question.sources.iter().map(String::as_str));
         let searcher = Searcher::new(&question.words)?;
+        let all = files.all.iter().chain(&question.elsewhere);
         let Found { items: mut seen, mut broken } =
-            self.scan_texts(&files.all, |archive, path, source| {
+            self.scan_texts_in(all, question.commits, |archive, path, source| {
                 let text = Text::of(path, source, archive)?;
                 Some(Ok(Seen {
                     path: path.to_owned(),
@@ -57,6 +67,7 @@ impl Archive<'_> {
                     identifiers: identifiers.named_in(text.proposal),
                     strengths: searcher.strengths(&text.title(), text.proposal),
                     is_code_review: text.is_code_review,
+                    may_grant_exception: text.proposal.len() < source.len() && may_grant_one(source),
                 }))
             })?;
         match self.follow_renames(&mut seen, question.paths, files, &names) {
@@ -71,14 +82,26 @@ impl Archive<'_> {
         }
         let unsure = seen.iter().filter(|seen| seen.named.cover.is_none_or(|cover| cover.distance > 0));
         let named = unsure.flat_map(|seen| &seen.identifiers).copied().collect();
-        let distinctive = identifiers.distinctive(&named, question.paths, self.repo, files);
+        let distinctive = identifiers.distinctive(
+            &named,
+            question.paths,
+            &self.repo.snapshots(question.commits)?,
+            self.repo,
+            files,
+        );
         let scores = searcher.scores(&seen.iter().map(|seen| &seen.strengths).collect::<Vec<_>>());
         let ranked = |(seen, score): (Seen<'_>, f32)| {
             let by_identifier = seen.identifiers.iter().any(|name| distinctive.contains(name));
             let by_identifier = by_identifier.then_some(Cover { via: "identifier", distance: 0 });
             let cover =
                 [seen.named.cover, by_identifier].into_iter().flatten().min_by_key(|cover| cover.distance);
-            Ranked { path: seen.path, cover, score, is_code_review: seen.is_code_review }
+            Ranked {
+                path: seen.path,
+                cover,
+                score,
+                is_code_review: seen.is_code_review,
+                may_grant_exception: seen.may_grant_exception,
+            }
         };
         let mut items: Vec<Ranked> = seen.into_iter().zip(scores).map(ranked).collect();
         let distance = |ranked: &Ranked| ranked.cover.map_or(usize::MAX, |cover| cover.distance);

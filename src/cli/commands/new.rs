@@ -26,13 +26,18 @@ pub struct Args {
     names: Vec<String>,
     #[command(flatten)]
     setup: SetupFlags,
+    /// A decision that this one closes once it is accepted; repeatable
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    supersedes: Vec<String>,
     #[command(flatten)]
     write: WriteFlags,
 }
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let command = Command::New { subject: self.subject, setup: self.setup.with_names(self.names)? };
+        let mut setup = self.setup.with_names(self.names)?;
+        setup.related.supersedes = self.supersedes;
+        let command = Command::New { subject: self.subject, setup };
         self.write.perform(out, None, |runner| {
             let report = runner.run(Target::Typed(None), &command)?;
             if report.is_of_folder || !out.json {

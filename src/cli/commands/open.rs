@@ -21,6 +21,9 @@ pub struct Args {
     names: Vec<String>,
     #[command(flatten)]
     setup: SetupFlags,
+    /// A decision that this one closes once it is accepted; repeatable
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    supersedes: Vec<String>,
     /// Print the review, and write nothing
     #[arg(long, conflicts_with_all = ["push", "no_commit"])]
     draft: bool,
@@ -30,7 +33,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let setup = self.setup.with_names(self.names)?;
+        let mut setup = self.setup.with_names(self.names)?;
+        setup.related.supersedes = self.supersedes;
         self.turn.send(out, Target::Typed(None), &Command::open(Topic::Text(self.subject), setup, self.draft))
     }
 }

@@ -21,6 +21,9 @@ pub struct Args {
     target: FileAndNames,
     #[command(flatten)]
     setup: SetupFlags,
+    /// A decision to go through point by point: done, missing, or done otherwise; repeatable
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    against: Vec<String>,
     /// Include uncommitted changes, print the review, and write nothing
     #[arg(long, conflicts_with_all = ["push", "no_commit"])]
     draft: bool,
@@ -31,7 +34,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let (range, names) = self.target.split()?;
-        let setup = self.setup.with_names(names)?;
+        let mut setup = self.setup.with_names(names)?;
+        setup.related.against = self.against;
         self.turn.send(out, Target::Typed(None), &Command::open(Topic::Code(range.file), setup, self.draft))
     }
 }

@@ -43,8 +43,9 @@ fn reason(page: &mut Page, Reason { decision, via, merged_otherwise }: &Reason) 
     if !decision.summary.is_empty() {
         page.add(PLAIN, "  ").markdown(&decision.summary, 2);
     }
-    let status =
-        Some(decision.status_in_full()).filter(|status| *status != listing.status && !listing.outdated);
+    let is_in_outcome = decision.outcome.as_ref().is_some_and(|outcome| outcome.superseded.is_some());
+    let status = Some(decision.status_in_full())
+        .filter(|status| *status != listing.status && !listing.outdated && !is_in_outcome);
     let facts = [
         Some(if *via == BY_WORDS {
             "only shares its words".to_owned()
@@ -56,6 +57,15 @@ fn reason(page: &mut Page, Reason { decision, via, merged_otherwise }: &Reason) 
     ];
     page.line(DIM, format_args!("  {}", facts.into_iter().flatten().collect::<Vec<_>>().join(", ")));
     decision.outcome.iter().for_each(|outcome| render::outcome(page, outcome, 2));
+    for old in &decision.supersedes {
+        page.line(
+            DIM,
+            format_args!("  {} {old}", if listing.settled { "Supersedes" } else { "Is to supersede" }),
+        );
+    }
+    for exception in &decision.exceptions {
+        page.add(PLAIN, "  ").wrapped(YELLOW, &exception.to_string(), 4);
+    }
     if let Some(problem) = merged_otherwise {
         page.line(YELLOW, format_args!("  But {problem}"));
     }

@@ -33,12 +33,17 @@ impl Record<'_> {
         let section = |names: &[&str]| {
             earliest(self.outline.lines(self.outline.section(names)?.body.clone()).map(|line| line.text))
         };
+        let in_headings = || {
+            let versions = self.outline.with_subsections(self.outline.section(&HISTORY)?);
+            earliest(versions.iter().map(|version| version.heading.text))
+        };
         let of_status = || self.status_lines().iter().find_map(|line| earliest([line.written.as_str()]));
         field(&DECIDED)
             .or_else(|| section(&DECIDED))
             .or_else(|| field(&CREATED))
             .or_else(of_status)
             .or_else(|| section(&HISTORY))
+            .or_else(in_headings)
             .or_else(|| self.in_other_words())
             .or_else(|| in_name(self.path.rsplit('/').next()?))
             .or_else(|| field(&UPDATED))

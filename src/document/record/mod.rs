@@ -3,6 +3,7 @@
 mod date;
 mod fields;
 mod inline;
+pub mod links;
 mod outline;
 pub mod place;
 mod read;

@@ -17,6 +17,7 @@ pub fn is_record(path: &str, named_folder: Option<&str>) -> bool {
     let is_called_so = crate::text::strip_prefix_any_case(own_name(path), "adr")
         .is_some_and(|rest| rest.trim_start_matches(['-', '_']).starts_with(|c: char| c.is_ascii_digit()));
     let is_placed = is_called_so
+        || (is_among_keps(path) && number(path).is_some())
         || folders.split('/').any(|folder| is_among(folder, FOLDERS))
         || named_folder.is_some_and(in_named);
     // What lies there was decided by another project, or by nobody.
@@ -24,6 +25,16 @@ pub fn is_record(path: &str, named_folder: Option<&str>) -> bool {
         folders.split('/').any(|folder| is_among(folder, "node_modules vendor third_party testdata fixtures"))
     };
     is_placed && why_no_record(path).is_none() && (!is_foreign() || named_folder.is_some_and(in_named))
+}
+
+fn is_among_keps(path: &str) -> bool {
+    folder_of(path).split('/').any(|folder| folder == "keps")
+}
+
+/// A KEP is a numbered folder, and only its README stands for it.
+fn is_part_of_kep(path: &str) -> bool {
+    let mut folders = folder_of(path).rsplit('/').skip(usize::from(is_among(stem(path), FOLDER_PAGES)));
+    is_among_keps(path) && folders.any(|folder| folder.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// Why a file among records is none itself.
@@ -43,6 +54,8 @@ pub fn why_no_record(path: &str) -> Option<&'static str> {
         || is_among(name, "agents claude contributing changelog license faq toc process")
     {
         Some("a page about the folder")
+    } else if is_part_of_kep(path) {
+        Some("a part of the record in its folder")
     } else {
         None
     }

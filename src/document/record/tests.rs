@@ -79,6 +79,7 @@ fn a_date_is_the_records_own() {
         ("## Changelog\n\n- 23-06-2018: fixes\n- 07-06-2018: draft", "2018-06-07"),
         ("## Changelog\n\n- 06/07/2018: draft\n- 06/23/2018: fixes", "2018-06-07"),
         ("* Date revised: 2023-03-08\n* Date started 2022-11-11", "2022-11-11"),
+        ("## Changelog\n\n### November 2nd 2018\n\nA draft.", "2018-11-02"),
         ("Date: 06/07/2018", ""),
         ("Date: yyyy-mm-dd\n\n## Context\n\nOn 2019-03-04 it broke.", ""),
     ] {
@@ -112,6 +113,14 @@ fn records_are_known_by_their_place() {
         ["adr/README.md", "adr/0000-template.md", "adrift/1.md", "node_modules/x/adr/1.md", "notes/a.md"];
     assert_eq!(records.map(|path| place::is_record(path, Some("n"))), [true; 5]);
     assert_eq!(others.map(|path| place::is_record(path, Some("n"))), [false; 5]);
+    let keps = [
+        "keps/a/7-b/README.md",
+        "keps/8-c.md",
+        "keps/a/7-b/v2.md",
+        "keps/a/7-b/1-c/README.md",
+        "keps/a/README.md",
+    ];
+    assert_eq!(keps.map(|path| place::is_record(path, None)), [true, true, false, false, false]);
 }
 
 proptest::proptest! {
