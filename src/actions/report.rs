@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::summary::Summary;
 use crate::archive::Archive;
 use crate::archive::concerns::{ConcernStatus, Places, ProblemStatus};
-use crate::archive::status::{DebateStatus, Next};
+use crate::archive::status::{DebateStatus, Next, will_supersede};
 use crate::catalog::Catalog;
 use crate::document::{Concern, Entry, Spend, Vote};
 use crate::panel::Failure;
@@ -182,12 +182,17 @@ impl Report {
     }
 }
 
-/// A note for each decision that this write has ended in favour of another.
+/// A note for each decision that this write has ended in favour of another, or that acceptance will end.
 fn succession(draft: &Draft<'_>, state: &State<'_>) -> Vec<String> {
     let path = &draft.discussion.path;
     let note = |old: &str, new: &str| format!("{old} is now superseded by {new}.");
     match state.closed.filter(|closed| draft.is_new(closed)).and_then(Entry::successor) {
         Some(successor) => vec![note(path, successor)],
+        // Whoever is about to vote should know.
+        None if !state.is_settled() => {
+            let replaced = &draft.discussion.document.settings.supersedes;
+            Vec::from_iter(will_supersede(replaced))
+        }
         None => draft.others.iter().map(|old| note(&old.path, path)).collect(),
     }
 }

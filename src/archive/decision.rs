@@ -67,6 +67,14 @@ impl Decision {
         self.in_force || self.listing.status == UNKNOWN
     }
 
+    /// The decision in force that its successors lead to. `read` gives the one at a path.
+    pub(super) fn in_its_place(&self, read: impl Fn(&str) -> Option<Self>) -> Option<Self> {
+        // Records that were written by hand may lead in a circle.
+        const MOST_STEPS: usize = 20;
+        let next = |decision: &Self| read(decision.superseded_by.as_ref()?);
+        std::iter::successors(next(self), next).take(MOST_STEPS).find(Self::may_hold)
+    }
+
     /// "superseded by docs/adr/7.md", or `unknown ("Parked")`.
     pub fn status_in_full(&self) -> String {
         let status = &self.listing.status;

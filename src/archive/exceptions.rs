@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::rules::concerns::Problem;
 use crate::store::Discussion;
 use crate::text::one_line;
+use crate::text::path::lies_in;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Exception {
@@ -53,6 +54,12 @@ impl Exceptions {
         }
         all.values_mut().for_each(|list| list.sort_by(|one, other| other.date.cmp(&one.date)));
         Self(all)
+    }
+
+    /// Whether the decision has one for any of these files, or for a file in one of these folders.
+    pub(super) fn reach(&self, decision: &str, paths: &[String]) -> bool {
+        let mut excepted = self.to(decision).iter().filter_map(|exception| exception.file.as_ref());
+        excepted.any(|file| paths.iter().any(|path| file == path || lies_in(file, path)))
     }
 
     pub fn to(&self, decision: &str) -> &[Exception] {

@@ -19,6 +19,8 @@ use crate::text::path::{file_name, folder_of, joined};
 
 /// More files than this make the search slower, and no better.
 const MOST_PATHS: usize = 500;
+/// How many of the nearest decisions are read to see whether another has taken their place.
+const MOST_FOLLOWED: usize = 40;
 
 /// Why a decision bears on what is reviewed, the strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,6 +104,7 @@ impl Archive<'_> {
                 _ if settings.supersedes.contains(&path) => Bearing::Replaced,
                 _ if names.include(&path) || changed.contains(&*path) => Bearing::Named,
                 Some(cover) if cover.distance == 0 => Bearing::CoversFile,
+                _ if exceptions.reach(&path, &paths) => Bearing::CoversFile,
                 Some(_) => Bearing::CoversFolder,
                 // The acceptance of other code sets no rule for this.
                 None if is_code_review => return None,
@@ -112,13 +115,10 @@ impl Archive<'_> {
         };
         let mut ranked: Vec<Candidate> = found.items.into_iter().filter_map(candidate).collect();
         ranked.retain(|candidate| candidate.path != discussion.path);
-        ranked.sort_by(|one, other| {
-            one.bearing
-                .cmp(&other.bearing)
-                .then(other.score.total_cmp(&one.score))
-                .then(one.path.cmp(&other.path))
-        });
-        Ok(Candidates { ranked, broken: found.broken, files, exceptions, commits })
+        let mut candidates = Candidates { ranked, broken: found.broken, files, exceptions, commits };
+        candidates.sort();
+        candidates.raise_successors(self)?;
+        Ok(candidates)
     }
 
     /// These discussions as the last of the commits that has each one has it.
@@ -175,6 +175,41 @@ impl Archive<'_> {
 }
 
 impl Candidates {
+    fn sort(&mut self) {
+        self.ranked.sort_by(|one, other| {
+            one.bearing
+                .cmp(&other.bearing)
+                .then(other.score.total_cmp(&one.score))
+                .then(one.path.cmp(&other.path))
+        });
+    }
+
+    /// What has replaced a decision bears on the same files, though it may not name them.
+    fn raise_successors(&mut self, archive: &Archive<'_>) -> Result<()> {
+        let snapshots = archive.repo.snapshots(&self.commits)?;
+        let read = |path: &str| {
+            Some(snapshots.iter().find_map(|snapshot| self.read(archive, snapshot, path))?.decision)
+        };
+        let near = self.ranked.iter().take(MOST_FOLLOWED).filter(|old| old.bearing <= Bearing::CoversFolder);
+        let successor = |old: &Candidate| {
+            Some((read(&old.path)?.in_its_place(read)?.listing.path, old.bearing.max(Bearing::Named)))
+        };
+        for (path, bearing) in near.filter_map(successor).collect::<Vec<_>>() {
+            let new = self.ranked.iter_mut().find(|new| new.path == path);
+            new.into_iter().for_each(|new| new.bearing = new.bearing.min(bearing));
+        }
+        self.sort();
+        Ok(())
+    }
+
+    fn read(&self, archive: &Archive<'_>, snapshot: &Snapshot<'_>, path: &str) -> Option<Binding> {
+        let source = snapshot.text(path).ok()??;
+        let discussion = archive.parse_or_record(path, &source).ok()?;
+        let decision = Decision::of(&discussion, &self.files, &self.exceptions);
+        let text = if Document::is_discussion(&source) { discussion.document.proposal() } else { &source };
+        Some(Binding { decision, text: text.trim().to_owned() })
+    }
+
     /// Reads candidates as they are asked for: None for one that is not committed, or not in force.
     pub fn reader<'a>(
         &'a self,
@@ -182,14 +217,7 @@ impl Candidates {
     ) -> Result<impl Fn(&Candidate) -> Option<Binding> + 'a> {
         let snapshots = archive.repo.snapshots(&self.commits)?;
         Ok(move |candidate: &Candidate| {
-            let read = |snapshot: &Snapshot<'_>| {
-                let source = snapshot.text(&candidate.path).ok()??;
-                let discussion = archive.parse_or_record(&candidate.path, &source).ok()?;
-                let decision = Decision::of(&discussion, &self.files, &self.exceptions);
-                let text =
-                    if Document::is_discussion(&source) { discussion.document.proposal() } else { &source };
-                Some(Binding { decision, text: text.trim().to_owned() })
-            };
+            let read = |snapshot: &Snapshot<'_>| self.read(archive, snapshot, &candidate.path);
             // What is still open in the base may have been decided on the branch.
             let versions = || snapshots.iter().filter_map(read);
             let settled = versions().find(|binding| binding.decision.listing.settled);

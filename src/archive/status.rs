@@ -104,6 +104,13 @@ pub struct Metadata {
     pub status: String,
     pub participants: Vec<String>,
     pub revision: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub supersedes: Vec<String>,
+}
+
+/// What voters are told of these decisions; None if there are none.
+pub fn will_supersede(replaced: &[String]) -> Option<String> {
+    (!replaced.is_empty()).then(|| format!("Once accepted, it supersedes {}.", replaced.join(", ")))
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -166,6 +173,7 @@ impl Archive<'_> {
                 status: state.status().to_owned(),
                 participants: document.settings.participants.clone(),
                 revision: document.revision.clone(),
+                supersedes: discussion.replaces(&state).to_vec(),
             },
             votes: state.standings().into_iter().map(cast).collect(),
             concerns: state.concerns.all().iter().map(|concern| places.concern(&state, concern)).collect(),

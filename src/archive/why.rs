@@ -25,6 +25,8 @@ pub struct Reason {
     pub via: &'static str,
     /// Says so where a review was merged with other code than it read.
     pub merged_otherwise: Option<String>,
+    /// Of one that was superseded: what holds now, which need not name the file itself.
+    pub in_its_place: Option<Decision>,
 }
 
 impl Archive<'_> {
@@ -42,19 +44,22 @@ impl Archive<'_> {
         let code = paths.iter().filter(|path| !is_markdown(path)).take(MOST_SOURCES);
         let sources = code.filter_map(|path| self.repo.read(path).ok()).collect();
         let files = Files::of(self.repo)?;
-        let ranked = self
+        let mut ranked = self
             .rank(&Question { paths: &paths, sources, words, commits: &[], elsewhere: Vec::new() }, &files)?;
 
         let granting =
             ranked.items.iter().filter(|item| item.may_grant_exception).map(|item| item.path.clone());
         let exceptions = self.exceptions_among(&granting.collect::<Vec<_>>(), &files)?;
-        let (covering, others) =
-            ranked.items.split_at(ranked.items.partition_point(|item| item.cover.is_some()));
+        for item in ranked.items.iter_mut().filter(|item| item.cover.is_none_or(|cover| cover.distance > 0)) {
+            let by_exception = Cover { via: "exception", distance: 0 };
+            item.cover = exceptions.reach(&item.path, &paths).then_some(by_exception).or(item.cover);
+        }
+        let (covering, others): (Vec<_>, Vec<_>) = ranked.items.iter().partition(|item| item.cover.is_some());
         let least = LEAST_SCORE.max(others.first().map_or(0.0, |best| best.score / 2.0));
         let is_near =
             |item: &&Ranked| item.score >= least && !item.is_code_review && !paths.contains(&item.path);
         let chosen: Vec<&Ranked> =
-            covering.iter().chain(others.iter().filter(is_near).take(MOST_BY_WORDS)).collect();
+            covering.into_iter().chain(others.into_iter().filter(is_near).take(MOST_BY_WORDS)).collect();
         let covers: HashMap<&str, _> = chosen.iter().map(|item| (item.path.as_str(), item.cover)).collect();
         let chosen: Vec<String> = chosen.iter().map(|item| item.path.clone()).collect();
         let mut found = self.scan_with_records_among(
@@ -76,7 +81,11 @@ impl Archive<'_> {
             let merged_otherwise =
                 if via == "diff" { self.merged_otherwise(&decision.listing.path)? } else { None };
             decision.listing.outdated |= merged_otherwise.is_some();
-            Ok(Reason { decision, via, merged_otherwise })
+            let in_its_place = decision.in_its_place(|path| {
+                let successor = self.load_or_record(Some(path).filter(|path| files.has(path))?).ok()?;
+                Some(Decision::of(&successor, &files, &exceptions))
+            });
+            Ok(Reason { decision, via, merged_otherwise, in_its_place })
         };
         let items = found.items.into_iter().map(reason).collect::<Result<_>>()?;
         Ok(Found { items, broken: [ranked.broken, found.broken].concat() })

@@ -2,7 +2,7 @@
 
 use super::output::{BOLD, DIM, PLAIN, Page, YELLOW};
 use super::{concerns, render};
-use crate::archive::status::Status;
+use crate::archive::status::{Status, will_supersede};
 use crate::document::short_revision;
 use crate::rules::debate::DebateState;
 use crate::text::columns;
@@ -56,6 +56,9 @@ pub fn write(page: &mut Page, status: &Status) {
         Some(outcome) => render::outcome(page, outcome, 0),
         None => {
             render::unread(page, &status.unread).line(PLAIN, &status.consensus.reason);
+            if let Some(note) = will_supersede(&about.supersedes) {
+                page.line(PLAIN, note);
+            }
         }
     }
     if status.typed {

@@ -27,7 +27,7 @@ const PROPOSAL_TOKENS: u64 = 3000;
 
 pub fn reasons(found: Found<Reason>) -> Value {
     let shown = found.items.iter().take(ITEMS).enumerate().map(
-        |(place, Reason { decision, via, merged_otherwise })| {
+        |(place, Reason { decision, via, merged_otherwise, in_its_place })| {
             json!({
                 "path": decision.listing.path,
                 "title": one_line(&decision.listing.title, 200),
@@ -40,6 +40,7 @@ pub fn reasons(found: Found<Reason>) -> Value {
                 "supersedes": decision.supersedes.iter().take(DECISIONS).collect::<Vec<_>>(),
                 "exceptions": decision.exceptions.iter().take(DECISIONS).collect::<Vec<_>>(),
                 "more_exceptions": decision.exceptions.len().checked_sub(DECISIONS).filter(|more| *more > 0),
+                "in_its_place": in_its_place.as_ref().map(|now| json!({"path": now.listing.path, "summary": now.summary})),
                 "via": via,
                 "merged_otherwise": merged_otherwise,
                 "outcome": decision.outcome.as_ref().filter(|_| place < DECISIONS).map(outcome),

@@ -213,13 +213,15 @@ pub fn not_read(paths: &[String]) -> Option<String> {
 impl Superseded {
     fn markdown(&self, successor: &str) -> String {
         let reason = self.reason.as_ref().map(|reason| format!(" {}", escape_markdown(reason)));
-        format!("**Superseded** on {} by {successor}.{}", self.date, reason.unwrap_or_default())
+        format!("Superseded on {} by {successor}.{}", self.date, reason.unwrap_or_default())
     }
 }
 
 impl Risk {
     fn markdown(&self) -> String {
-        format!("{}: {} Accepted by {}: {}", self.id, self.text, escape_markdown(&self.by), self.reason)
+        let breaks = self.decision.as_ref().map(|path| format!(", an exception to {}", code_span(path)));
+        let id = self.id.clone() + &breaks.unwrap_or_default();
+        format!("{id}: {} Accepted by {}: {}", self.text, escape_markdown(&self.by), self.reason)
     }
 }
 

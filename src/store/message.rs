@@ -136,7 +136,9 @@ fn section_lines(draft: &Draft<'_>) -> Result<Vec<String>> {
         .map(|last| draft.store.repo.proposal_read_by(draft.path_in_head().unwrap_or_default(), last));
     let read = read.transpose()?.flatten();
     let (old, new) = (read.as_deref().unwrap_or(committed.proposal()), draft.discussion.document.proposal());
-    let changes = if old == new { Vec::new() } else { by_section(old, new) };
+    // A status line that is kept in step is no edit.
+    let is_same = old == new || (read.is_none() && committed.revision == draft.discussion.document.revision);
+    let changes = if is_same { Vec::new() } else { by_section(old, new) };
     let name = |heading: &str| {
         Some(inert(heading, 50)).filter(|name| !name.is_empty()).unwrap_or_else(|| "(top)".to_owned())
     };

@@ -102,6 +102,8 @@ fn an_accepted_departure_is_shown_with_its_decision_from_then_on() {
     assert_eq!(reasons(&scratch), ["Until the vault is ready."]);
     assert!(scratch.run(&["why", "src/queue.py"]).contains("Exception for src/keys.py: A key comes from"));
 
+    assert!(column(&scratch.json(&["why", "src/keys.py"]), "via").contains(&"exception".to_owned()));
+
     scratch.git(&["mv", "adr", "decisions"]);
     scratch.git(&["commit", "-qm", "Move"]);
     scratch.run(&["open", "Rotate the logs?", "@architect"]);

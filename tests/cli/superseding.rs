@@ -40,6 +40,7 @@ fn the_commit_that_accepts_the_new_one_closes_the_old_ones() {
     let before = why(&scratch, DOC);
     scratch.run(&["open", NEW, "@ann", "--supersedes", "cache", "--supersedes", PLAIN]);
     assert_eq!(why(&scratch, DOC), before);
+    assert!(scratch.run(&["status", NEW]).contains("Once accepted, it supersedes docs/cache.md, adr/"));
 
     assert!(scratch.run(&["vote", NEW, "ready"]).contains("adr/1-polling.md is now superseded by plans/"));
     assert_eq!(last_commit(&scratch), [PLAIN, DOC, NEW].join("\n"));
@@ -215,4 +216,26 @@ fn the_panel_reads_the_old_one_whole_and_is_told_that_it_is_to_go() {
         sent.contains("why=\"to be superseded by this\"")
             && sent.contains("this supersedes adr/1-polling.md")
     );
+}
+
+#[test]
+fn what_holds_now_is_given_for_the_files_that_the_old_one_covered() {
+    let mut scratch = Scratch::new();
+    let vendor = Vendor::start(&mut scratch);
+    commit_all(
+        &scratch,
+        &[
+            ("src/x.py", ""),
+            (PLAIN, &record("Polling", "Superseded by ADR 2", "Poll in `src/x.py`.")),
+            ("adr/2.md", &record("Hooks", "Superseded by ADR 3", "Call back.")),
+            ("adr/3.md", &record("Outbox", "Accepted", "Push.")),
+            ("adr/4.md", &record("Hen", "Superseded by ADR 5", "In `src/x.py`.")),
+            ("adr/5.md", &record("Egg", "Superseded by ADR 4", "None.")),
+        ],
+    );
+    assert!(scratch.run(&["why", "src/x.py"]).contains("In force now, adr/3.md: Push."));
+    assert_eq!(why(&scratch, "adr/4.md")["in_its_place"], Value::Null);
+    scratch.run(&["open", "Should we rewrite `src/x.py`?", "@architect"]);
+    let whole = "<decision path=\"adr/3.md\" status=\"recorded\" why=\"covers these files\"";
+    assert!(vendor.requests()[0].text.contains(whole));
 }

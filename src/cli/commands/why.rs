@@ -37,7 +37,7 @@ impl Args {
     }
 }
 
-fn reason(page: &mut Page, Reason { decision, via, merged_otherwise }: &Reason) {
+fn reason(page: &mut Page, Reason { decision, via, merged_otherwise, in_its_place }: &Reason) {
     let listing = &decision.listing;
     render::listing(page, listing, [listing.status.len(), 0]);
     if !decision.summary.is_empty() {
@@ -57,6 +57,9 @@ fn reason(page: &mut Page, Reason { decision, via, merged_otherwise }: &Reason) 
     ];
     page.line(DIM, format_args!("  {}", facts.into_iter().flatten().collect::<Vec<_>>().join(", ")));
     decision.outcome.iter().for_each(|outcome| render::outcome(page, outcome, 2));
+    if let Some(now) = in_its_place {
+        page.add(PLAIN, "  ").markdown(&format!("In force now, {}: {}", now.listing.path, now.summary), 4);
+    }
     for old in &decision.supersedes {
         page.line(
             DIM,
