@@ -5,9 +5,9 @@ use super::calls::TurnOptions;
 use super::comment::Comment;
 use super::debate::DebateOptions;
 use super::plan::Setup;
+use super::relay::Relayed;
 use super::revise::ReviseOptions;
 use super::subject::Topic;
-use super::vote::SeenVote;
 use crate::archive::Archive;
 use crate::error::Result;
 use crate::rules::State;
@@ -40,7 +40,7 @@ pub enum Command {
     Consensus,
     /// A comment, a vote or a person's decision, with its text.
     Act(Action, String),
-    VoteOn(SeenVote),
+    Relay(Vec<Relayed>),
     /// Reopens a decision whose text has changed, and counts again. It calls nobody.
     Recount,
 }

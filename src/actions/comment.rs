@@ -47,7 +47,7 @@ impl Comment {
     }
 
     /// The passage that it names, which must be in the proposal, and only once.
-    pub(super) fn passage(&self, document: &Document) -> Result<Option<Passage>> {
+    pub fn passage(&self, document: &Document) -> Result<Option<Passage>> {
         if self.quote.is_none() && self.line.is_none() {
             return Ok(None);
         }

@@ -11,7 +11,7 @@ use super::progress::{Listener, Progress};
 use super::report::Report;
 use super::session::Session;
 use super::subject::Topic;
-use super::{act, consensus, debate, draft, new, open, revise, run, turn, vote};
+use super::{act, consensus, debate, draft, new, open, relay, revise, run, turn};
 use crate::archive::Archive;
 use crate::document::Author;
 use crate::error::{Error, Result};
@@ -61,7 +61,7 @@ impl<'s> Runner<'s> {
             Command::Stop => debate::stop(session, &path()?),
             Command::Consensus => consensus::sum_up(session, &path()?),
             Command::Act(action, text) => act::act(session, &path()?, action, text),
-            Command::VoteOn(seen) => vote::vote_on(session, &path()?, seen),
+            Command::Relay(said) => relay::relay(session, &path()?, said),
             Command::Recount => session.write(&path()?, |draft| draft.lapse()),
         }?;
         Ok(Report { usage: self.panel.spent_after(earlier_requests), ..report })

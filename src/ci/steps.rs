@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::acts::{Acts, PostedCommand};
 use super::branch::Branch;
 use super::trust::Ledger;
-use crate::actions::{Action, Command, Report, Runner, SeenVote, Target};
+use crate::actions::{Action, Command, Relayed, Report, Runner, Target};
 use crate::document::{Author, Document, Id, Vote};
 use crate::error::{Error, Result};
 use crate::forge::{Review, ReviewState, User};
@@ -107,8 +107,9 @@ impl Steps<'_> {
             return Ok(false);
         };
 
-        let command = Command::VoteOn(SeenVote { vote, text: review.body.clone(), revision, id });
-        self.runner.run_as(person(&review.author, self.host), Target::Path(path), &command)?;
+        let said = Relayed::new(id, person(&review.author, self.host), review.body.clone());
+        let command = Command::Relay(vec![Relayed { vote: Some((vote, revision)), ..said }]);
+        self.runner.run(Target::Path(path), &command)?;
         let approvals = self.runner.store.load(path)?.document.entries.into_iter();
         let approvals = approvals.filter(|entry| vote == Vote::Ready && entry.id.nonce() == id.nonce());
         let approvals: Vec<_> = approvals.map(|entry| (entry.id, review.author.id)).collect();

@@ -106,6 +106,7 @@ fn facts(entry: &Entry, gaps: &[usize], is_escaped: bool) -> String {
                 .flat_map(|usage| [usage.input_tokens, usage.cached_tokens, usage.output_tokens]),
         )
         .list("usd", entry.usage.and_then(|usage| usage.cost).map(|cost| format!("{cost:.6}")))
+        .list("quiet", entry.is_quiet.then_some(true))
         .list("escaped", is_escaped.then_some(true))
         .one("at", &entry.at);
     out.0
@@ -163,6 +164,8 @@ pub fn read(parts: &Parts<'_>) -> Result<Entry> {
         concerns: Vec::new(),
         on: None,
         passage: None,
+        code: None,
+        is_quiet: facts.raw("quiet").is_some(),
         unread: Vec::new(),
         replaces: names_replaced.then(|| facts.list("replaces")).transpose()?,
         raw: parts.whole.to_owned(),

@@ -136,6 +136,9 @@ pub struct Concern {
     pub detail: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub fix: String,
+    /// Where the fix is an exact edit: one line to put in place of the quote, or of the line of code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replacement: Option<String>,
     #[serde(flatten)]
     pub passage: Option<Passage>,
     /// In a code review, the line that it is about.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::author::Author;
-use super::concern::{Concern, Passage, Settlement};
+use super::concern::{Concern, Evidence, Passage, Settlement};
 use super::id::Id;
 use super::labels::{self, CONCERN};
 use super::spend::Spend;
@@ -121,6 +121,12 @@ pub struct Entry {
     /// The words of the proposal that it is about.
     #[serde(flatten)]
     pub passage: Option<Passage>,
+    /// The line of another file that it is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<Evidence>,
+    /// It was said elsewhere, and is no question to the whole roster.
+    #[serde(default, rename = "quiet", skip_serializing_if = "std::ops::Not::not")]
+    pub is_quiet: bool,
     /// The changed or linked files that its author could not be sent.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
@@ -153,6 +159,8 @@ impl Entry {
             concerns: Vec::new(),
             on: None,
             passage: None,
+            code: None,
+            is_quiet: false,
             unread: Vec::new(),
             replaces: None,
             raw: String::new(),
@@ -176,8 +184,8 @@ impl Entry {
         let typed = labels::find(if self.is_comment() { &self.body } else { "" }, CONCERN);
         let mut known: HashSet<String> = self.concerns.iter().map(|concern| concern.text.clone()).collect();
         let new = typed.iter().filter(|line| known.insert(line.text.clone()));
-        self.concerns
-            .extend(new.map(|line| Concern { passage: self.passage.clone(), ..Concern::plain(&line.text) }));
+        let placed = Concern { passage: self.passage.clone(), at: self.code.clone(), ..Concern::default() };
+        self.concerns.extend(new.map(|line| Concern { text: line.text.clone(), ..placed.clone() }));
         self
     }
 

@@ -46,14 +46,14 @@ impl List<'_> {
         }
     }
 
-    fn add_evidence(&mut self, label: &str, evidence: &Evidence) {
+    fn add_evidence(&mut self, indent: &str, label: &str, evidence: &Evidence) {
         let quote = if evidence.quote.is_empty() {
             String::new()
         } else {
             format!(" {}", code_span(&evidence.quote))
         };
         self.add(
-            "  ",
+            indent,
             &marked(label, evidence.verified),
             &format!("{}{quote}", code_span(&evidence.place())),
         );
@@ -75,6 +75,7 @@ pub fn write_subject(entry: &Entry, escaper: Option<&Escaper>) -> String {
     let mut list = List { escaper, lines: Vec::new() };
     list.add("", "On", entry.on.as_deref().unwrap_or_default());
     list.add_passage("", "About", entry.passage.as_ref());
+    entry.code.iter().for_each(|code| list.add_evidence("", "In", code));
     list.lines.join("\n")
 }
 
@@ -89,11 +90,12 @@ pub fn write_findings(entry: &Entry, escaper: Option<&Escaper>) -> String {
             &concern.text,
         );
         list.add_passage("  ", "Passage", concern.passage.as_ref());
-        concern.at.iter().for_each(|at| list.add_evidence("At", at));
+        concern.at.iter().for_each(|at| list.add_evidence("  ", "At", at));
         list.add("  ", "Breaks", &concern.decision.as_deref().map(code_span).unwrap_or_default());
         list.add("  ", "Detail", &concern.detail);
-        concern.evidence.iter().for_each(|evidence| list.add_evidence("Evidence", evidence));
+        concern.evidence.iter().for_each(|evidence| list.add_evidence("  ", "Evidence", evidence));
         list.add("  ", "Fix", &concern.fix);
+        list.add("  ", "Replacement", &concern.replacement.as_deref().map(code_span).unwrap_or_default());
     }
     list.add("", "Not read", &entry.unread.iter().map(|path| code_span(path)).collect::<Vec<_>>().join(", "));
     list.lines.join("\n")
@@ -118,6 +120,7 @@ pub fn read(
         match (label, entry.concerns.last_mut()) {
             ("On", _) => entry.on = Some(value),
             ("About", _) => entry.passage = passage(value),
+            ("In", _) => entry.code = Some(evidence(&value)),
             ("Not read", _) => entry.unread = code_spans(&value),
             ("Passage", Some(concern)) => concern.passage = passage(value),
             ("At", Some(concern)) => concern.at = Some(evidence(&value)),
@@ -125,6 +128,7 @@ pub fn read(
             ("Detail", Some(concern)) => concern.detail = value,
             ("Evidence", Some(concern)) => concern.evidence.push(evidence(&value)),
             ("Fix", Some(concern)) => concern.fix = value,
+            ("Replacement", Some(concern)) => concern.replacement = code_spans(&value).pop(),
             _ => read_concern(label, value, entry)?,
         }
     }

@@ -43,6 +43,7 @@ struct WrittenConcern {
     quote: Option<String>,
     at: Option<WrittenPlace>,
     fix: Option<String>,
+    replacement: Option<String>,
     severity: Option<String>,
     decision: Option<String>,
     older: Option<bool>,
@@ -129,6 +130,7 @@ impl Reply {
         concern.extend([
             ("decision", text()),
             ("fix", text()),
+            ("replacement", text()),
             ("severity", json!({"type": "string", "enum": severities})),
         ]);
         let fields = [
@@ -175,6 +177,11 @@ impl WrittenConcern {
             severity: line(self.severity).map(|word| word.parse()).transpose()?.unwrap_or_default(),
             detail,
             fix: text::clean(&self.fix.unwrap_or_default()).trim_start().to_owned(),
+            // One that would have to be joined or cut is no longer exact.
+            replacement: self
+                .replacement
+                .map(|words| words.trim().to_owned())
+                .filter(|words| !words.is_empty() && one_line(words, LINE) == *words),
             passage: line(self.quote).map(|quote| Passage { quote, near: None }),
             at: self.at.and_then(WrittenPlace::read),
             evidence: self.evidence.into_iter().flatten().filter_map(WrittenPlace::read).collect(),

@@ -179,7 +179,7 @@ impl<'s, 'a> Inboxes<'s, 'a> {
 
     fn ask_roster(&mut self, entry: &'a Entry) {
         for member in self.state.log.roster {
-            let is_due = !self.is_overruled(&member.name);
+            let is_due = !entry.is_quiet && !self.is_overruled(&member.name);
             if let Some(call) = self.unanswered(&member.name, entry) {
                 call.is_due |= is_due;
             }
