@@ -1,6 +1,7 @@
 //! A debate: rounds in which each participant sees the replies before its own.
 
 use super::calls::{self, TurnOptions};
+use super::people;
 use super::plan::{Setup, create, plan};
 use super::reopen::needs_reopening;
 use super::report::Report;
@@ -64,6 +65,7 @@ pub fn start(session: &Session<'_>, path: &str, options: &DebateOptions) -> Resu
     } else {
         session.store.catalog.known_names(&options.setup.names)?
     };
+    people::add_reviewers(session, path, &options.setup.reviewers)?;
     play(session, path, options.question.as_deref(), |discussion, state| match &state.debate {
         Some(debate) if debate.is_running() && debate.round == 1 && !debate.waiting.is_empty() => Ok(None),
         Some(debate) if debate.is_running() => Err(Error::refused(format!(

@@ -4,12 +4,14 @@ use super::plan::{Plan, Setup, first_turn, work_out};
 use super::report::Report;
 use super::session::Session;
 use super::subject::{Subject, Topic, place};
-use super::turn::why_idle;
+use super::turn::{group, why_idle};
 use super::{calls, related};
+use crate::archive::concerns::Places;
+use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::panel::Briefing;
 use crate::repo::range::ends_of;
-use crate::store::{Draft, Written};
+use crate::store::{Discussion, Draft, Written};
 
 pub fn review(session: &Session<'_>, topic: &Topic, setup: &Setup) -> Result<Report> {
     let plan = plan(session, topic, setup)?;
@@ -18,11 +20,22 @@ pub fn review(session: &Session<'_>, topic: &Topic, setup: &Setup) -> Result<Rep
     let is_idle = due.is_empty();
     let briefing = Briefing::new(session.panel, &plan.discussion)?;
     let prepared = session.panel.prepare(&briefing, due, options.occasion())?;
-    let replies = session.panel.call(&briefing, &prepared, briefing.state.log.turn() + 1, |_| ())?;
+    let mut replies = session.panel.call(&briefing, &prepared, briefing.state.log.turn() + 1, |_| ())?;
 
-    let mut draft = Draft::unwritten(session.store, plan.discussion.clone())?;
+    let unwritten = || Draft::unwritten(session.store, plan.discussion.clone());
+    let grouping = group(session, &mut replies, unwritten)?;
+    let mut draft = unwritten()?;
     draft.append_replies(&replies.answered)?;
+    grouping.map_or(Ok(()), |event| draft.append(event))?;
+    let reviewed = draft.discussion.clone();
     let mut report = Report::of(Written { draft, commit: None }).after_calls(replies.failures, replies.notes);
+    // The file has not gained the front matter, so its lines are counted without.
+    if let Some(source) = &plan.source {
+        let on_disk = Discussion { document: Document::plain(source)?, ..reviewed.clone() };
+        let (places, state) = (Places::new(&session.store.repo, &on_disk), reviewed.state());
+        report.open_concerns = state.concerns.open().map(|concern| places.concern(&state, concern)).collect();
+        report.problems = places.open_problems(&state);
+    }
     report.notes.extend(is_idle.then(|| why_idle(&report)));
     report.notes.push("This is a draft: nothing was written, and its votes decide nothing.".to_owned());
     // No file has these replies, so no command could act on them.

@@ -16,6 +16,7 @@ mod new;
 mod objections;
 mod open;
 mod overrule;
+mod people;
 mod plan;
 mod progress;
 mod reaffirm;

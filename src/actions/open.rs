@@ -5,13 +5,15 @@ use super::progress::Progress;
 use super::report::Report;
 use super::session::Session;
 use super::subject::Topic;
-use super::{calls, related, turn};
+use super::{calls, people, related, turn};
 use crate::error::Result;
 
 pub fn open(session: &Session<'_>, topic: &Topic, setup: &Setup) -> Result<Report> {
     let plan = plan(session, &topic.subject(&session.store.repo)?, setup)?;
     let options = first_turn(session, &plan, setup)?;
-    if !plan.exists {
+    if plan.exists {
+        people::add_reviewers(session, &plan.discussion.path, &setup.people())?;
+    } else {
         calls::check(session, &plan.discussion, &options)?;
         create(session, &plan)?;
     }

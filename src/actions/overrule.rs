@@ -4,6 +4,7 @@ use super::reason;
 use crate::document::{Entry, Event, Voter};
 use crate::error::{Error, Result};
 use crate::rules::State;
+use crate::rules::people::People;
 use crate::text::closest;
 
 pub fn overrule(state: &State<'_>, entry: Entry, typed: &str) -> Result<Entry> {
@@ -16,6 +17,9 @@ pub fn overrule(state: &State<'_>, entry: Entry, typed: &str) -> Result<Entry> {
     voters.extend(
         state.log.roster.iter().map(|member| (Voter::Participant(&member.name), member.name.clone())),
     );
+    let people = People::of(state);
+    let named = state.log.reviewers.iter();
+    voters.extend(named.map(|email| (Voter::Person(email), people.name_of(email).to_lowercase())));
     voters.sort();
     voters.dedup_by_key(|(voter, _)| *voter);
     let key = |voter: &Voter<'_>| match voter {
@@ -23,6 +27,7 @@ pub fn overrule(state: &State<'_>, entry: Entry, typed: &str) -> Result<Entry> {
     };
     let loosely = |(voter, name): &&(Voter<'_>, String)| {
         *name == typed
+            || name.replace(' ', "-") == typed
             || name.split(' ').next() == Some(&typed)
             || key(voter).split('@').next() == Some(&typed)
     };

@@ -1,6 +1,7 @@
 //! Working out a new discussion: from a title, a question, a document that exists, or a branch's diff.
 
 use super::calls::TurnOptions;
+use super::people;
 use super::related::Related;
 use super::report::Report;
 use super::session::Session;
@@ -25,6 +26,15 @@ pub struct Setup {
     /// Paths and patterns from the repository's root.
     pub context: Vec<String>,
     pub related: Related,
+    /// The addresses of people who join the roster.
+    pub reviewers: Vec<String>,
+}
+
+impl Setup {
+    /// The reviewers, with the addresses among the names.
+    pub(super) fn people(&self) -> Vec<String> {
+        [people::apart(&self.names).1, self.reviewers.clone()].concat()
+    }
 }
 
 /// A discussion that may not be written yet.
@@ -53,14 +63,14 @@ impl Plan {
 
 /// Names set a new discussion's roster, and in one that exists say whom to call.
 pub fn first_turn(session: &Session<'_>, plan: &Plan, setup: &Setup) -> Result<TurnOptions> {
-    if plan.is_amended && setup.names.is_empty() {
+    let names = session.store.catalog.known_names(&people::apart(&setup.names).0)?;
+    if plan.is_amended && names.is_empty() {
         // Nobody has been asked about that decision yet.
         return Ok(TurnOptions { names: vec![ALL.to_owned()], ..TurnOptions::default() });
     }
-    let is_roster =
-        session.store.catalog.known_names(&setup.names)? == plan.discussion.document.settings.participants;
+    let is_roster = names.iter().eq(plan.discussion.roster.iter().map(|member| &member.name));
     Ok(TurnOptions {
-        names: if (is_roster && !plan.is_amended) || !plan.exists { Vec::new() } else { setup.names.clone() },
+        names: if (is_roster && !plan.is_amended) || !plan.exists { Vec::new() } else { names },
         ..TurnOptions::default()
     })
 }
@@ -169,14 +179,16 @@ fn settings(session: &Session<'_>, subject: &Subject, setup: &Setup, preset: Set
     let template = session.store.catalog.template(&name)?;
     let usual_roster =
         if preset.participants.is_empty() { &template.participants } else { &preset.participants };
-    let named = session.store.catalog.known_names(if setup.names.is_empty() {
-        usual_roster
-    } else {
-        &setup.names
-    })?;
-    let participants = named
+    let (named, people) = people::apart(if setup.names.is_empty() { usual_roster } else { &setup.names });
+    // Names choose the panel. The people whom the template or the file asks for stay.
+    let people = [people::apart(usual_roster).1, people, setup.reviewers.clone()].concat();
+    let participants = session
+        .store
+        .catalog
+        .known_names(&named)?
         .into_iter()
         .flat_map(|name| if name == ALL { usual_roster.clone() } else { vec![name] })
+        .chain(people::addresses(&people)?)
         .collect();
     let context = [preset.context, setup.context.clone()].concat();
     context.iter().try_for_each(|pattern| named_scope(pattern).map(drop))?;

@@ -17,6 +17,7 @@ use crate::rules::concerns::Raised;
 use crate::rules::count::{Consensus, Tally, count};
 use crate::rules::mentions::{Mention, mentions};
 use crate::rules::outcome::{Outcome, outcome};
+use crate::rules::people::{Awaited, People, awaited};
 use crate::store::{Draft, Written};
 use crate::text::closest;
 
@@ -54,6 +55,8 @@ pub struct Report {
     pub problems: Vec<ProblemStatus>,
     /// The changed or linked files that a reviewer could not be sent.
     pub unread: Vec<String>,
+    /// The people whose vote or answer is due.
+    pub awaited: Vec<Awaited>,
     pub debate: Option<DebateStatus>,
     pub outcome: Option<Outcome>,
     /// What else the user should know, such as why nobody was called or what was left out.
@@ -141,9 +144,14 @@ impl Report {
             usage: Usage::default(),
             open_concerns: state.concerns.open().map(|concern| places.concern(&state, concern)).collect(),
             problems: places.open_problems(&state),
+            awaited: awaited(&state),
             debate: DebateStatus::of(&state),
             outcome: outcome(&state),
-            notes: [mistyped_names(&draft.store.catalog, &entries), succession(&draft, &state)].concat(),
+            notes: [
+                mistyped_names(&draft.store.catalog, &People::of(&state), &entries),
+                succession(&draft, &state),
+            ]
+            .concat(),
             next: Archive::of(draft.store).next_command(&draft.discussion, &state, &count(&state), &waiting),
             entries: entries.into_iter().cloned().collect(),
         }
@@ -198,12 +206,12 @@ fn succession(draft: &Draft<'_>, state: &State<'_>) -> Vec<String> {
 }
 
 /// A note for each of the caller's mentions that is nobody's, and near someone's name.
-fn mistyped_names(catalog: &Catalog, entries: &[&Entry]) -> Vec<String> {
+fn mistyped_names(catalog: &Catalog, people: &People<'_>, entries: &[&Entry]) -> Vec<String> {
     // A short name is near too many others.
-    let is_unknown = |name: &str| name.len() > 4 && catalog.votes(name).is_none();
+    let is_unknown = |name: &str| name.len() > 4 && catalog.votes(name).is_none() && !people.knows(name);
     let own = entries.iter().filter(|entry| entry.author.is_caller() && entry.is_comment());
     let note = |Mention { name, .. }| {
-        let known = catalog.participant_names();
+        let known = [catalog.participant_names(), people.handles()].concat();
         let near = closest(&name, known.iter().map(String::as_str))?;
         Some(format!("@{name} is no participant, so it asks nobody. Did you mean @{near}?"))
     };

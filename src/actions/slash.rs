@@ -17,7 +17,7 @@ use crate::text::is_short_id;
 
 /// Each command as it is typed, and what it does.
 pub const USAGE: [(&str, &str); 16] = [
-    ("/open FILE|QUESTION [@name…]", "Start one, perhaps with --supersedes FILE"),
+    ("/open FILE|QUESTION [@name…]", "Start one; takes --reviewer, --supersedes"),
     ("/turn [@name…] [TEXT]", "Take a turn, after your comment"),
     ("/run", "Take turns until a person is needed"),
     ("/discuss [ROUNDS] [QUESTION]", "Start a debate"),
@@ -43,9 +43,7 @@ pub fn parse(text: &str) -> Option<Result<Command>> {
     let (usage, _) = USAGE.iter().find(|(usage, _)| first_word(&usage[1..]).0 == verb)?;
     let (word, after_word) = first_word(rest);
     let optional = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
-    let act = |action: Action, text: &str| {
-        Command::Act(action, text.strip_prefix("-m ").unwrap_or(text).to_owned())
-    };
+    let act = |action: Action, text: &str| Command::Act(action, without_flag(text).to_owned());
     let command = match verb.as_str() {
         "open" => open(rest),
         "turn" => {
@@ -85,7 +83,7 @@ pub fn parse(text: &str) -> Option<Result<Command>> {
         "consensus" => Some(Command::Consensus),
         "revise" => {
             let (ids, guidance) = leading_ids(rest);
-            let guidance = optional(guidance.strip_prefix("-m ").unwrap_or(guidance));
+            let guidance = optional(without_flag(guidance));
             Some(Command::Revise(ReviseOptions { ids, guidance, is_preview: false }))
         }
         "run" => Some(Command::Run { may_revise: false }),
@@ -96,6 +94,14 @@ pub fn parse(text: &str) -> Option<Result<Command>> {
     )
 }
 
+/// The CLI's `-m` may stand before a text.
+fn without_flag(text: &str) -> &str {
+    match first_word(text) {
+        ("-m", rest) => rest,
+        _ => text,
+    }
+}
+
 fn open(text: &str) -> Option<Command> {
     let mut setup = Setup::default();
     let mut subject = Vec::new();
@@ -103,6 +109,7 @@ fn open(text: &str) -> Option<Command> {
     while let Some(word) = words.next() {
         match word {
             "--supersedes" => setup.related.supersedes.push(words.find(|file| !file.is_empty())?.to_owned()),
+            "--reviewer" => setup.reviewers.push(words.find(|word| !word.is_empty())?.to_owned()),
             name if name.starts_with('@') => setup.names.push(name.to_owned()),
             word => subject.push(word),
         }

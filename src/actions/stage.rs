@@ -24,6 +24,9 @@ pub struct StagedReply {
     pub answers: Option<Vec<Id>>,
     pub model: Option<String>,
     pub usage: Option<Spend>,
+    /// The changed or linked files that it could not be sent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<String>,
 }
 
 pub fn call_alone(
@@ -65,6 +68,7 @@ pub fn call_alone(
         answers: Some(reply.answers),
         model: reply.model,
         usage: reply.usage,
+        unread: reply.unread,
     })
 }
 
@@ -104,6 +108,7 @@ pub fn append_to(store: &Store, path: &str, markdown: String, replies: Vec<Stage
             answers: staged.answers.or(waiting).unwrap_or_default(),
             model: staged.model,
             usage: staged.usage,
+            unread: staged.unread,
             turn: Some(turn),
             ..blank
         };

@@ -1,6 +1,9 @@
 //! A turn, in its seven steps.
 
+use super::act::{Action, act};
 use super::calls::{self, TurnOptions};
+use super::comment::Comment;
+use super::people;
 use super::reopen::how_to_reopen;
 use super::report::Report;
 use super::session::Session;
@@ -9,9 +12,19 @@ use crate::document::record::Standing;
 use crate::error::Result;
 use crate::panel::{Briefing, Replies};
 use crate::rules::route::Call;
-use crate::store::{CallLock, Discussion};
+use crate::store::{CallLock, Discussion, Draft};
 
 pub fn take(session: &Session<'_>, path: &str, options: &TurnOptions) -> Result<Report> {
+    // A person among the names is asked in the comment, and nobody is called in their place.
+    match people::in_message(session, path, options)? {
+        Some(TurnOptions { names, message: Some(text), .. }) if names.is_empty() => {
+            act(session, path, &Action::Comment(Comment::default()), &text)
+        }
+        others => take_steps(session, path, others.as_ref().unwrap_or(options)),
+    }
+}
+
+fn take_steps(session: &Session<'_>, path: &str, options: &TurnOptions) -> Result<Report> {
     // 1. Parse, and refuse all that can be refused before a call is paid for.
     let (discussion, _lock) = parse(session, path, options)?;
 
@@ -20,7 +33,7 @@ pub fn take(session: &Session<'_>, path: &str, options: &TurnOptions) -> Result<
 
     // 3. Call them in parallel, and have the concerns that repeat each other grouped.
     let mut replies = call(session, &discussion, due, options)?;
-    let grouping = group(session, path, &mut replies)?;
+    let grouping = group(session, &mut replies, || session.writer.draft(path))?;
     let is_idle = replies.answered.is_empty() && replies.failures.is_empty();
 
     // 4. Append their replies. 5. Count. 6. Promote. 7. Commit. Every write ends in the last three.
@@ -73,8 +86,12 @@ fn call(
     Ok(replies)
 }
 
-/// If that fails, the concerns are shown as they came.
-fn group(session: &Session<'_>, path: &str, replies: &mut Replies) -> Result<Option<Entry>> {
+/// If that fails, the concerns are shown as they came. `read` gives the discussion that they are for.
+pub(super) fn group<'s>(
+    session: &Session<'s>,
+    replies: &mut Replies,
+    read: impl FnOnce() -> Result<Draft<'s>>,
+) -> Result<Option<Entry>> {
     let raising: Vec<&Entry> = replies
         .answered
         .iter()
@@ -84,7 +101,7 @@ fn group(session: &Session<'_>, path: &str, replies: &mut Replies) -> Result<Opt
     if raising.is_empty() {
         return Ok(None);
     }
-    let mut draft = session.writer.draft(path)?;
+    let mut draft = read()?;
     // After a refused commit, the file has the replies and their grouping.
     if raising.iter().all(|reply| draft.discussion.document.holds(reply)) {
         return Ok(None);

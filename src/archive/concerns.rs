@@ -11,9 +11,23 @@ use crate::repo::Repo;
 use crate::rules::State;
 use crate::rules::concerns::{Problem, Raised};
 use crate::store::Discussion;
-use crate::text::lines;
 use crate::text::passage::{Words, line_holding};
 use crate::text::secrets::MASK;
+use crate::text::{lines, one_line};
+
+/// The headings of what is shown before a READY.
+pub const HOLDING: &str = "These hold the decision until they are settled:";
+pub const ACCEPTED: &str = "With READY you accept these open concerns:";
+/// Of a quote beside its line's number, in characters.
+const QUOTE: usize = 100;
+
+/// A paragraph below a concern's sentence.
+#[derive(Debug, Clone)]
+pub struct Fact {
+    pub text: String,
+    /// It says where to look, or what others think, and not what is wrong.
+    pub is_aside: bool,
+}
 
 #[derive(Debug, Clone, Serialize)]
 pub struct ConcernStatus {
@@ -123,6 +137,32 @@ impl ProblemStatus {
         self.authors.iter().map(|author| author.name.as_str()).collect::<Vec<_>>().join(", ")
     }
 
+    /// All that it says beside its sentence, in the order of reading.
+    pub fn facts(&self) -> Vec<Fact> {
+        let lead = &self.lead;
+        let quote = lead.quote.as_ref().map(|quote| format!(": \"{}\"", one_line(quote, QUOTE)));
+        let older = if lead.older { ", older than this change" } else { "" };
+        let cited =
+            |evidence: &Evidence| evidence.place() + if evidence.verified { "" } else { " (not found)" };
+        let evidence: Vec<String> = lead
+            .evidence
+            .iter()
+            .filter(|evidence| Some(*evidence) != lead.decisions_words())
+            .map(cited)
+            .collect();
+        let repeats = self.repeats.as_ref();
+        let facts = [
+            (true, lead.place().map(|place| place + &quote.unwrap_or_default() + older)),
+            (false, lead.detail.clone()),
+            (false, lead.breaks()),
+            (true, (!evidence.is_empty()).then(|| format!("See {}.", evidence.join(", ")))),
+            (false, lead.fix.as_ref().map(|fix| format!("Fix: {fix}"))),
+            (true, lead.doubt.as_ref().map(|reason| format!("The moderator doubts it: {reason}"))),
+            (true, repeats.map(|(id, how)| format!("It repeats {id}, which was settled as {how}."))),
+        ];
+        facts.into_iter().filter_map(|(is_aside, text)| Some(Fact { text: text?, is_aside })).collect()
+    }
+
     pub fn is_weighty(&self) -> bool {
         self.blocks || self.lead.severity > Severity::Minor
     }
@@ -229,6 +269,11 @@ impl<'a> Places<'a> {
             blocks: problem.blocks(),
             repeats: dismissed.and_then(|other| Some((other.id.clone(), other.settlement()?))),
         }
+    }
+
+    /// What a person should see before they vote READY; nothing where that vote would decide nothing.
+    pub fn before_ready(&self, state: &State<'_>) -> Vec<ProblemStatus> {
+        if state.is_over() || !state.is_voting() { Vec::new() } else { self.open_problems(state) }
     }
 
     /// What is open, the worst first.

@@ -7,6 +7,7 @@ use crate::document::Author;
 use crate::error::Result;
 use crate::rules::State;
 use crate::rules::count::Tally;
+use crate::rules::people::{Awaited, awaited};
 use crate::store::Discussion;
 
 #[derive(Debug, Clone, Serialize)]
@@ -25,6 +26,9 @@ pub struct Listing {
     pub adopted: bool,
     /// The time of the last entry, or the day of a record that has none.
     pub updated: Option<String>,
+    /// What waits for the person whom the filter names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub awaited: Option<Awaited>,
 }
 
 impl Listing {
@@ -49,6 +53,7 @@ impl Listing {
                 .map(|entry| &*entry.at)
                 .or(state.log.own.date)
                 .map(str::to_owned),
+            awaited: None,
         }
     }
 }
@@ -61,6 +66,8 @@ pub struct Filter {
     pub participant: Option<String>,
     /// Only those where a turn would call someone.
     pub pending: bool,
+    /// Only those where a vote or an answer is due from the person with this address.
+    pub waits_for: Option<String>,
 }
 
 impl Archive<'_> {
@@ -88,7 +95,11 @@ impl Archive<'_> {
                     .is_none_or(|name| name.eq_ignore_ascii_case(&document.settings.template))
                 && filter.participant.as_ref().is_none_or(takes_part)
                 && (!filter.pending || is_pending());
-            wanted.then(|| Listing::of(&discussion, &state))
+            let awaited = match filter.waits_for.as_ref().filter(|_| wanted) {
+                Some(email) => Some(awaited(&state).into_iter().find(|awaited| awaited.email == *email)?),
+                None => None,
+            };
+            wanted.then(|| Listing { awaited, ..Listing::of(&discussion, &state) })
         };
         self.scan(|_| true, listed)
     }

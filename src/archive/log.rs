@@ -65,7 +65,9 @@ fn logged(
     let Some(after) = after.filter(|after| before.is_none() || after.entries.iter().any(is_new)) else {
         return Logged { commit, votes: Vec::new(), status: None };
     };
-    let line = |entry: &Entry, vote: Vote, change: Change| format!("{} {vote}{change}", entry.author.name);
+    let line = |entry: &Entry, vote: Vote, change: Change| {
+        format!("{}{} {vote}{change}", entry.author.name, entry.author.mark())
+    };
     let cast = moves::casts(&after.entries).filter(|(entry, ..)| is_new(entry));
     let earlier = before.map(|before| state_of(discussion, before));
     let set_aside = moves::standings(earlier.as_ref(), &state_of(discussion, after))

@@ -12,6 +12,7 @@ use crate::rules::count::{Consensus, Count, Tally, count};
 use crate::rules::debate::DebateState;
 use crate::rules::next::{Step, next_step};
 use crate::rules::outcome::{Outcome, outcome};
+use crate::rules::people::{Awaited, awaited};
 use crate::rules::route::Call;
 use crate::rules::{Standing, State};
 use crate::store::Discussion;
@@ -41,10 +42,12 @@ pub struct Status {
     pub consensus: Consensus,
     pub debate: Option<DebateStatus>,
     pub outcome: Option<Outcome>,
-    /// The roster's voters with no vote that counts.
+    /// The roster's voting participants with no vote that counts.
     pub silent: Vec<String>,
     /// Whom a turn would call.
     pub waiting: Vec<String>,
+    /// The people whose vote or answer is due.
+    pub awaited: Vec<Awaited>,
     /// Text is typed into the thread, and becomes a comment at the next write.
     pub typed: bool,
     pub turn: u32,
@@ -75,6 +78,13 @@ struct PlacedComment<'a> {
 }
 
 impl Status {
+    /// The people whose vote is due, and who have cast none in this phase.
+    pub fn silent_people(&self) -> impl Iterator<Item = &Awaited> {
+        let has_voted =
+            |email: &String| self.votes.iter().any(|vote| vote.author.email.as_ref() == Some(email));
+        self.awaited.iter().filter(move |awaited| awaited.vote && !has_voted(&awaited.email))
+    }
+
     pub fn with_log<'a>(&'a self, discussion: &'a Discussion) -> StatusWithLog<'a> {
         let (comments, events): (Vec<_>, _) =
             discussion.document.entries.iter().partition(|entry| entry.is_comment());
@@ -191,6 +201,7 @@ impl Archive<'_> {
             debate: DebateStatus::of(&state),
             outcome: outcome(&state),
             waiting: waiting.iter().map(|call| call.name.clone()).collect(),
+            awaited: awaited(&state),
             typed: !document.typed.is_empty(),
             turn: state.log.turn(),
             usage: document.entries.iter().filter_map(|entry| entry.usage).sum(),
@@ -210,13 +221,17 @@ impl Archive<'_> {
         waiting: &[Call],
     ) -> Option<Next> {
         let document = &discussion.document;
+        let awaited = awaited(state);
         let step = if document.typed.is_empty() {
-            next_step(state, count, waiting, !document.settings.range.is_empty(), |author| {
+            next_step(state, count, waiting, &awaited, !document.settings.range.is_empty(), |author| {
                 self.repo.identity().is_ok_and(|user| user.voter() == author.voter())
             })
         } else {
             Step::plain("turn")
         };
+        // What others owe reaches them, and comes back, through the remote.
+        let is_with_others = || !state.is_over() && !awaited.is_empty() && self.repo.upstream().is_ok();
+        let step = step.or_else(|| Step::plain(Step::SYNC).filter(|_| is_with_others()));
         step.map(|step| Next { line: step.for_file(&self.repo.as_typed(&discussion.path)), step })
     }
 }

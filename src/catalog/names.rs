@@ -155,10 +155,12 @@ impl Catalog {
             .map(|found| found.is_err() || found.is_ok_and(|participant| participant.is_voting()))
     }
 
-    /// A member whose program this machine lacks still counts as a voter.
+    /// The participants among these. One whose program this machine lacks still counts as a voter.
     pub fn roster(&self, names: &[String]) -> Result<Arc<Vec<Member>>> {
         let member = |name: &String| Member { name: name.clone(), voting: self.votes(name).unwrap_or(true) };
-        remembered(&self.rosters, &names.join("\n"), || Ok(names.iter().map(member).collect()))
+        remembered(&self.rosters, &names.join("\n"), || {
+            Ok(names.iter().filter(|name| !settings::is_address(name)).map(member).collect())
+        })
     }
 }
 

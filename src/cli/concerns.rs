@@ -5,17 +5,15 @@ use anstyle::Style;
 use super::ask::{can_ask, confirm};
 use super::output::{BOLD, CYAN, DIM, PLAIN, Page, RED, YELLOW};
 use crate::archive::concern_detail::ConcernDetail;
-use crate::archive::concerns::{Places, ProblemStatus};
+use crate::archive::concerns::{ACCEPTED, HOLDING, Places, ProblemStatus};
 use crate::document::Severity;
 use crate::error::{Error, Result};
 use crate::store::Store;
-use crate::text::{columns, one_line, plural};
+use crate::text::{columns, plural};
 
-pub const ACCEPTED: &str = "With READY you accept these open concerns:";
 /// Below the id, and below the text.
 const DETAILS: usize = 11;
 const TEXT: usize = 19;
-const QUOTE: usize = 100;
 
 fn severity_style(severity: Severity) -> Style {
     match severity {
@@ -72,39 +70,10 @@ pub fn headline<'p>(page: &'p mut Page, problem: &ProblemStatus) -> &'p mut Page
 }
 
 pub fn in_full<'p>(page: &'p mut Page, problem: &ProblemStatus) -> &'p mut Page {
-    let lead = &problem.lead;
     headline(page, problem);
-    let quote =
-        lead.quote.as_ref().map(|quote| format!(": \"{}\"", one_line(quote, QUOTE))).unwrap_or_default();
-    let evidence: Vec<String> = lead
-        .evidence
-        .iter()
-        .filter(|evidence| Some(*evidence) != lead.decisions_words())
-        .map(|evidence| {
-            format!("{}{}", evidence.place(), if evidence.verified { "" } else { " (not found)" })
-        })
-        .collect();
-    let mut add = |style: Style, text: Option<String>| {
-        if let Some(text) = text {
-            page.cell(PLAIN, "", DETAILS).wrapped(style, &text, DETAILS);
-        }
-    };
-    add(
-        DIM,
-        lead.place().map(|place| place + &quote + if lead.older { ", older than this change" } else { "" }),
-    );
-    add(PLAIN, lead.detail.clone());
-    add(PLAIN, lead.breaks());
-    add(DIM, (!evidence.is_empty()).then(|| format!("See {}.", evidence.join(", "))));
-    add(PLAIN, lead.fix.as_ref().map(|fix| format!("Fix: {fix}")));
-    add(DIM, lead.doubt.as_ref().map(|reason| format!("The moderator doubts it: {reason}")));
-    add(
-        DIM,
-        problem
-            .repeats
-            .as_ref()
-            .map(|(id, settlement)| format!("It repeats {id}, which was settled as {settlement}.")),
-    );
+    for fact in problem.facts() {
+        page.cell(PLAIN, "", DETAILS).wrapped(if fact.is_aside { DIM } else { PLAIN }, &fact.text, DETAILS);
+    }
     page
 }
 
@@ -149,14 +118,13 @@ pub fn confirm_ready(store: &Store, path: &str) -> Result<()> {
         return Ok(());
     }
     let discussion = store.load(path)?;
-    let state = discussion.state();
-    let problems = Places::new(&store.repo, &discussion).open_problems(&state);
-    if problems.is_empty() || state.is_over() || !state.is_voting() {
+    let problems = Places::new(&store.repo, &discussion).before_ready(&discussion.state());
+    if problems.is_empty() {
         return Ok(());
     }
     let mut page = Page::new(Some(&store.repo));
     let (blocking, accepted): (Vec<_>, Vec<_>) = problems.iter().partition(|problem| problem.blocks);
-    briefly(&mut page, "These hold the decision until they are settled:", blocking);
+    briefly(&mut page, HOLDING, blocking);
     briefly(&mut page, ACCEPTED, accepted);
     page.print_to_stderr();
     if confirm("Vote READY?") {

@@ -69,11 +69,16 @@ pub struct SetupFlags {
     /// A file, folder or pattern from the repository's root that participants are sent; repeatable
     #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
     context: Vec<String>,
+    /// A person whose READY is needed, by the e-mail address in their commits; repeatable
+    #[arg(long, value_name = "ADDRESS", value_delimiter = ',')]
+    reviewer: Vec<String>,
 }
 
 impl SetupFlags {
     pub fn with_names(&self, names: Vec<String>) -> Result<Setup> {
         match names.iter().find(|name| !name.starts_with('@')) {
+            Some(word) if word.contains('@') => Err(Error::new(format!("`{word}` is not a participant"))
+                .hint(format!("To wait for that person, write --reviewer {word}."))),
             Some(word) => Err(Error::new(format!("`{word}` is not written as a participant")).hint(
                 "Put a title in quotes, and write participants as @name. \
                 To adopt many files, name their folder.",
@@ -82,6 +87,7 @@ impl SetupFlags {
                 names,
                 template: self.template.clone(),
                 context: self.context.clone(),
+                reviewers: self.reviewer.clone(),
                 ..Setup::default()
             }),
         }

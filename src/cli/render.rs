@@ -8,11 +8,12 @@ use super::concerns;
 use super::output::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use crate::actions::Report;
 use crate::archive::Listing;
-use crate::archive::concerns::ProblemStatus;
+use crate::archive::concerns::{ACCEPTED, ProblemStatus};
 use crate::archive::status::Next;
 use crate::document::{Entry, Event, Vote, in_full, short_revision};
 use crate::repo::Repo;
 use crate::rules::outcome::{Outcome, not_read};
+use crate::rules::people::Awaited;
 use crate::text::{columns, one_line};
 
 /// In a turn's summary. A debate's replies are shown whole.
@@ -54,7 +55,12 @@ pub fn entries<'p>(page: &'p mut Page, report: &Report) -> &'p mut Page {
             page.gap();
         }
     }
-    if report.entries.iter().any(Entry::is_reply) {
+    if report.draft {
+        // No later command can show what is left out here.
+        for problem in &report.problems {
+            concerns::in_full(page.gap(), problem).gap();
+        }
+    } else if report.entries.iter().any(Entry::is_reply) {
         let is_new =
             |problem: &ProblemStatus| report.entries.iter().any(|entry| entry.id == problem.lead.entry);
         concerns::after_turn(page.gap(), &report.problems, is_new);
@@ -104,10 +110,16 @@ fn event(page: &mut Page, entry: &Entry) {
                 format_args!("  {} · {}", entry.author.name, said.as_deref().unwrap_or("raised a concern")),
             )
         }
-        _ => page.line(
-            entry.vote.map_or(PLAIN, |vote| vote_style(Some(vote))),
-            format_args!("  {}", entry.headline()),
+        None => page.line(
+            vote_style(entry.vote),
+            format_args!(
+                "  {}{} · {}",
+                entry.author.name,
+                entry.author.mark(),
+                entry.label().unwrap_or_default()
+            ),
         ),
+        Some(_) => page.line(PLAIN, format_args!("  {}", entry.headline())),
     };
 }
 
@@ -120,7 +132,7 @@ pub fn result<'p>(page: &'p mut Page, report: &Report, repo: &Repo, took: Durati
     };
     // What blocks is not accepted, and the count says so.
     let accepted = report.problems.iter().filter(|problem| accepts && !problem.blocks);
-    concerns::briefly(page, concerns::ACCEPTED, accepted);
+    concerns::briefly(page, ACCEPTED, accepted);
     if !report.entries.iter().any(Entry::is_reply) {
         concerns::briefly(page, "Open until resolved:", report.problems.iter().filter(is_own));
     }
@@ -131,6 +143,7 @@ pub fn result<'p>(page: &'p mut Page, report: &Report, repo: &Repo, took: Durati
     if report.voting && report.diff.is_none() && (report.turn > 0 || !report.entries.is_empty()) {
         page.line(PLAIN, &report.consensus.reason);
     }
+    unanswered(page, &report.awaited);
     for note in &report.notes {
         page.line(PLAIN, note);
     }
@@ -144,6 +157,13 @@ pub fn result<'p>(page: &'p mut Page, report: &Report, repo: &Repo, took: Durati
         page.line(DIM, cost);
     }
     next_step(page, report.next.as_ref(), &report.problems)
+}
+
+/// The questions that wait for people.
+pub fn unanswered(page: &mut Page, awaited: &[Awaited]) {
+    for line in awaited.iter().filter_map(Awaited::unanswered) {
+        page.wrapped(PLAIN, &line, 0);
+    }
 }
 
 pub fn unread<'p>(page: &'p mut Page, paths: &[String]) -> &'p mut Page {

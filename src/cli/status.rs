@@ -3,7 +3,7 @@
 use super::output::{BOLD, DIM, PLAIN, Page, YELLOW};
 use super::{concerns, render};
 use crate::archive::status::{Status, will_supersede};
-use crate::document::short_revision;
+use crate::document::{Author, short_revision};
 use crate::rules::debate::DebateState;
 use crate::text::columns;
 
@@ -61,6 +61,7 @@ pub fn write(page: &mut Page, status: &Status) {
             }
         }
     }
+    render::unanswered(page, &status.awaited);
     if status.typed {
         page.line(
             YELLOW,
@@ -77,33 +78,26 @@ pub fn write(page: &mut Page, status: &Status) {
 }
 
 fn write_votes(page: &mut Page, status: &Status) {
-    let width = status
-        .votes
-        .iter()
-        .map(|vote| &vote.author.name)
-        .chain(&status.silent)
-        .map(|name| columns(name))
-        .max()
-        .unwrap_or(0)
-        + 2;
-    for vote in &status.votes {
-        let remark = if vote.overruled {
-            "overruled"
-        } else if vote.stale {
-            "stale"
-        } else {
-            ""
+    let about = |author: &Author| match &author.email {
+        Some(email) if *email != author.name => format!("person, {email}"),
+        _ => author.kind.word().to_owned(),
+    };
+    let cast = status.votes.iter().map(|vote| {
+        let remark = match (vote.overruled, vote.stale) {
+            (true, _) => "overruled  ",
+            (_, true) => "stale  ",
+            _ => "",
         };
-        page.add(PLAIN, "  ").cell(PLAIN, &vote.author.name, width).cell(
-            render::vote_style(Some(vote.vote).filter(|_| remark.is_empty())),
-            vote.vote.word(),
-            9,
-        );
-        page.line(DIM, format!("{remark}  {}", vote.author.email.as_deref().unwrap_or_default()).trim());
-    }
-    for name in
-        status.silent.iter().filter(|name| !status.votes.iter().any(|vote| vote.author.is_participant(name)))
-    {
-        page.add(PLAIN, "  ").cell(PLAIN, name, width).line(DIM, "no vote");
+        let style = render::vote_style(Some(vote.vote).filter(|_| remark.is_empty()));
+        (&vote.author.name, style, vote.vote.word(), remark.to_owned() + &about(&vote.author))
+    });
+    let has_voted = |name: &String| status.votes.iter().any(|vote| vote.author.is_participant(name));
+    let participants = status.silent.iter().filter(|name| !has_voted(name)).map(|name| (name, String::new()));
+    let people = status.silent_people().map(|person| (&person.name, about(&person.author())));
+    let silent = participants.chain(people).map(|(name, about)| (name, DIM, "no vote", about));
+    let rows: Vec<_> = cast.chain(silent).collect();
+    let width = rows.iter().map(|(name, ..)| columns(name)).max().unwrap_or(0) + 2;
+    for (name, style, vote, about) in rows {
+        page.add(PLAIN, "  ").cell(PLAIN, name, width).cell(style, vote, 9).line(DIM, about);
     }
 }

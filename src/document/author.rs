@@ -13,6 +13,16 @@ pub enum Kind {
     Program,
 }
 
+impl Kind {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Person => "person",
+            Self::Model => "model",
+            Self::Program => "program",
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Author {
     #[serde(rename = "author")]
@@ -28,6 +38,8 @@ impl Author {
     pub const AGENT: &str = "agent";
     /// The name on events that the rules bring about.
     pub const TOOL: &str = "git-discuss";
+    /// Follows a person's name among voters.
+    pub const PERSON: &str = " (person)";
 
     pub fn person(name: &str, email: &str) -> Self {
         let tidy = |part: &str| text::one_line(&part.replace(['<', '>'], ""), 200).trim().to_owned();
@@ -59,6 +71,23 @@ impl Author {
 
     pub fn is_participant(&self, name: &str) -> bool {
         !self.is_person() && self.name == name
+    }
+
+    /// What follows the name in a list of votes. No participant's name can imitate it.
+    pub fn mark(&self) -> &'static str {
+        if self.is_person() { Self::PERSON } else { "" }
+    }
+
+    /// "Dana Lee (person); architect, security (models)".
+    pub fn by_kind(authors: &[&Self]) -> String {
+        let kinds = [(Kind::Person, "people"), (Kind::Model, "models"), (Kind::Program, "programs")];
+        let group = |(kind, several): (Kind, &str)| {
+            let of_kind = authors.iter().filter(|author| author.kind == kind);
+            let names: Vec<&str> = of_kind.map(|author| &*author.name).collect();
+            let word = if names.len() == 1 { kind.word() } else { several };
+            (!names.is_empty()).then(|| format!("{} ({word})", names.join(", ")))
+        };
+        kinds.into_iter().filter_map(group).collect::<Vec<_>>().join("; ")
     }
 
     /// Who this is in a count. No person has the key of a participant.

@@ -23,6 +23,7 @@ pub struct Decision {
     pub status: String,
     /// The phase that follows; none after the last.
     pub next: Option<String>,
+    /// The roster's voters: participants' names, and the addresses of people whose READY was needed.
     pub roster: Vec<String>,
     pub threshold: Threshold,
     pub human_required: bool,

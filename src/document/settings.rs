@@ -190,12 +190,18 @@ fn inner_key(source: &str, block: &Key, name: &str) -> Option<Key> {
     Key::find(source, block.below.clone(), block.inner_indent(source)?, name)
 }
 
-/// Participants' names as typed, made comparable and listed once each.
+/// Whether a member of a roster is a person. No participant's name holds an `@`.
+pub fn is_address(member: &str) -> bool {
+    member.contains('@')
+}
+
+/// Names and addresses as typed, made comparable and listed once each.
 pub fn names(typed: &[String]) -> Vec<String> {
     let mut names = Vec::with_capacity(typed.len());
-    for name in
-        typed.iter().map(|name| name.trim().trim_start_matches('@').trim_end_matches(',').to_lowercase())
-    {
+    for name in typed.iter().map(|name| name.trim().trim_start_matches('@').trim_end_matches(',')) {
+        // Git prints a person as `Name <address>`.
+        let address = name.strip_suffix('>').and_then(|person| person.split_once('<'));
+        let name = address.map_or(name, |(_, address)| address).to_lowercase();
         if !names.contains(&name) {
             names.push(name);
         }

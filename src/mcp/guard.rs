@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::document::settings::names;
+use crate::document::settings::{is_address, names};
 use crate::document::{Author, Document, Entry, Event, Id};
 use crate::error::{Error, Result};
 use crate::repo::Repo;
@@ -109,7 +109,8 @@ pub fn check_panel(store: &Store, discussion: &Discussion, called: &[String]) ->
     let agreed = committed.map(|settings| settings.participants).unwrap_or_default();
     let is_chosen =
         |name: &&String| !agreed.contains(name) && !discussion.template.participants.contains(name);
-    for name in roster.iter().filter(is_chosen) {
+    // A named person only adds a READY that is needed.
+    for name in roster.iter().filter(|name| !is_address(name)).filter(is_chosen) {
         if store.catalog.participant(name)?.persona().is_some_and(|persona| persona.vendor().is_some()) {
             return Err(Error::new(format!("@{name} is a vendor's model, and only a person chooses models"))
                 .hint("Name personas, such as architect, security or skeptic."));

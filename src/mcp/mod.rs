@@ -1,5 +1,6 @@
 //! The MCP server, through which a coding agent takes part. `docs/mcp.md` describes it.
 
+mod concerns;
 mod guard;
 mod progress;
 mod server;

@@ -11,7 +11,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{guard, views};
-use crate::actions::{Command, Related, Runner, Setup, Target, Topic, TurnOptions};
+use crate::actions::{self, Action, Command, Related, Runner, Setup, Target, Topic, TurnOptions};
+use crate::archive::concerns::Places;
 use crate::archive::{Archive, Filter};
 use crate::error::{Error, Result};
 use crate::store::Discussion;
@@ -50,12 +51,12 @@ pub static ALL: [Tool; 7] = [
     Tool::new::<Status>(
         "status",
         Effect::Reads,
-        "Where a discussion stands: votes, open concerns, what blocks it, and the next step.",
+        "Where a discussion stands: votes, open concerns with the worst first, what blocks it, whom it waits for, and the next step.",
     ),
     Tool::new::<Read>(
         "read",
         Effect::Reads,
-        "Read a discussion's proposal and its latest entries, or page through its thread. It reads a decision record too.",
+        "Read a discussion's proposal and its latest entries, or page through its thread, or read one concern in full. It reads a decision record too.",
     ),
     Tool::new::<Open>(
         "open",
@@ -70,7 +71,7 @@ pub static ALL: [Tool; 7] = [
     Tool::new::<Comment>(
         "comment",
         Effect::Commits,
-        "Add a comment as `agent` and commit the file. It calls nobody, and is never a vote.",
+        "Add a comment as `agent` and commit the file: on a concern, a passage or the whole. It calls nobody, settles nothing and is never a vote.",
     ),
 ];
 
@@ -139,12 +140,17 @@ struct List {
     search: Option<String>,
     /// Only those with this status, such as open or accepted
     status: Option<String>,
+    /// Only those that wait for your user's vote or answer
+    #[serde(default)]
+    mine: bool,
 }
 
 impl Arguments for List {
     fn run(self, runner: &Runner<'_>) -> Result<Value> {
+        let waits_for = if self.mine { runner.store.repo.identity()?.email } else { None };
+        let filter =
+            Filter { statuses: self.status.iter().cloned().collect(), waits_for, ..Filter::default() };
         let Some(wanted) = self.search else {
-            let filter = Filter { statuses: self.status.into_iter().collect(), ..Filter::default() };
             return Ok(views::latest(Archive::of(runner.store).list(&filter)?, |listing| listing));
         };
         // Every second part lies between quotes.
@@ -154,6 +160,10 @@ impl Arguments for List {
         found.items.retain(|hit| {
             self.status.as_ref().is_none_or(|status| status.eq_ignore_ascii_case(&hit.listing.status))
         });
+        if self.mine {
+            let mine = Archive::of(runner.store).list(&filter)?.items;
+            found.items.retain(|hit| mine.iter().any(|listing| listing.path == hit.listing.path));
+        }
         Ok(views::latest(found, |hit| &hit.listing))
     }
 }
@@ -178,11 +188,18 @@ struct Read {
     file: Option<String>,
     /// The number of the first entry to return, from 1; default: the proposal and the latest entries
     from: Option<usize>,
+    /// A concern's id: returns only that, with its passage, code, fix and replies
+    concern: Option<String>,
 }
 
 impl Arguments for Read {
     fn run(self, runner: &Runner<'_>) -> Result<Value> {
         let archive = Archive::of(runner.store);
+        if let Some(id) = &self.concern {
+            let discussion = runner.store.load(&archive.find_with(self.file.as_deref(), Some(id))?)?;
+            let detail = Places::new(archive.repo, &discussion).detail(&discussion.state(), id)?;
+            return Ok(views::concern(&discussion.path, &detail));
+        }
         Ok(views::thread(&archive.load_or_record(&archive.find(self.file.as_deref())?)?, self.from))
     }
 }
@@ -197,6 +214,9 @@ struct Open {
     /// The panel, such as architect, security, pragmatist, skeptic, operator; default: the template's
     #[serde(default)]
     participants: Vec<String>,
+    /// E-mail addresses of people whose READY is needed, if your user names any
+    #[serde(default)]
+    reviewers: Vec<String>,
     /// review (default), adr, feature, brainstorm, question (no votes), or the repository's own
     template: Option<String>,
     /// Committed files, folders or globs that the panel is sent
@@ -221,8 +241,13 @@ impl Arguments for Open {
             _ => return Err(Error::new("`open` takes either `subject` or `range`").hint("Give one of them.")),
         };
         let related = Related { supersedes: self.supersedes, against: self.against };
-        let setup =
-            Setup { names: self.participants, template: self.template, context: self.context, related };
+        let setup = Setup {
+            names: self.participants,
+            template: self.template,
+            context: self.context,
+            related,
+            reviewers: self.reviewers,
+        };
         guard::check_panel(runner.store, &runner.preview(&topic, &setup, self.draft)?, &setup.names)?;
         send(runner, Target::Typed(None), &Command::open(topic, setup, self.draft))
     }
@@ -255,14 +280,22 @@ impl Arguments for Turn {
 struct Comment {
     /// The discussion's path or a unique part of it; default: the only undecided one
     file: Option<String>,
-    /// Markdown; @name in it asks that participant at the next turn
+    /// Markdown; @name in it asks that participant at the next turn, or waits for that person
     message: String,
+    /// The id of the concern that it answers; the next turn calls only those who raised it
+    on: Option<String>,
+    /// The words of the proposal that it is about
+    quote: Option<String>,
+    /// The file's line that it is about
+    line: Option<usize>,
 }
 
 impl Arguments for Comment {
     fn run(self, runner: &Runner<'_>) -> Result<Value> {
-        let discussion = load(runner, self.file.as_deref())?;
-        guard::check_panel(runner.store, &discussion, &[])?;
-        send(runner, Target::Path(&discussion.path), &Command::say(self.message))
+        let Self { file, message, on, quote, line } = self;
+        let path = Archive::of(runner.store).find_with(file.as_deref(), on.as_ref())?;
+        guard::check_panel(runner.store, &runner.store.load(&path)?, &[])?;
+        let comment = actions::Comment { on, quote, line, ..actions::Comment::default() };
+        send(runner, Target::Path(&path), &Command::Act(Action::Comment(comment), message))
     }
 }

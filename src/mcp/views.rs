@@ -3,12 +3,14 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::concerns;
 use crate::actions::Report;
-use crate::archive::concerns::ConcernStatus;
+use crate::archive::concern_detail::ConcernDetail;
+use crate::archive::concerns::ProblemStatus;
 use crate::archive::status::{Next, Status};
 use crate::archive::why::Reason;
 use crate::archive::{Found, Listing};
-use crate::document::in_full;
+use crate::document::Entry;
 use crate::error::{Error, Result};
 use crate::providers::cut;
 use crate::rules::outcome::Outcome;
@@ -76,7 +78,7 @@ pub fn status(status: Status) -> Value {
             "overruled": cast.overruled,
         })
     });
-    let (concerns, more_concerns) = open_concerns(&status.concerns);
+    let (concerns, more_concerns) = open_concerns(&status.problems, |_| false);
     compact(json!({
         "path": status.path,
         "title": one_line(&status.metadata.title, 200),
@@ -91,7 +93,10 @@ pub fn status(status: Status) -> Value {
         "more_concerns": more_concerns,
         "debate": status.debate,
         "outcome": status.outcome.as_ref().map(outcome),
+        "unread": first(&status.unread),
+        "more_unread": more(status.unread.len()),
         "waiting": status.waiting,
+        "awaited": first(&status.awaited),
         "next": status.next.as_ref().map(next_step),
     }))
 }
@@ -110,7 +115,9 @@ pub fn thread(discussion: &Discussion, from: Option<usize>) -> Value {
             "kind": entry.author.kind,
             "vote": entry.vote,
             "event": event,
-            "text": cut(&in_full(entry), share),
+            "on": entry.on,
+            "quote": entry.subject().map(|passage| one_line(&passage.quote, 200)),
+            "text": cut(&said(entry), share),
         })
     });
     compact(json!({
@@ -119,6 +126,19 @@ pub fn thread(discussion: &Discussion, from: Option<usize>) -> Value {
         "total": document.entries.len(),
         "entries": entries.collect::<Vec<_>>(),
     }))
+}
+
+/// The sentences of its concerns go first, so that a cut takes the rest. `read` has each in full by its id.
+fn said(entry: &Entry) -> String {
+    let listed = entry.concerns.iter().enumerate().filter(|(_, concern)| !entry.body.contains(&concern.text));
+    let lines = listed.map(|(place, concern)| {
+        format!("{} {}: {}\n\n", concern.severity.title(), entry.concern_id(place), concern.text)
+    });
+    (lines.collect::<String>() + &entry.body).trim_end().to_owned()
+}
+
+pub fn concern(path: &str, detail: &ConcernDetail) -> Value {
+    compact(json!({"path": path, "concern": concerns::with_surroundings(detail)}))
 }
 
 /// An error where every call failed.
@@ -142,7 +162,10 @@ pub fn report(report: Report) -> Result<Value> {
             "comment": cut(&response.comment, share),
         })
     });
-    let (concerns, more_concerns) = open_concerns(&report.open_concerns);
+    let is_new = |problem: &ProblemStatus| {
+        report.draft || report.entries.iter().any(|entry| entry.id == problem.lead.entry)
+    };
+    let (concerns, more_concerns) = open_concerns(&report.problems, is_new);
     Ok(compact(json!({
         "path": report.path,
         "status": report.status,
@@ -154,6 +177,9 @@ pub fn report(report: Report) -> Result<Value> {
         "consensus": {"reached": report.consensus.reached, "reason": one_line(&report.consensus.reason, 1000)},
         "open_concerns": concerns,
         "more_concerns": more_concerns,
+        "unread": first(&report.unread),
+        "more_unread": more(report.unread.len()),
+        "awaited": first(&report.awaited),
         "commit": report.commit,
         "dollars": report.usage.cost,
         "notes": report.notes.iter().take(ITEMS).map(|note| one_line(note, 600)).collect::<Vec<_>>(),
@@ -161,21 +187,36 @@ pub fn report(report: Report) -> Result<Value> {
     })))
 }
 
-/// The latest open concerns, and how many are left out, if any.
-fn open_concerns(all: &[ConcernStatus]) -> (Vec<Value>, Option<usize>) {
-    let open: Vec<_> = all.iter().filter(|concern| concern.open).collect();
-    let left_out = open.len().saturating_sub(ITEMS);
-    let shown = open[left_out..].iter().map(|ConcernStatus { id, author, text, .. }| {
-        json!({"id": id, "author": author.name, "text": one_line(text, 400)})
+/// The worst open problems, and how many are left out, if any. Those that `is_new` picks come in full.
+fn open_concerns(
+    all: &[ProblemStatus],
+    is_new: impl Fn(&ProblemStatus) -> bool,
+) -> (Vec<Value>, Option<usize>) {
+    let share = TEXT_TOKENS / first(all).iter().filter(|problem| is_new(problem)).count().max(1) as u64;
+    let shown = first(all).iter().map(|problem| {
+        if is_new(problem) { concerns::in_full(problem, share) } else { concerns::headline(problem) }
     });
-    (shown.collect(), (left_out > 0).then_some(left_out))
+    (shown.collect(), more(all.len()))
+}
+
+fn first<T>(items: &[T]) -> &[T] {
+    &items[..items.len().min(ITEMS)]
+}
+
+/// How many of so many items are left out, if any.
+fn more(count: usize) -> Option<usize> {
+    count.checked_sub(ITEMS).filter(|more| *more > 0)
 }
 
 fn outcome(outcome: &Outcome) -> Value {
     json!({
         "status": outcome.status,
         "date": outcome.date,
-        "by": outcome.by.iter().take(ITEMS).collect::<Vec<_>>(),
+        "by": first(&outcome.by),
+        "people": first(&outcome.people),
+        "accepted_risks": outcome.risks.iter().take(DECISIONS).collect::<Vec<_>>(),
+        "more_risks": outcome.risks.len().checked_sub(DECISIONS).filter(|more| *more > 0),
+        "unread": first(&outcome.unread),
         "reason": outcome.reason,
         "dissent": outcome.dissent.iter().take(DECISIONS).collect::<Vec<_>>(),
         "more_dissent": outcome.dissent.len().checked_sub(DECISIONS).filter(|more| *more > 0),
@@ -185,9 +226,10 @@ fn outcome(outcome: &Outcome) -> Value {
 
 /// The command line's next step, worded so that an agent with a shell does not run a person's command.
 fn next_step(Next { step, line }: &Next) -> String {
-    let or_answer = "to meet the concerns, or answer them in `message`, and call `turn`.";
+    let or_answer = "to meet the concerns, or answer one with `comment` and `on`. Then call `turn`.";
     match (step.command, &step.arguments[..]) {
         ("turn", _) if step.text.is_some() => format!("Commit changes {or_answer}"),
+        ("comment", [flag, _]) if flag == "--on" => format!("Change the code or the proposal {or_answer}"),
         ("turn", []) => "Call `turn`.".to_owned(),
         ("turn", names) => format!("Call `turn` with the participants {}.", names.join(" ")),
         ("revise", _) => format!("Edit the proposal {or_answer}"),

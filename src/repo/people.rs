@@ -63,6 +63,11 @@ impl Repo {
         self.mailmap.get_or_init(load).as_ref()
     }
 
+    /// For someone of whom only the address is known.
+    pub fn address_through_mailmap(&self, address: &str) -> String {
+        self.through_mailmap(Author::person("", address)).email.unwrap_or_default()
+    }
+
     pub fn through_mailmap(&self, author: Author) -> Author {
         let mapped = || {
             let signature =

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::people::People;
 use super::state::{Standing, State};
 use crate::document::{Author, Decision, Event, OPEN, Severity, Vote, Voter, short_revision};
 
@@ -54,10 +55,13 @@ pub struct Count {
     /// What a promotion would record, while the phase is still being voted on.
     #[serde(default)]
     pub decision: Option<Decision>,
-    /// Whether one more person's READY would bring consensus.
+    /// Whether READY from the named reviewers, and from one more person, would bring consensus.
     #[serde(default)]
     pub waits_for_a_person: bool,
-    /// The roster's voters with no vote that counts.
+    /// Whether READY from the named reviewers alone would.
+    #[serde(default)]
+    pub waits_for_reviewers: bool,
+    /// The roster's voting participants with no vote that counts.
     #[serde(default)]
     pub silent: Vec<String>,
 }
@@ -71,6 +75,7 @@ pub fn count(state: &State<'_>) -> Count {
         consensus: Consensus { reached, reason },
         decision: None,
         waits_for_a_person: false,
+        waits_for_reviewers: false,
         silent: Vec::new(),
     };
     if state.is_closed() {
@@ -88,28 +93,21 @@ pub fn count(state: &State<'_>) -> Count {
         return without_vote(false, format!("The {} phase has no vote.", state.phase_name()));
     };
 
-    let voting = state
-        .log
-        .roster
-        .iter()
-        .filter(|member| member.voting && !state.is_overruled(Voter::Participant(&member.name)));
-    let roster: Vec<String> = voting.map(|member| member.name.clone()).collect();
-    let silent: Vec<String> = roster
-        .iter()
-        .filter(|name| !counted.iter().any(|vote| vote.entry.author.is_participant(name)))
-        .cloned()
-        .collect();
-    let voters = counted.len() + silent.len();
+    let roster = Roster::of(state, &counted);
+    let voters = counted.len() + roster.silent.len() + roster.awaited.len();
     let vetoes = vetoes(state, &counted);
-    let is_reviewer = |vote: &&Standing<'_>| {
-        vote.entry.author.email.as_deref().is_some_and(|email| Some(email) != state.log.proposer)
+    let is_not_proposer = |email: &str| Some(email) != state.log.proposer;
+    let ready = counted.iter().filter(|vote| vote.vote == Vote::Ready);
+    let lacks_person = phase.human_required
+        && !ready.filter_map(|vote| vote.entry.author.email.as_deref()).any(is_not_proposer);
+    let lacks_another = lacks_person && !roster.awaited.iter().copied().any(is_not_proposer);
+    let would_pass = |others: usize| {
+        vetoes.is_empty()
+            && tally.ready + roster.awaited.len() + others >= phase.threshold.needed(voters + others)
     };
-    let lacks_person =
-        phase.human_required && !counted.iter().any(|vote| vote.vote == Vote::Ready && is_reviewer(vote));
-    let reached = tally.ready >= phase.threshold.needed(voters) && vetoes.is_empty() && !lacks_person;
-
-    let waits_for_a_person =
-        !reached && vetoes.is_empty() && tally.ready + 1 >= phase.threshold.needed(voters + 1);
+    let reviewers_suffice = would_pass(0) && !lacks_another;
+    let reached = reviewers_suffice && roster.awaited.is_empty();
+    let waits_for_a_person = !reached && would_pass(1);
 
     let mut reason = vec![format!("{} of {voters} READY ({} needed).", tally.ready, phase.threshold)];
     reason.extend(vetoes.iter().cloned());
@@ -117,23 +115,12 @@ pub fn count(state: &State<'_>) -> Count {
         (!vetoes.is_empty() && was_decided(state)).then(|| "That has undone the decision.".to_owned()),
     );
     if !reached {
-        let stale: Vec<&Author> = standings
-            .iter()
-            .filter(|vote| vote.stale && !vote.overruled)
-            .map(|vote| &vote.entry.author)
-            .collect();
-        let unheard = silent.iter().filter(|name| !stale.iter().any(|author| author.is_participant(name)));
-        let naming = |names: Vec<&str>, before: &str, after: &str| {
-            (!names.is_empty()).then(|| format!("{before} {}{after}.", names.join(", ")))
-        };
-        reason.extend(naming(stale.iter().map(|author| &*author.name).collect(), "READY from", " is stale"));
-        reason.extend(naming(unheard.map(String::as_str).collect(), "No vote from", ""));
+        reason.extend(without_a_vote(&standings, &roster.silent));
+        let is_all = would_pass(usize::from(lacks_another));
+        let lead = if is_all { "Waiting for" } else { "It also needs" };
+        let people = missing_people(state, &roster.awaited, lacks_another);
+        reason.extend(people.map(|people| format!("{lead} READY from {people}.")));
     }
-    let person = if state.log.proposer.is_some() { "a person other than the author" } else { "a person" };
-    reason.extend(lacks_person.then(|| match waits_for_a_person {
-        true => format!("Waiting for READY from {person}."),
-        false => format!("It also needs READY from {person}."),
-    }));
 
     let next = state.next_phase().map(|next| next.name.clone());
     let unchanged = if next.is_some() || state.status() != OPEN { state.status() } else { ACCEPTED };
@@ -143,15 +130,71 @@ pub fn count(state: &State<'_>) -> Count {
         decision: Some(Decision {
             status: phase.promote_to.as_deref().unwrap_or(unchanged).to_owned(),
             next,
-            roster,
+            roster: roster.voters,
             threshold: phase.threshold,
             human_required: phase.human_required,
             votes: counted.iter().map(|vote| vote.entry.id).collect(),
             excusing: state.excusing(),
         }),
         waits_for_a_person,
-        silent,
+        waits_for_reviewers: reviewers_suffice && !reached,
+        silent: roster.silent,
     }
+}
+
+/// The roster's voters, without those who are overruled.
+struct Roster<'a> {
+    voters: Vec<String>,
+    /// The participants with no vote that counts.
+    silent: Vec<String>,
+    /// The people with no vote that counts. Any other vote than READY is a veto.
+    awaited: Vec<&'a str>,
+}
+
+impl<'a> Roster<'a> {
+    fn of(state: &State<'a>, counted: &[&Standing<'_>]) -> Self {
+        let voting = state.log.roster.iter().filter(|member| member.voting);
+        let participants = voting.map(|member| Voter::Participant(&member.name));
+        let people = state.log.reviewers.iter().map(|email| Voter::Person(email));
+        let mut roster = Self { voters: Vec::new(), silent: Vec::new(), awaited: Vec::new() };
+        for voter in participants.chain(people).filter(|voter| !state.is_overruled(*voter)) {
+            let (Voter::Participant(key) | Voter::Person(key)) = voter;
+            roster.voters.push(key.to_owned());
+            match voter {
+                _ if counted.iter().any(|vote| vote.entry.author.voter() == voter) => {}
+                Voter::Participant(name) => roster.silent.push(name.to_owned()),
+                Voter::Person(email) => roster.awaited.push(email),
+            }
+        }
+        roster
+    }
+}
+
+/// A sentence for the stale votes, and one for the participants who have cast none.
+fn without_a_vote(standings: &[Standing<'_>], silent: &[String]) -> impl Iterator<Item = String> + use<> {
+    let stale: Vec<&Author> = standings
+        .iter()
+        .filter(|vote| vote.stale && !vote.overruled)
+        .map(|vote| &vote.entry.author)
+        .collect();
+    let unheard = silent.iter().filter(|name| !stale.iter().any(|author| author.is_participant(name)));
+    let naming = |names: Vec<&str>, before: &str, after: &str| {
+        (!names.is_empty()).then(|| format!("{before} {}{after}.", names.join(", ")))
+    };
+    let unheard = naming(unheard.map(String::as_str).collect(), "No vote from", "");
+    naming(stale.iter().map(|author| &*author.name).collect(), "READY from", " is stale")
+        .into_iter()
+        .chain(unheard)
+}
+
+/// "Dana Lee and a person other than the author"; None if nobody's READY is missing.
+fn missing_people<'a>(state: &State<'a>, awaited: &[&'a str], lacks_another: bool) -> Option<String> {
+    let people = (!awaited.is_empty()).then(|| People::of(state));
+    let named = people.iter().flat_map(|people| awaited.iter().map(|email| people.name_of(email)));
+    let anyone = if state.log.proposer.is_some() { "a person other than the author" } else { "a person" };
+    let missing: Vec<&str> = named.chain(lacks_another.then_some(anyone)).collect();
+    let (last, others) = missing.split_last()?;
+    Some(if others.is_empty() { (*last).to_owned() } else { format!("{} and {last}", others.join(", ")) })
 }
 
 /// Whether the log shows this phase as decided, and not as reopened since.

@@ -15,7 +15,10 @@ pub struct Log<'a> {
     pub entries: &'a [Entry],
     pub revision: &'a str,
     pub template: &'a Template,
+    /// The roster's participants.
     pub roster: &'a [Member],
+    /// The addresses of the roster's people, each of whose READY is needed.
+    pub reviewers: &'a [String],
     /// The address of someone whose READY does not supply the required person's.
     pub proposer: Option<&'a str>,
     pub own: Own<'a>,

@@ -1,13 +1,16 @@
 //! Finding `@name` in a comment, with the question that is put to them.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::maps::HashMap;
+use crate::document::Entry;
 use crate::text::{markdown, one_line};
 
 pub const ALL: &str = "all";
 /// The most bytes of a callout on either side of its mention. The thread has the rest.
 const REACH: usize = 2000;
+const LONGEST_ADDRESS: usize = 200;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Mention {
@@ -20,7 +23,8 @@ pub fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || c == '-' || c == '_'
 }
 
-/// Each `@name` with its offset, also those in code and quotes: a cheap first look.
+/// Each `@name` with its offset, also those in code and quotes: a cheap first look. A person's may be
+/// longer than any participant's, such as `@dana.lee` or `@dana@example.com`.
 pub fn candidates(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.match_indices('@').filter_map(|(at, _)| {
         let in_word = text[..at]
@@ -33,10 +37,17 @@ pub fn candidates(text: &str) -> impl Iterator<Item = (usize, &str)> {
         };
         let name = rest[..rest.find(ends_name).unwrap_or(rest.len())].trim_end_matches(['-', '_']);
         let after = &rest[name.len()..];
-        let is_address = after
-            .strip_prefix(['/', '.', '@'])
-            .is_some_and(|more| more.starts_with(|c: char| c.is_ascii_lowercase()));
-        (!in_word && !is_address && !name.is_empty()).then_some((at, name))
+        let goes_on = |signs: &[char]| {
+            after.strip_prefix(signs).is_some_and(|more| more.starts_with(|c: char| c.is_ascii_lowercase()))
+        };
+        if in_word || name.is_empty() || goes_on(&['/']) {
+            return None;
+        }
+        let near = &rest[..rest.floor_char_boundary(LONGEST_ADDRESS)];
+        let end = near.find(|c: char| ends_name(c) && !".+@".contains(c)).unwrap_or(near.len());
+        let long = near[..end].trim_end_matches(['-', '_', '.', '+', '@']);
+        let is_address = long.split_once('@').is_some_and(|(_, host)| host.contains('.'));
+        Some((at, if is_address || goes_on(&['.', '@']) { long } else { name }))
     })
 }
 
@@ -59,6 +70,16 @@ pub fn mentions(body: &str, wanted: impl Fn(&str) -> bool) -> Vec<Mention> {
         }
     }
     found
+}
+
+/// All the words of a comment in which someone may be mentioned.
+pub(super) fn spoken(entry: &Entry) -> Cow<'_, str> {
+    let listed = entry.concerns.iter().flat_map(|concern| [&concern.text, &concern.detail, &concern.fix]);
+    let listed: String = listed
+        .filter(|text| text.contains('@') && !entry.body.contains(*text))
+        .flat_map(|text| [text, "\n\n"])
+        .collect();
+    if listed.is_empty() { Cow::Borrowed(&entry.body) } else { Cow::Owned(listed + &entry.body) }
 }
 
 /// A comment's own words, with a line for each paragraph.

@@ -10,6 +10,7 @@ pub mod moves;
 mod naming;
 pub mod next;
 pub mod outcome;
+pub mod people;
 pub mod promote;
 pub mod route;
 pub mod run;

@@ -2,10 +2,11 @@
 
 use super::concerns::{Problem, Raised};
 use super::count::Count;
+use super::people::Awaited;
 use super::route::Call;
 use super::run::has_editor_given_up;
 use super::state::{Standing, State};
-use crate::document::{Author, Entry, Event, Vote};
+use crate::document::{Author, Event, Vote};
 
 /// Stands in a suggested command for the user's own reason.
 pub const REASON: &str = "REASON";
@@ -20,6 +21,9 @@ pub struct Step {
 }
 
 impl Step {
+    /// The one command that takes no file.
+    pub const SYNC: &str = "sync";
+
     pub fn plain(command: &'static str) -> Option<Self> {
         Self::new(command, [], None)
     }
@@ -35,17 +39,19 @@ impl Step {
     /// Ready to paste into a shell.
     pub fn for_file(&self, file: &str) -> String {
         let text = self.text.into_iter().flat_map(|text| ["-m", text]);
-        let words = ["git", "discuss", self.command, file].into_iter();
+        let words =
+            ["git", "discuss", self.command].into_iter().chain((self.command != Self::SYNC).then_some(file));
         shell_words::join(words.chain(self.arguments.iter().map(String::as_str)).chain(text))
     }
 }
 
-/// None when the matter is settled. `waiting` is whom a turn would call, and `is_user` tells whether
+/// None when the matter is settled, or is in others' hands. `waiting` is whom a turn would call, and `is_user` tells whether
 /// someone is the one who asks.
 pub fn next_step(
     state: &State<'_>,
     count: &Count,
     waiting: &[Call],
+    awaited: &[Awaited],
     is_code_review: bool,
     is_user: impl Fn(&Author) -> bool,
 ) -> Option<Step> {
@@ -59,6 +65,10 @@ pub fn next_step(
     }
     if state.debate.as_ref().is_some_and(|debate| debate.is_running()) {
         return Step::plain("next");
+    }
+    let own = awaited.iter().find(|awaited| is_user(&awaited.author()));
+    if own.is_some_and(|own| !own.vote) {
+        return Step::new("comment", [], Some("ANSWER"));
     }
     // No turn could meet a concern whose author has come round.
     let vote_of = |author: &Author| standings.iter().find(|vote| vote.entry.author.voter() == author.voter());
@@ -87,6 +97,12 @@ pub fn next_step(
         Some(concern) if is_outgrown(&concern) || is_a_persons(&concern) => resolve(concern),
         Some(_) => meet_objections(),
     };
+    let has_voted = || standings.iter().any(|vote| vote.counts() && is_user(&vote.entry.author));
+    let is_with_others = count.waits_for_reviewers
+        || (count.waits_for_a_person && awaited.iter().any(|awaited| awaited.vote) && has_voted());
+    if is_with_others && own.is_none() && weighty.is_none() {
+        return None;
+    }
     if count.waits_for_a_person {
         return vote_ready();
     }
@@ -115,23 +131,7 @@ pub fn next_step(
     let is_past_revising =
         |vote: &&Standing<'_>| vote.vote == Vote::Reject || !state.is_current(&vote.entry.revision);
     match standings.iter().filter(|vote| vote.blocks()).find(is_past_revising).map(|veto| veto.entry) {
-        Some(veto) if !is_user(&veto.author) => {
-            let name = format!("@{}", veto.author.email.as_ref().unwrap_or(&veto.author.name));
-            let has_read = |entry: &Entry| {
-                entry.author.voter() == veto.author.voter() && state.is_current(&entry.revision)
-            };
-            if state.log.entries.iter().any(has_read) {
-                return Step::new("overrule", [name], Some(REASON));
-            }
-            // Once they are asked, there is nothing to do but wait.
-            let request = format!("{name} please read the new text.");
-            let is_asked = state
-                .log
-                .entries
-                .iter()
-                .any(|entry| entry.body == request && state.is_current(&entry.revision));
-            return Step::new("comment", ["-m".to_owned(), request], None).filter(|_| !is_asked);
-        }
+        Some(veto) if !is_user(&veto.author) => return get_past(state, &veto.author),
         Some(veto) if state.is_current(&veto.revision) => return Step::new("close", [], Some(REASON)),
         Some(_) => return vote_ready(),
         None => {}
@@ -144,6 +144,19 @@ pub fn next_step(
         _ if weighty.is_some() => vote_ready(),
         silent => Step::new("turn", silent.iter().map(|name| format!("@{name}")), None),
     }
+}
+
+/// Someone else's veto is overruled only once they have read the current text.
+fn get_past(state: &State<'_>, objector: &Author) -> Option<Step> {
+    let name = format!("@{}", objector.email.as_ref().unwrap_or(&objector.name));
+    let on_this_text = || state.log.entries.iter().filter(|entry| state.is_current(&entry.revision));
+    if on_this_text().any(|entry| entry.author.voter() == objector.voter()) {
+        return Step::new("overrule", [name], Some(REASON));
+    }
+    // Once they are asked, there is nothing to do but wait.
+    let request = format!("{name} please read the new text.");
+    let is_asked = on_this_text().any(|entry| entry.body == request);
+    Step::new("comment", ["-m".to_owned(), request], None).filter(|_| !is_asked)
 }
 
 /// The step that disputes a concern.

@@ -7,7 +7,7 @@ use super::log::Log;
 use super::promote::by_vote;
 use super::state::{Standing, State};
 use crate::document::record::links::link;
-use crate::document::{Entry, Event, OutcomeBlock, Settlement, Vote, short_revision};
+use crate::document::{Author, Entry, Event, OutcomeBlock, Settlement, Vote, Voter, short_revision};
 use crate::text::one_line;
 use crate::text::safe::{code_span, escape_markdown};
 
@@ -20,9 +20,16 @@ pub struct Outcome {
     pub revision: String,
     /// Those who voted READY, or the person who closed it.
     pub by: Vec<String>,
+    /// The people among them.
+    pub people: Vec<String>,
+    /// The same names, with who is a person and who a model.
+    #[serde(skip)]
+    pub by_kind: String,
     /// Why it was closed.
     pub reason: Option<String>,
     pub dissent: Vec<Dissent>,
+    /// The named reviewers who were overruled without a vote against, each with by whom and why.
+    pub without: Vec<String>,
     /// The concerns that a person settled as accepted.
     pub risks: Vec<Risk>,
     /// The files that a reviewer could not be sent.
@@ -47,6 +54,8 @@ pub struct Superseded {
 #[derive(Debug, Clone, Serialize)]
 pub struct Dissent {
     pub author: String,
+    /// A person is behind it.
+    pub person: bool,
     /// "CHANGES", "concern k3v9xa", or "REJECT, overruled by … (reason)".
     pub kind: String,
     pub text: String,
@@ -82,12 +91,12 @@ fn last_outcome(state: &State<'_>) -> Option<Outcome> {
         State::of(Log { entries: &state.log.entries[..until], revision: &settled.revision, ..state.log });
     let counted: Vec<&Entry> =
         then.standings().iter().filter(|vote| vote.counts()).map(|vote| vote.entry).collect();
-    let by = match state.closed {
-        Some(closed) => vec![closed.author.name.clone()],
+    let by: Vec<&Author> = match state.closed {
+        Some(closed) => vec![&closed.author],
         None => counted
             .iter()
             .filter(|entry| entry.vote == Some(Vote::Ready))
-            .map(|entry| entry.author.name.clone())
+            .map(|entry| &entry.author)
             .collect(),
     };
     Some(Outcome {
@@ -103,9 +112,12 @@ fn last_outcome(state: &State<'_>) -> Option<Outcome> {
             .take(10)
             .collect(),
         revision: settled.revision.clone(),
-        by,
+        by: by.iter().map(|author| author.name.clone()).collect(),
+        people: by.iter().filter(|author| author.is_person()).map(|author| author.name.clone()).collect(),
+        by_kind: Author::by_kind(&by),
         reason: state.closed.map(|closed| one_line(&closed.body, 600)).filter(|reason| !reason.is_empty()),
         dissent: dissent(&then),
+        without: if state.closed.is_some() { Vec::new() } else { passed_over(&then) },
         risks: risks(&then),
         unread: then.unread(),
         outdated: state.is_outdated(),
@@ -126,16 +138,32 @@ fn dissent(state: &State<'_>) -> Vec<Dissent> {
         });
         Dissent {
             author: standing.entry.author.name.clone(),
+            person: standing.entry.author.is_person(),
             kind: format!("{}{}", standing.vote, overruled.unwrap_or_default()),
             text: one_line(&standing.entry.remark(), 1000),
         }
     });
     let concerns = state.concerns.open_problems().into_iter().map(|problem| Dissent {
         author: problem.names(),
+        person: problem.authors().iter().all(|author| author.is_person()),
         kind: format!("concern {}", problem.lead.id),
         text: one_line(&problem.lead.text, 600),
     });
     votes.chain(concerns).collect()
+}
+
+/// A vote against is dissent, and is listed there.
+fn passed_over(state: &State<'_>) -> Vec<String> {
+    let standings = state.standings();
+    let line = |email: &String| {
+        let voter = Voter::Person(email);
+        let by = state.overruling(voter)?;
+        let has_objected =
+            standings.iter().any(|vote| vote.entry.author.voter() == voter && vote.vote != Vote::Ready);
+        (!has_objected)
+            .then(|| format!("{email}, overruled by {} ({})", by.author.name, one_line(&by.body, 300)))
+    };
+    state.log.reviewers.iter().filter_map(line).collect()
 }
 
 fn risks(state: &State<'_>) -> Vec<Risk> {
@@ -158,8 +186,8 @@ fn risks(state: &State<'_>) -> Vec<Risk> {
 impl Outcome {
     /// Who settled it, and when.
     pub fn headline(&self) -> String {
-        let Self { status, date, by, revision, .. } = self;
-        format!("{status} on {date} by {}, at revision {}", by.join(", "), short_revision(revision))
+        let Self { status, date, by_kind, revision, .. } = self;
+        format!("{status} on {date} by {by_kind}, at revision {}", short_revision(revision))
     }
 
     /// The reason, each risk and each dissent, as markdown.
@@ -167,7 +195,16 @@ impl Outcome {
         let dissent = self.dissent.iter().map(|dissent| format!("Dissent from {}", dissent.markdown()));
         let risks = self.risks.iter().map(|risk| format!("Accepted risk {}", risk.markdown()));
         let superseded = self.superseded.iter().map(|later| later.markdown(&code_span(&later.by)));
-        superseded.chain(self.reason.clone()).chain(risks).chain(dissent).chain(not_read(&self.unread))
+        superseded
+            .chain(self.reason.clone())
+            .chain(self.absences())
+            .chain(risks)
+            .chain(dissent)
+            .chain(not_read(&self.unread))
+    }
+
+    fn absences(&self) -> impl Iterator<Item = String> {
+        self.without.iter().map(|who| escape_markdown(&format!("Decided without {who}.")))
     }
 
     /// `path` is the discussion's own, and `supersedes` are those that it has replaced.
@@ -183,6 +220,7 @@ impl Outcome {
             text += &escape_markdown(&format!(" Closed by {}: {reason}", self.by.join(", ")));
         }
         text += &format!("\n{}", self.votes);
+        text.extend(self.absences().map(|line| format!("\n\n{line}")));
         text.extend(
             self.superseded.iter().map(|later| format!("\n\n{}", later.markdown(&link(path, &later.by)))),
         );
@@ -228,6 +266,7 @@ impl Risk {
 impl Dissent {
     fn markdown(&self) -> String {
         let colon = if self.text.is_empty() { "" } else { ": " };
-        format!("{}{colon}{}", escape_markdown(&format!("{}, {}", self.author, self.kind)), self.text)
+        let mark = if self.person { Author::PERSON } else { "" };
+        format!("{}{colon}{}", escape_markdown(&format!("{}{mark}, {}", self.author, self.kind)), self.text)
     }
 }

@@ -37,15 +37,12 @@ pub fn record(state: &State<'_>, decision: Decision) -> Entry {
     state.entry_by(Author::tool()).with_body(&body).with_event(Event::Decided(decision))
 }
 
-/// "READY: ann, bob. CHANGES: cyd.", as markdown.
+/// "READY: Dana Lee (person); ann, bob (models). CHANGES: cyd (model).", as markdown.
 pub fn by_vote(votes: &[&Entry]) -> String {
     let sentence = |vote: Vote| {
-        let names: Vec<String> = votes
-            .iter()
-            .filter(|entry| entry.vote == Some(vote))
-            .map(|entry| escape_markdown(&entry.author.name))
-            .collect();
-        (!names.is_empty()).then(|| format!("{vote}: {}.", names.join(", ")))
+        let voters: Vec<&Author> =
+            votes.iter().filter(|entry| entry.vote == Some(vote)).map(|entry| &entry.author).collect();
+        (!voters.is_empty()).then(|| format!("{vote}: {}.", escape_markdown(&Author::by_kind(&voters))))
     };
     Vote::ALL.into_iter().filter_map(sentence).collect::<Vec<_>>().join(" ")
 }

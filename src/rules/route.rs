@@ -1,10 +1,11 @@
 //! Who has something waiting, and what each is asked.
 
-use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use super::concerns::Raised;
 use super::maps::{HashMap, HashSet};
-use super::mentions::{ALL, mentions};
+use super::mentions::{ALL, mentions, spoken};
+use super::people::People;
 use super::state::State;
 use crate::document::{Entry, Id, Voter};
 use crate::text::one_line;
@@ -75,6 +76,7 @@ pub fn route(state: &State<'_>, named: &[String], guests: Guests<'_>) -> Vec<Cal
 struct Inboxes<'s, 'a> {
     state: &'s State<'a>,
     guests: Guests<'s>,
+    people: OnceCell<People<'a>>,
     answered: HashSet<(&'a str, Id)>,
     /// The roster in order, then guests as they were mentioned.
     calls: Vec<Call>,
@@ -101,7 +103,7 @@ impl<'s, 'a> Inboxes<'s, 'a> {
             };
             Call { name: member.name.clone(), is_due, ..Call::default() }
         });
-        let mut inboxes = Self { state, guests, answered, calls: calls.collect() };
+        let mut inboxes = Self { state, guests, people: OnceCell::new(), answered, calls: calls.collect() };
         state
             .log
             .entries
@@ -124,7 +126,7 @@ impl<'s, 'a> Inboxes<'s, 'a> {
         });
         if let Some(concern) = entry.on.as_ref().and_then(|id| self.state.concerns.get(id)) {
             self.ask_authors(concern, entry);
-        } else if found.is_empty() && may_ask_roster {
+        } else if found.is_empty() && may_ask_roster && !self.asks_a_person(entry) {
             self.ask_roster(entry);
         }
         for mention in found {
@@ -166,9 +168,19 @@ impl<'s, 'a> Inboxes<'s, 'a> {
         }
     }
 
+    fn people(&self) -> &People<'a> {
+        self.people.get_or_init(|| People::of(self.state))
+    }
+
+    fn asks_a_person(&self, entry: &Entry) -> bool {
+        spoken(entry).contains('@') && !self.people().asked_in(entry).is_empty()
+    }
+
     fn can_summon(&self, entry: &Entry, name: &str) -> bool {
         let in_roster = name == ALL || self.state.log.roster.iter().any(|member| member.name == name);
-        if entry.author.is_person() {
+        if !in_roster && self.people().knows(name) {
+            false
+        } else if entry.author.is_person() {
             in_roster || (self.guests)(name).is_some()
         } else {
             !entry.author.is_participant(name)
@@ -207,14 +219,4 @@ impl<'s, 'a> Inboxes<'s, 'a> {
     fn is_overruled(&self, name: &str) -> bool {
         self.state.is_overruled(Voter::Participant(name))
     }
-}
-
-/// All the words of a comment in which someone may be mentioned.
-fn spoken(entry: &Entry) -> Cow<'_, str> {
-    let listed = entry.concerns.iter().flat_map(|concern| [&concern.text, &concern.detail, &concern.fix]);
-    let listed: String = listed
-        .filter(|text| text.contains('@') && !entry.body.contains(*text))
-        .flat_map(|text| [text, "\n\n"])
-        .collect();
-    if listed.is_empty() { Cow::Borrowed(&entry.body) } else { Cow::Owned(listed + &entry.body) }
 }

@@ -7,6 +7,7 @@ use super::debate::Debate;
 use super::log::Log;
 use super::maps::{HashMap, HashSet};
 use super::template::{AS_HISTORY, Phase, RECORDED, UNKNOWN};
+use crate::document::settings::is_address;
 use crate::document::{Author, Decision, Entry, Event, Id, OPEN, SUPERSEDED, Vote, Voter};
 
 /// A voter's latest vote in a phase.
@@ -190,9 +191,13 @@ impl<'a> State<'a> {
             .values()
             .filter(|vote| vote.vote == Some(Vote::Ready) && !self.is_stale(vote, &revisions))
             .collect();
+        let (reviewers, participants): (Vec<_>, Vec<_>) =
+            decision.roster.iter().partition(|member| is_address(member));
         let silent =
-            decision.roster.iter().filter(|name| !latest.contains_key(&Voter::Participant(name))).count();
+            participants.iter().filter(|name| !latest.contains_key(&Voter::Participant(name))).count();
+        let is_ready = |email: &String| ready.iter().any(|vote| vote.author.voter() == Voter::Person(email));
         decision.excusing.iter().all(|id| self.entry(*id).is_some())
+            && reviewers.into_iter().all(is_ready)
             && ready.len() >= decision.threshold.needed(latest.len() + silent)
             && (!decision.human_required || ready.iter().any(|vote| vote.author.is_person()))
     }

@@ -20,6 +20,8 @@ pub struct Discussion {
     pub document: Document,
     pub template: Arc<Template>,
     pub roster: Arc<Vec<Member>>,
+    /// See [`Log::reviewers`].
+    pub reviewers: Vec<String>,
     /// The code under review, while its branch is there and unmerged.
     pub range: Option<Range>,
     /// See [`Code::Unknown`].
@@ -55,6 +57,7 @@ impl Discussion {
             template: template.clone().unwrap_or_default(),
             document,
             roster,
+            reviewers: Vec::new(),
             is_code_unknown: matches!(code, Code::Unknown),
             range: if let Code::Unmerged(range) = code { Some(range) } else { None },
             proposer: None,
@@ -92,6 +95,7 @@ impl Discussion {
             revision,
             template: &self.template,
             roster: &self.roster,
+            reviewers: &self.reviewers,
             proposer: self.proposer.as_deref(),
             own: self.as_record.as_ref().map_or_else(Own::default, |record| Own {
                 status: record.status,

@@ -1,8 +1,11 @@
 //! Loading a discussion, under the rules that one way in has set.
 
+use std::collections::HashMap;
+
 use super::discussion::Discussion;
 use super::review;
 use crate::catalog::Catalog;
+use crate::document::settings::{is_address, names};
 use crate::document::{Author, Document, Entry, Event};
 use crate::error::{Context, Result};
 use crate::repo::Repo;
@@ -104,9 +107,9 @@ impl Store {
 
 /// Joins a document with what lies outside it: its template, roster, people and code.
 pub fn resolve(repo: &Repo, catalog: &Catalog, path: &str, mut document: Document) -> Result<Discussion> {
-    apply_mailmap(repo, &mut document);
+    let reviewers = apply_mailmap(repo, &mut document);
     let code = review::bind_to_diff(repo, path, &mut document).map_err(|error| error.about(path))?;
-    let mut discussion = Discussion::new(path, document, code, catalog)?;
+    let mut discussion = Discussion { reviewers, ..Discussion::new(path, document, code, catalog)? };
     let Discussion { document, template, .. } = &discussion;
     let beside = repo.beside_record(path);
     let is_record = template.status_key.is_some()
@@ -119,16 +122,32 @@ pub fn resolve(repo: &Repo, catalog: &Catalog, path: &str, mut document: Documen
     Ok(discussion)
 }
 
-pub fn apply_mailmap(repo: &Repo, document: &mut Document) {
+/// Gives each person of the log their one address, and returns those of the roster's people.
+pub fn apply_mailmap(repo: &Repo, document: &mut Document) -> Vec<String> {
+    let reviewers = document.settings.participants.iter().filter(|member| is_address(member));
     if !repo.has_mailmap() {
-        return;
+        return reviewers.cloned().collect();
     }
-    for entry in &mut document.entries {
-        if entry.author.is_person() {
-            entry.author = repo.through_mailmap(entry.author.clone());
-        }
-        if let Some(Event::Overruled { target, person: true }) = &mut entry.event {
-            *target = repo.through_mailmap(Author::person("", target)).email.unwrap_or_default();
+    // A line of the mailmap may ask for a name too, which only a person's own entries have.
+    let mut moved: HashMap<String, String> = HashMap::new();
+    for entry in document.entries.iter_mut().filter(|entry| entry.author.is_person()) {
+        let mapped = repo.through_mailmap(entry.author.clone());
+        let written = std::mem::replace(&mut entry.author, mapped);
+        moved.extend(written.email.zip(entry.author.email.clone()));
+    }
+    let mapped = |address: &String| {
+        moved.get(address).cloned().unwrap_or_else(|| repo.address_through_mailmap(address))
+    };
+    let on_roster = |member: &String| {
+        let address = is_address(member).then(|| mapped(member));
+        address.filter(|address| is_address(address)).unwrap_or_else(|| member.clone())
+    };
+    for event in document.entries.iter_mut().filter_map(|entry| entry.event.as_mut()) {
+        match event {
+            Event::Overruled { target, person: true } => *target = mapped(target),
+            Event::Decided(decision) => decision.roster = decision.roster.iter().map(on_roster).collect(),
+            _ => {}
         }
     }
+    names(&reviewers.map(on_roster).collect::<Vec<_>>())
 }

@@ -118,7 +118,10 @@ fn vote_lines(draft: &Draft<'_>, counted: &State<'_>) -> Vec<String> {
     let old = draft.old_entries();
     let old = old.last().map(|last| draft.discussion.state_of(old, last.revision_after()));
     moves::standings(old.as_ref(), counted)
-        .map(|(vote, change)| format!("{} {}{change}", inert(&vote.entry.author.name, 40), vote.vote))
+        .map(|(vote, change)| {
+            let voter = &vote.entry.author;
+            format!("{}{} {}{change}", inert(&voter.name, 40), voter.mark(), vote.vote)
+        })
         .collect()
 }
 
@@ -159,11 +162,12 @@ fn list(heading: &str, lines: Vec<String>) -> String {
     if items.is_empty() { items } else { format!("{heading}{items}") }
 }
 
-/// A reason holds people's names, and a fraction that should stay one.
+/// A reason holds people's names and addresses, and a fraction that should stay one.
 fn inert_reason(reason: &str) -> String {
     let is_fraction = |word: &str| word.chars().all(|c| c.is_ascii_digit() || "(/".contains(c));
     one_line(
         &reason
+            .replace('@', " at ")
             .split(' ')
             .map(|word| if is_fraction(word) { word.to_owned() } else { inert(word, 60) })
             .collect::<Vec<_>>()

@@ -84,3 +84,17 @@ fn a_draft_review_reads_the_work_tree_but_no_ignored_file() {
         assert!(!scratch.calls()[0].stdin.contains("untracked()"));
     }
 }
+
+#[test]
+fn a_draft_shows_every_concern_grouped_and_at_its_line_in_the_file_as_it_is() {
+    let mut scratch = Scratch::new();
+    let vendor = vendor::Vendor::start(&mut scratch);
+    let leak = json!({"text": "Tenants share entries.", "severity": "blocker", "quote": "All at once"});
+    let typo = json!({"text": "A typo.", "severity": "minor"});
+    vendor.script("security", &[json!({"concerns": [leak, typo], "vote": "CHANGES"})]);
+    vendor.script("architect", &[json!({"concerns": ["The key lacks the tenant."], "vote": "CHANGES"})]);
+    scratch.write(DOC, PROPOSAL);
+    let printed = scratch.run(&["open", DOC, "@security", "@architect", "--draft"]);
+    assert!(printed.contains("line 7: \"All at once\"") && printed.contains("A typo."), "{printed}");
+    assert_eq!(vendor.requests().len(), 3, "two reviews, and the grouping");
+}

@@ -17,6 +17,7 @@ mod merged;
 mod merging;
 mod news;
 mod parts;
+mod people;
 mod publishing;
 mod records;
 mod recovery;

@@ -1,6 +1,7 @@
 //! The MCP server, driven over its real stdin and stdout.
 
 mod client;
+mod concerns;
 mod guard;
 mod lifetime;
 mod protocol;

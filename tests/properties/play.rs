@@ -83,6 +83,7 @@ pub fn state(document: &Document) -> State<'_> {
         revision: &document.revision,
         template: &TEMPLATE,
         roster: &MEMBERS,
+        reviewers: &[],
         proposer: None,
         own: Default::default(),
     })

@@ -26,7 +26,8 @@ impl Args {
         let store = Store::anywhere()?;
         let runner = Runner::new(&store, self.calls.options(), Listener::default());
         let (names, roster) = if self.file.file.is_some() {
-            let roster = store.load(&self.file.find(&store)?)?.document.settings.participants;
+            let members = store.load(&self.file.find(&store)?)?.roster;
+            let roster: Vec<String> = members.iter().map(|member| member.name.clone()).collect();
             (roster.clone(), roster)
         } else {
             (
