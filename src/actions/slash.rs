@@ -25,7 +25,7 @@ pub const USAGE: [(&str, &str); 16] = [
     ("/stop", "End the debate"),
     ("/consensus", "Sum up agreements and disagreements"),
     ("/vote ready|changes|reject [TEXT]", "Vote"),
-    ("/comment [--on ID] [--line N] [--concern] TEXT", "Answer a concern, or raise one"),
+    ("/comment [--on ID] [--line N] [--quote \"WORDS\"] [--concern] TEXT", "Answer a concern, or raise one"),
     ("/revise [ID…] [GUIDANCE]", "Have the editor meet the open concerns"),
     ("/resolve ID… [--as wrong|accepted] [REASON]", "Settle concerns"),
     ("/overrule @name REASON", "Set a voter aside"),

@@ -11,11 +11,13 @@ use super::notice;
 use super::pane::Pane;
 use super::queue::{Queue, Sent};
 use super::reader::{Opener, Reader};
-use super::request::Request;
+use super::request::{Request, runs_alone};
 use super::shown::{Shown, Words};
+use super::stepper::Stepper;
 use super::style::{DIM, WARNING};
 use super::wrap::Styled;
 use crate::actions::{Command, Progress, Report};
+use crate::document::Vote;
 use crate::error::{Error, Result};
 use crate::panel::CallOptions;
 use crate::rules::next::Step;
@@ -26,6 +28,8 @@ use crate::text::one_line;
 pub enum Sheet {
     Help,
     Status,
+    /// What a READY would accept. It takes the keys until the user says yes or no.
+    Ready,
 }
 
 /// The search for a discussion, while it takes the keys.
@@ -42,6 +46,7 @@ pub struct App {
     pub(super) loaded: Option<(String, Result<Box<Shown>>)>,
     pub(super) thread: Pane,
     pub(super) sheet: Option<(Sheet, Pane)>,
+    pub(super) stepper: Option<Stepper>,
     pub(super) search: Option<Search>,
     pub(super) editor: Editor,
     pub(super) queue: Queue,
@@ -69,6 +74,7 @@ impl App {
             loaded: None,
             thread: Pane::default(),
             sheet: None,
+            stepper: None,
             search: None,
             editor: Editor::default(),
             reader: Reader::start(&open, &post),
@@ -138,9 +144,25 @@ impl App {
         }
     }
 
+    pub(super) fn is_showing(&self, sheet: Sheet) -> bool {
+        self.sheet.as_ref().is_some_and(|(open, _)| *open == sheet)
+    }
+
     pub(super) fn toggle(&mut self, sheet: Sheet) {
-        let is_open = self.sheet.as_ref().is_some_and(|(open, _)| *open == sheet);
-        self.sheet = (!is_open).then(|| (sheet, Pane::at_start()));
+        self.sheet = (!self.is_showing(sheet)).then(|| (sheet, Pane::page()));
+    }
+
+    /// Starts at the concern whose id starts so.
+    pub(super) fn step_through(&mut self, id: &str) -> Result<()> {
+        let open = &self.shown().ok_or_else(none_shown)?.open;
+        let place = open.iter().position(|detail| detail.problem.ids.iter().any(|own| own.starts_with(id)));
+        let unknown = || {
+            Error::new(format!("no open concern has the id {}", one_line(id, 40)))
+                .hint("/concerns shows them all.")
+        };
+        let place = place.or(id.is_empty().then_some(0)).ok_or_else(unknown)?;
+        (self.stepper, self.sheet) = (Some(Stepper::at(open, place)), None);
+        Ok(())
     }
 
     fn receive(&mut self, message: Message) -> std::io::Result<()> {
@@ -187,7 +209,13 @@ impl App {
         if let (Some(live), Ok(shown)) = (live, &loaded) {
             live.catch_up(&shown.entries);
         }
+        match (&mut self.stepper, &loaded) {
+            (Some(stepper), Ok(shown)) => stepper.follow(&shown.open),
+            _ => self.stepper = None,
+        }
         if self.loaded.as_ref().is_none_or(|(before, _)| *before != path) {
+            // The question was about another discussion.
+            self.sheet.take_if(|(sheet, _)| *sheet == Sheet::Ready);
             self.thread = if is_unread { Pane::at_start() } else { Pane::default() };
         }
         self.thread.forget_from(0);
@@ -204,8 +232,13 @@ impl App {
         let is = |words: [&str; 2]| words.iter().any(|word| word.eq_ignore_ascii_case(&line));
         if let Some((_, answer)) = self.question.take_if(|_| is(["y", "yes"]) || is(["n", "no"])) {
             let _ = answer.send(is(["y", "yes"]));
-        } else if let Err(error) = Request::parse(&line).and_then(|request| self.obey(request, &line)) {
-            return self.notices.push(notice::of_error(&error));
+        } else {
+            match Request::parse(&line).and_then(|request| self.obey(request, &line)) {
+                Err(error) => return self.notices.push(notice::of_error(&error)),
+                // The line waits in the editor for the answer.
+                Ok(()) if self.is_showing(Sheet::Ready) => return,
+                Ok(()) => {}
+            }
         }
         self.failed.retain(|failed| *failed != line);
         self.editor.take();
@@ -214,6 +247,7 @@ impl App {
     fn obey(&mut self, request: Request, line: &str) -> Result<()> {
         match request {
             Request::Help => self.toggle(Sheet::Help),
+            Request::Concerns(id) => self.step_through(&id)?,
             Request::Status => self.toggle(Sheet::Status),
             Request::Quit => self.is_quitting = true,
             Request::Command(command) => {
@@ -221,13 +255,20 @@ impl App {
                 let path = self.list.selected.clone();
                 // The line is meant for a discussion that is not on the screen yet.
                 let is_opening = self.live.as_ref().is_some_and(|live| live.path.is_none() && !live.is_over);
-                if !is_open && (is_opening || (path.is_none() && !self.list.is_read)) {
+                let is_ready =
+                    matches!(&command, Command::Act(action, _) if action.vote() == Some(Vote::Ready));
+                let is_unseen = is_ready && self.loaded.as_ref().map(|(loaded, _)| loaded) != path.as_ref();
+                if !is_open && (is_opening || is_unseen || (path.is_none() && !self.list.is_read)) {
                     return Err(Error::new("the discussion is still being opened")
                         .hint("Press Enter again when it shows."));
                 }
                 if path.is_none() && !is_open {
-                    return Err(Error::new("no discussion is shown")
-                        .hint("Start one with /open FILE or /open QUESTION."));
+                    return Err(none_shown());
+                }
+                let must_ask = is_ready && self.shown().is_some_and(|shown| !shown.before_ready.is_empty());
+                if must_ask && !self.is_showing(Sheet::Ready) {
+                    self.toggle(Sheet::Ready);
+                    return Ok(());
                 }
                 if command == Command::Stop {
                     self.stop(|sent| {
@@ -235,6 +276,8 @@ impl App {
                     });
                 }
                 self.sheet = None;
+                // Replies arrive in the thread.
+                self.stepper.take_if(|_| runs_alone(&command));
                 self.thread.go_to_end();
                 self.queue.add(command, line.to_owned(), path);
                 self.start_due();
@@ -304,6 +347,10 @@ impl App {
             self.failed.push(sent.typed);
         }
     }
+}
+
+fn none_shown() -> Error {
+    Error::new("no discussion is shown").hint("Start one with /open FILE or /open QUESTION.")
 }
 
 /// More than a command's name.

@@ -5,10 +5,13 @@ use super::style::{ACCENT, BOLD, PLAIN};
 use super::wrap::{Block, Styled};
 use crate::text::columns;
 
+/// Where the descriptions start. A longer usage has a row to itself.
+const COLUMN: usize = 34;
+
 const TEXT: [(&str, &str); 2] =
     [("TEXT", "Comment, also during a turn"), ("@name TEXT", "Ask that participant")];
 
-const KEYS: [(&str, &str); 12] = [
+const KEYS: [(&str, &str); 13] = [
     ("Enter", "Send"),
     ("Alt+Enter, Ctrl+J", "Start a new line"),
     ("Tab", "Complete; on an empty line, the next step"),
@@ -17,7 +20,8 @@ const KEYS: [(&str, &str); 12] = [
     ("Home, End", "On an empty line: proposal, latest entry"),
     ("Ctrl+N, Ctrl+P", "Next and previous discussion"),
     ("Ctrl+O", "Find a discussion"),
-    ("F1, F2", "/help, /status"),
+    ("F1, F2, F3", "/help, /status, /concerns"),
+    ("f, w, a, c, r, t", "In /concerns: fixed, wrong, accept, answer, revise, turn"),
     ("Esc", "Stop the calls under way"),
     ("Ctrl+C", "Stop them, else clear the line, else leave"),
     ("Ctrl+L", "Paint the screen again"),
@@ -25,12 +29,13 @@ const KEYS: [(&str, &str); 12] = [
 
 pub fn page(width: usize) -> Vec<Block> {
     let typed: Vec<_> = TEXT.into_iter().chain(commands().map(|(_, usage, about)| (usage, about))).collect();
-    let column = typed.iter().map(|(usage, _)| columns(usage)).max().unwrap_or(0) + 1;
     let row = |(label, about): &(&str, &str)| {
-        if width < 2 * column {
+        if width < 2 * COLUMN {
             Styled::new(ACCENT, label).with(PLAIN, format!("\n  {about}")).into()
+        } else if columns(label) >= COLUMN {
+            Styled::new(ACCENT, label).with(PLAIN, format!("\n{:COLUMN$}{about}", "")).into()
         } else {
-            Block::labelled(ACCENT, &format!("{label:column$}"), Styled::new(PLAIN, about))
+            Block::labelled(ACCENT, &format!("{label:COLUMN$}"), Styled::new(PLAIN, about))
         }
     };
     typed.iter().map(row).chain([Block::default()]).chain(KEYS.iter().map(row)).collect()

@@ -4,6 +4,8 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModif
 
 use super::app::{App, Search, Sheet};
 use super::editor::Editor;
+use super::notice;
+use super::stepper::CHOICES;
 
 const NONE: KeyModifiers = KeyModifiers::NONE;
 const CONTROL: KeyModifiers = KeyModifiers::CONTROL;
@@ -14,20 +16,68 @@ impl App {
         match (event, &mut self.search) {
             (Event::Key(key), _) if key.kind == KeyEventKind::Release => {}
             (Event::Key(key), Some(_)) => self.press_in_search(key),
-            (Event::Key(key), None) => self.press(key),
+            (Event::Key(key), None) => self.press_anywhere(key),
             (Event::Paste(text), Some(search)) => {
                 search.editor.insert(&text);
                 self.narrow();
             }
-            (Event::Paste(text), None) => self.editor.insert(&text),
+            (Event::Paste(text), None) => {
+                self.sheet.take_if(|(sheet, _)| *sheet == Sheet::Ready);
+                self.editor.insert(&text);
+            }
             _ => {}
         }
+    }
+
+    fn press_anywhere(&mut self, key: KeyEvent) {
+        let is_taken = if self.is_showing(Sheet::Ready) {
+            self.press_before_ready(key)
+        } else {
+            self.sheet.is_none() && self.press_in_stepper(key)
+        };
+        if !is_taken {
+            self.press(key);
+        }
+    }
+
+    /// Takes all keys but those that scroll.
+    fn press_before_ready(&mut self, key: KeyEvent) -> bool {
+        match (key.code, key.modifiers - KeyModifiers::SHIFT) {
+            (KeyCode::Up | KeyCode::Down | KeyCode::PageUp | KeyCode::PageDown, NONE) => return false,
+            (KeyCode::Char('y' | 'Y'), NONE) => self.send(),
+            (KeyCode::Char('n' | 'N') | KeyCode::Esc, NONE) | (KeyCode::Char('c'), CONTROL) => {
+                self.sheet = None
+            }
+            _ => {}
+        }
+        true
+    }
+
+    /// Tells whether the key was the stepper's. Letters are, until a line is begun.
+    fn press_in_stepper(&mut self, key: KeyEvent) -> bool {
+        let (Some(stepper), Some((_, Ok(shown)))) = (&mut self.stepper, &self.loaded) else { return false };
+        let is_empty = self.editor.text().is_empty();
+        match (key.code, key.modifiers) {
+            (KeyCode::Esc, _) | (KeyCode::Char('c'), CONTROL) if !is_empty => drop(self.editor.take()),
+            (KeyCode::Esc | KeyCode::F(3), _) | (KeyCode::Char('c'), CONTROL) => self.stepper = None,
+            _ if !is_empty || self.question.is_some() => return false,
+            (KeyCode::Right | KeyCode::Char('n' | ' '), NONE) => stepper.step(&shown.open, 1),
+            (KeyCode::Left | KeyCode::Char('p'), NONE) => stepper.step(&shown.open, -1),
+            (KeyCode::Char('t'), NONE) => self.editor.insert("/turn "),
+            (KeyCode::Char(typed), NONE | KeyModifiers::SHIFT) if typed.is_alphanumeric() => {
+                let choice = CHOICES.iter().find(|choice| choice.key == typed).zip(stepper.id());
+                self.editor.insert(&choice.map(|(choice, id)| choice.line(id)).unwrap_or_default());
+            }
+            _ => return false,
+        }
+        true
     }
 
     fn press(&mut self, key: KeyEvent) {
         let (is_empty, is_covered) = (self.editor.text().is_empty(), self.sheet.is_some());
         let is_calling = self.queue.speaker().is_some_and(|sent| !sent.cancel.is_cancelled());
-        let pane = self.sheet.as_mut().map_or(&mut self.thread, |(_, pane)| pane);
+        let below = self.stepper.as_mut().map_or(&mut self.thread, |stepper| &mut stepper.pane);
+        let pane = self.sheet.as_mut().map_or(below, |(_, pane)| pane);
         match (key.code, key.modifiers) {
             (KeyCode::Enter, NONE) => self.send(),
             (KeyCode::Enter, _) | (KeyCode::Char('j'), CONTROL) => self.editor.insert("\n"),
@@ -37,7 +87,7 @@ impl App {
             (KeyCode::Char('n'), CONTROL) | (KeyCode::Down, ALT) => self.select(self.list.neighbour(1)),
             (KeyCode::Char('p'), CONTROL) | (KeyCode::Up, ALT) => self.select(self.list.neighbour(-1)),
             (KeyCode::Char('o'), CONTROL) => {
-                self.sheet = None;
+                (self.sheet, self.stepper) = (None, None);
                 self.search = Some(Search { editor: Editor::default(), origin: self.list.selected.clone() });
             }
 
@@ -49,6 +99,10 @@ impl App {
             (KeyCode::End, held) if is_empty || held == CONTROL => pane.go_to_end(),
             (KeyCode::F(1), _) => self.toggle(Sheet::Help),
             (KeyCode::F(2), _) => self.toggle(Sheet::Status),
+            (KeyCode::F(3), _) => {
+                let failed = self.step_through("").err();
+                self.notices.extend(failed.iter().map(notice::of_error));
+            }
             (KeyCode::Char('l'), CONTROL) => self.wants_repaint = true,
 
             (KeyCode::Esc, _) | (KeyCode::Char('c'), CONTROL) if is_covered => self.sheet = None,

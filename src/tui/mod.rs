@@ -3,7 +3,9 @@
 
 mod app;
 mod complete;
+mod concerns;
 mod editor;
+mod footer;
 mod help;
 mod keys;
 mod list;
@@ -18,6 +20,7 @@ mod request;
 mod screen;
 mod shown;
 mod standing;
+mod stepper;
 mod style;
 mod terminal;
 mod thread;

@@ -13,6 +13,9 @@ type Place = (usize, usize);
 pub struct Pane {
     /// None follows the end.
     top: Option<Place>,
+    /// It stays where it is when its end is in sight, as a page does and a chat does not.
+    is_page: bool,
+    is_at_end: bool,
     /// Rows to move by at the next draw, which knows the width.
     pending: isize,
     size: (usize, usize),
@@ -22,6 +25,10 @@ pub struct Pane {
 impl Pane {
     pub fn at_start() -> Self {
         Self { top: Some((0, 0)), ..Self::default() }
+    }
+
+    pub fn page() -> Self {
+        Self { is_page: true, ..Self::at_start() }
     }
 
     pub fn scroll(&mut self, rows: isize) {
@@ -40,8 +47,9 @@ impl Pane {
         (self.top, self.pending) = (None, 0);
     }
 
+    /// As it was last drawn.
     pub fn is_at_end(&self) -> bool {
-        self.top.is_none()
+        self.is_at_end
     }
 
     /// The items from this one on have changed.
@@ -64,7 +72,8 @@ impl Pane {
             Ok(down) => items.forward(top, down).min(end),
             Err(_) => items.back(top, moved.unsigned_abs()),
         };
-        self.top = Some(top).filter(|top| *top < end);
+        self.is_at_end = top >= end;
+        self.top = (self.is_page || !self.is_at_end).then_some(top);
 
         let (mut rows, (mut item, mut skipped)) = (Vec::new(), top);
         while item < count && rows.len() < height {

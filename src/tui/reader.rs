@@ -1,6 +1,6 @@
 //! Reading the list and the shown discussion off the drawing thread, again whenever they change.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -9,9 +9,13 @@ use std::time::{Duration, Instant, SystemTime};
 use super::list::Item;
 use super::message::Message;
 use super::shown::{Overview, Shown, Words};
-use super::{markdown, standing};
+use super::{concerns, markdown, standing};
+use crate::archive::concerns::{Places, ProblemStatus};
 use crate::archive::{Archive, Decision, Files, Listing};
 use crate::error::Result;
+use crate::rules::State;
+use crate::rules::concerns::Raised;
+use crate::rules::people::People;
 use crate::store::{Discussion, Store};
 
 const POLL: Duration = Duration::from_millis(250);
@@ -94,14 +98,37 @@ fn load(store: &Store, path: &str) -> Result<Box<Shown>> {
         discussion.state().is_settled().then(|| Archive::of(store).exceptions(&files)).transpose()?;
     let decision = Decision::of(&discussion, &files, &exceptions.unwrap_or_default());
     let status = Archive::of(store).status(&discussion);
+    let (state, places) = (discussion.state(), Places::new(&store.repo, &discussion));
+    let open = status.problems.iter().map(|problem| places.detail(&state, &problem.lead.id));
     Ok(Box::new(Shown {
+        raised: raised(&places, &state),
+        open: open.collect::<Result<_>>()?,
+        before_ready: concerns::before_ready(&places.before_ready(&state)),
+        people: People::of(&state).handles(),
         item: Item::of(&decision.listing),
         proposal: markdown::proposal(discussion.document.proposal()),
-        entries: discussion.document.entries,
-        typed: discussion.document.typed.into_iter().map(|typed| typed.text).collect(),
+        entries: discussion.document.entries.clone(),
+        typed: discussion.document.typed.iter().map(|typed| typed.text.clone()).collect(),
         standing: standing::in_full(&status, &decision),
         status,
     }))
+}
+
+/// Each problem once, by the place of the last entry of the turn that raised it.
+fn raised(places: &Places<'_>, state: &State<'_>) -> HashMap<usize, Vec<ProblemStatus>> {
+    let (entries, concerns) = (state.log.entries, &state.concerns);
+    let ends: HashMap<u32, usize> =
+        entries.iter().enumerate().filter_map(|(place, entry)| Some((entry.turn?, place))).collect();
+    let mut settled = concerns.problems(|concern| !concern.is_open());
+    settled.retain(|problem| !concerns.group_of(problem.lead).any(Raised::is_open));
+    let mut raised: HashMap<usize, Vec<ProblemStatus>> = HashMap::new();
+    for problem in concerns.open_problems().iter().chain(&settled) {
+        let entry = problem.lead.entry;
+        let end = entry.turn.and_then(|turn| ends.get(&turn).copied());
+        let place = end.unwrap_or_else(|| entries.partition_point(|earlier| earlier.id < entry.id));
+        raised.entry(place).or_default().push(places.problem(state, problem));
+    }
+    raised
 }
 
 fn list(store: &Store) -> Result<Overview> {

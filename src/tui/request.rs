@@ -7,11 +7,17 @@ use crate::rules::mentions::candidates;
 use crate::text::{closest, one_line};
 
 /// The commands that only the interface has, in the form of [`USAGE`].
-const OWN: [(&str, &str); 3] =
-    [("/status", "Show all votes and concerns"), ("/help", "Show this page"), ("/quit", "Leave")];
+const OWN: [(&str, &str); 4] = [
+    ("/concerns [ID]", "Step through the open concerns"),
+    ("/status", "Show all votes and concerns"),
+    ("/help", "Show this page"),
+    ("/quit", "Leave"),
+];
 
 pub enum Request {
     Command(Command),
+    /// With the id of the one to start at, or its first characters; empty for the worst.
+    Concerns(String),
     Status,
     Help,
     Quit,
@@ -38,6 +44,9 @@ impl Request {
             return Ok(Self::Command(Command::say(text)));
         }
         match line.split_whitespace().next().unwrap_or_default().to_lowercase().as_str() {
+            "/concerns" => {
+                Ok(Self::Concerns(line.split_whitespace().nth(1).unwrap_or_default().to_lowercase()))
+            }
             "/status" => Ok(Self::Status),
             "/help" => Ok(Self::Help),
             "/quit" => Ok(Self::Quit),

@@ -8,13 +8,9 @@ use ratatui::text::Span;
 use ratatui::widgets::{self, BorderType, Borders, Padding};
 
 use super::app::{App, Sheet};
-use super::live::spinner;
-use super::request::commands;
 use super::style::{ACCENT, BOLD, DIM, PLAIN, SELECTED, WARNING};
 use super::wrap::{Block, Row, Styled};
 use super::{help, notice, standing};
-use crate::actions::slash;
-use crate::text::one_line;
 use crate::text::safe::{is_control, without_controls};
 
 /// The widths from which the list, and then the votes, have a column of their own.
@@ -53,7 +49,8 @@ impl App {
         let columns = Layout::horizontal([Length(prompt.len() as u16), Fill(1)]);
         let [_, text_area] = columns.areas(input_frame.inner(area));
         let (typed, (column, row)) = editor.lay_out(text_area.width.into(), (area.height / 4).into());
-        let notices = self.notice_rows(usize::from(area.width - 2), (area.height / 3).into());
+        let width = usize::from(area.width - 2);
+        let notices = self.notice_rows(width, (area.height / 3).into());
 
         let heights =
             [notices.len() as u16, typed.len() as u16 + if is_roomy { 2 } else { 0 }, 1].map(Length);
@@ -65,10 +62,13 @@ impl App {
         put(frame, text_area, typed);
         frame.set_cursor_position((text_area.x + column as u16, text_area.y + row as u16));
         put(frame, padded(notice_area), notices);
-        put(frame, padded(footer), [self.footer().cut(usize::from(area.width - 2))]);
+        put(frame, padded(footer), [self.footer(width).cut(width)]);
 
         if self.sheet.is_some() {
             return self.draw_sheet(frame, padded(body));
+        }
+        if self.stepper.is_some() {
+            return self.draw_stepper(frame, padded(body));
         }
         let list_width = match area.width {
             LIST_FROM.. => (area.width / 5).clamp(22, 36),
@@ -130,11 +130,24 @@ impl App {
         }
     }
 
+    fn draw_stepper(&mut self, frame: &mut Frame<'_>, area: Rect) {
+        let (Some(stepper), Some((_, Ok(shown)))) = (&mut self.stepper, &self.loaded) else { return };
+        let rule = area.height >= 8;
+        let [top, rest] = Layout::vertical([Length(1 + u16::from(rule)), Fill(1)]).areas(area);
+        let top = edged(frame, top, if rule { Borders::BOTTOM } else { Borders::NONE });
+        put(frame, top, [stepper.header(&shown.open, &shown.item.title).cut(area.width.into())]);
+        put(frame, rest, stepper.rows(rest, &shown.open, &shown.status));
+        if !stepper.pane.is_at_end() {
+            mark_more(frame, rest);
+        }
+    }
+
     fn draw_sheet(&mut self, frame: &mut Frame<'_>, area: Rect) {
         let Some((sheet, pane)) = &mut self.sheet else { return };
         let (own, standing): (Vec<Block>, &[Block]) = match (*sheet, &self.loaded) {
             (Sheet::Help, _) => (help::page(area.width.into()), &[]),
-            (Sheet::Status, loaded) => {
+            (Sheet::Ready, Some((_, Ok(shown)))) => (Vec::new(), &shown.before_ready),
+            (Sheet::Status | Sheet::Ready, loaded) => {
                 let notices =
                     self.notices.iter().flat_map(|notice| [notice.clone().into(), Block::default()]);
                 let shown = loaded.as_ref().and_then(|(_, shown)| shown.as_ref().ok());
@@ -157,43 +170,6 @@ impl App {
         }
         let notices = self.notices.iter().filter(|_| self.sheet.is_none());
         clipped(notices.flat_map(|notice| notice.wrap(width)), height)
-    }
-
-    /// What helps most just now: completions, the running command, or the next step and keys.
-    fn footer(&self) -> Styled {
-        let keys = |start: Styled, keys: &[(&str, &str)]| {
-            keys.iter().fold(start, |line, (key, what)| line.with(PLAIN, key).with(DIM, format!(" {what}  ")))
-        };
-        if self.search.is_some() {
-            return keys(Styled::default(), &[("Up, Down", "choose"), ("Enter", "show"), ("Esc", "back")]);
-        }
-        let (_, options) = self.completions();
-        let command = match &options[..] {
-            [only] if only.starts_with('/') => only,
-            [] => self.editor.text().split(' ').next().unwrap_or_default(),
-            _ => "",
-        };
-        if let Some((_, usage, about)) = commands().find(|(name, ..)| *name == command) {
-            return Styled::new(ACCENT, usage).with(DIM, format!("  {about}"));
-        }
-        if !options.is_empty() {
-            return Styled::new(PLAIN, "Tab ").with(ACCENT, options[..options.len().min(50)].join(" "));
-        }
-        if self.sheet.is_some() {
-            return keys(Styled::default(), &[("Esc", "back"), ("Up, Down, PgUp, PgDn", "scroll")]);
-        }
-        if let Some((sent, began)) = self.queue.all.iter().find_map(|sent| Some((sent, sent.began?))) {
-            let waiting = self.queue.all.iter().filter(|sent| sent.began.is_none()).count();
-            let waiting = if waiting > 0 { format!(", {waiting} waiting") } else { String::new() };
-            let running = Styled::new(ACCENT, format!("{} {}", spinner(began), one_line(&sent.typed, 24)))
-                .with(DIM, format!(" {} s{waiting}  ", began.elapsed().as_secs()));
-            return keys(running, if sent.runs_alone() { &[("Esc", "stop")] } else { &[] });
-        }
-        let next =
-            self.next_step().and_then(|step| Some(slash::typed(step)? + step.text.unwrap_or_default()));
-        let next =
-            next.map(|next| Styled::new(PLAIN, "Tab ").with(ACCENT, format!("{next}  "))).unwrap_or_default();
-        keys(next, &[("F1", "help"), ("F2", "status"), ("Ctrl+O", "find"), ("Ctrl+C", "quit")])
     }
 }
 

@@ -1,7 +1,11 @@
 //! What has been read for the screen.
 
+use std::collections::HashMap;
+
 use super::list::Item;
 use super::wrap::Block;
+use crate::archive::concern_detail::ConcernDetail;
+use crate::archive::concerns::ProblemStatus;
 use crate::archive::status::Status;
 use crate::document::Entry;
 
@@ -28,4 +32,12 @@ pub struct Shown {
     /// Text in the file that is no comment yet.
     pub typed: Vec<String>,
     pub standing: Vec<Block>,
+    /// The problems that each turn has raised, the worst first, by the place of its last entry.
+    pub raised: HashMap<usize, Vec<ProblemStatus>>,
+    /// The open problems, the worst first.
+    pub open: Vec<ConcernDetail>,
+    /// What to see before voting READY; empty if there is nothing to ask.
+    pub before_ready: Vec<Block>,
+    /// What follows `@` for each person.
+    pub people: Vec<String>,
 }

@@ -2,43 +2,39 @@
 
 use ratatui::style::Style;
 
+use super::concerns;
 use super::style::{ACCENT, BOLD, DIM, GOOD, PLAIN, WARNING, of_vote};
 use super::wrap::{Block, Row, Styled};
 use crate::archive::Decision;
-use crate::archive::concerns::ConcernStatus;
 use crate::archive::status::Status;
+use crate::document::Author;
 use crate::rules::debate::DebateState;
+use crate::rules::people::Awaited;
 use crate::text::{columns, one_line, plural};
 
-/// The thread has the rest of a longer concern.
+/// The thread has the rest of a longer remark.
 const MAX_CHARS: usize = 600;
 
 /// Each voter with their vote in words, in the roster's order, so that no name moves during a debate.
-fn votes(status: &Status) -> impl Iterator<Item = (&str, String, Style)> {
+fn votes(status: &Status) -> impl Iterator<Item = (String, String, Style)> {
     let cast = status.votes.iter().map(|vote| {
-        let name = vote.author.name.as_str();
+        let name = format!("{}{}", vote.author.name, vote.author.mark());
         match (vote.overruled, vote.stale) {
             (true, _) => (name, format!("{} (overruled)", vote.vote), DIM),
             (_, true) => (name, format!("{} (stale)", vote.vote), DIM),
             _ => (name, vote.vote.to_string(), of_vote(vote.vote)),
         }
     });
-    let silent =
+    let participants =
         status.silent.iter().filter(|name| !status.votes.iter().any(|vote| vote.author.is_participant(name)));
-    let mut all: Vec<_> = cast.chain(silent.map(|name| (name.as_str(), "no vote".to_owned(), DIM))).collect();
+    let people = status.silent_people().map(|person| format!("{}{}", person.name, Author::PERSON));
+    let silent = participants.cloned().chain(people).map(|name| (name, "no vote".to_owned(), DIM));
+    let mut all: Vec<_> = cast.chain(silent).collect();
     let roster = &status.metadata.participants;
-    all.sort_by_key(|(name, ..)| {
-        (roster.iter().position(|member| member == name).unwrap_or(usize::MAX), *name)
+    all.sort_by_cached_key(|(name, ..)| {
+        (roster.iter().position(|member| member == name).unwrap_or(usize::MAX), name.clone())
     });
     all.into_iter()
-}
-
-fn open_concerns(status: &Status) -> impl Iterator<Item = &ConcernStatus> {
-    status.concerns.iter().filter(|concern| concern.open)
-}
-
-fn concern_text(concern: &ConcernStatus) -> String {
-    format!("{}: {}", concern.author.name, one_line(&concern.text, MAX_CHARS))
 }
 
 /// The outcome and its dissent, or else what consensus lacks.
@@ -77,19 +73,23 @@ pub fn in_full(status: &Status, decision: &Decision) -> Vec<Block> {
         let hint = format!("A record with no thread. /open {} starts one.", status.path);
         return [blocks, vec![Styled::new(DIM, hint).into()]].concat();
     }
-    let width = votes(status).map(|(name, ..)| columns(name)).max().unwrap_or(0).min(16);
-    let vote = |(name, vote, style): (&str, String, Style)| {
-        let fill = " ".repeat(width.saturating_sub(columns(name)) + 2);
+    let width = votes(status).map(|(name, ..)| columns(&name)).max().unwrap_or(0).min(18);
+    let vote = |(name, vote, style): (String, String, Style)| {
+        let fill = match width.checked_sub(columns(&name)) {
+            Some(rest) => " ".repeat(rest + 2),
+            None => format!("\n{}", " ".repeat(width + 2)),
+        };
         Styled::new(PLAIN, name).with(PLAIN, fill).with(style, vote).into()
     };
     section("Votes", votes(status).map(vote).collect());
     let (headline, remarks) = verdict(status);
     let remarks = remarks.iter().map(|remark| Styled::new(PLAIN, one_line(remark, MAX_CHARS)));
     section("Consensus", [headline].into_iter().chain(remarks).map(Block::from).collect());
-    let concern = |concern: &ConcernStatus| {
-        Block::labelled(WARNING, &format!("{} ", concern.id), Styled::new(PLAIN, concern_text(concern)))
-    };
-    section("Open concerns", open_concerns(status).map(concern).collect());
+    let questions = status.awaited.iter().filter_map(Awaited::unanswered);
+    section("People", questions.map(|line| Styled::new(PLAIN, line).into()).collect());
+    section("Open concerns", status.problems.iter().map(concerns::item).collect());
+    let unread = status.unread.iter().map(|path| Styled::new(WARNING, path).into());
+    section("Not read by the reviewers", unread.collect());
     for (heading, notes) in
         [("Questions", &status.questions), ("To do", &status.todos), ("Decisions", &status.decisions)]
     {
@@ -105,10 +105,10 @@ pub fn in_full(status: &Status, decision: &Decision) -> Vec<Block> {
 /// For a screen with no room at the side. What is left out is counted.
 pub fn at_a_glance(status: &Status, width: usize) -> Vec<Row> {
     const CONCERNS: usize = 2;
-    let more = |what: String| Styled::new(DIM, what).with(ACCENT, " F2").cut(width);
+    let more = |what: String, key: &str| Styled::new(DIM, what).with(ACCENT, format!(" {key}")).cut(width);
     let mut lines: Vec<Styled> = Vec::new();
     for (name, vote, style) in votes(status) {
-        match lines.last_mut().filter(|line| line.width() + columns(name) + vote.len() + 3 <= width) {
+        match lines.last_mut().filter(|line| line.width() + columns(&name) + vote.len() + 3 <= width) {
             Some(line) => line.push(PLAIN, format!("  {name} ")),
             None => lines.push(Styled::new(PLAIN, format!("{name} "))),
         }
@@ -116,14 +116,15 @@ pub fn at_a_glance(status: &Status, width: usize) -> Vec<Row> {
     }
     let mut rows: Vec<Row> = lines.iter().map(|line| line.cut(width)).collect();
     if rows.len() > 2 {
-        rows = vec![more(format!("{}: {}", plural(votes(status).count(), "voter"), status.vote_summary))];
+        rows =
+            vec![more(format!("{}: {}", plural(votes(status).count(), "voter"), status.vote_summary), "F2")];
     }
-    let open = open_concerns(status).count();
-    let listed = open_concerns(status).take(if open > CONCERNS { CONCERNS - 1 } else { CONCERNS });
-    rows.extend(listed.map(|concern| {
-        Styled::new(WARNING, format!("{} ", concern.id)).with(PLAIN, concern_text(concern)).cut(width)
-    }));
-    rows.extend((open > CONCERNS).then(|| more(format!("and {} more open concerns", open + 1 - CONCERNS))));
+    let open = status.problems.len();
+    let listed = status.problems.iter().take(if open > CONCERNS { CONCERNS - 1 } else { CONCERNS });
+    rows.extend(listed.map(|problem| concerns::headline(problem).cut(width)));
+    rows.extend(
+        (open > CONCERNS).then(|| more(format!("and {} more open concerns", open + 1 - CONCERNS), "F3")),
+    );
     let verdict = verdict(status).0;
     rows.extend(
         Some(verdict.wrap(width)).filter(|rows| rows.len() <= 2).unwrap_or_else(|| vec![verdict.cut(width)]),

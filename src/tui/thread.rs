@@ -2,11 +2,12 @@
 
 use ratatui::style::Style;
 
-use super::markdown;
 use super::shown::Shown;
 use super::style::{ACCENT, BOLD, DIM, GOOD, PLAIN, WARNING, of_vote};
-use super::wrap::{Margin, Row, Styled};
-use crate::document::{Author, Entry, Event, in_full};
+use super::wrap::{Block, Margin, Row, Styled};
+use super::{concerns, markdown};
+use crate::document::{Author, Entry, Event};
+use crate::text::{one_line, plural};
 
 impl Shown {
     pub fn item_count(&self) -> usize {
@@ -21,7 +22,13 @@ impl Shown {
             };
         };
         match self.entries.get(place) {
-            Some(entry) => lay_out_entry(entry, width),
+            Some(entry) => {
+                let raised = self.raised.get(&place).into_iter().flatten().flat_map(concerns::in_thread);
+                lay_out_entry(entry, width)
+                    .into_iter()
+                    .chain(raised.flat_map(|block| block.lay_out(width)))
+                    .collect()
+            }
             None => {
                 let heading = Styled::new(WARNING, "Typed into the file; a comment at the next write");
                 speech(&heading, &self.typed[place - self.entries.len()], WARNING, width)
@@ -37,12 +44,26 @@ fn lay_out_entry(entry: &Entry, width: usize) -> Vec<Row> {
     }
     let mut heading =
         Styled::new(if entry.author.is_person() { ACCENT.patch(BOLD) } else { BOLD }, &entry.author.name);
+    heading.push(DIM, if entry.vote.is_some() { entry.author.mark() } else { "" });
     if let Some(label) = entry.label() {
         heading = heading.with(DIM, " · ").with(entry.vote.map_or(PLAIN, of_vote), label);
     }
     let time = entry.minute();
     heading.push(DIM, format!("  {time}  {}", entry.model.as_deref().unwrap_or_default()).trim_end());
-    speech(&heading, &in_full(entry), entry.vote.map_or(DIM, of_vote), width)
+    let bar = entry.vote.map_or(DIM, of_vote);
+    let aside = |text: String| {
+        Block { margin: Margin::default().barred(bar), ..Styled::new(DIM, text).into() }.lay_out(width)
+    };
+    let on = entry.on.as_ref().map(|id| format!("On {id}"));
+    let passage = entry.passage.as_ref().map(|passage| format!("On \"{}\"", one_line(&passage.quote, 200)));
+    // They follow the turn, each problem once.
+    let raised =
+        (!entry.concerns.is_empty()).then(|| format!("Raised {}.", plural(entry.concerns.len(), "concern")));
+    let mut rows = speech(&heading, "", bar, width);
+    rows.extend(on.into_iter().chain(passage).flat_map(aside));
+    rows.extend(body(&entry.remark(), bar, width));
+    rows.extend(raised.into_iter().flat_map(aside));
+    rows
 }
 
 /// A heading, and a text behind a bar, so that no text can pass for a heading.

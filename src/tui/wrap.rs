@@ -103,7 +103,7 @@ impl Styled {
     }
 }
 
-/// What stands left of a block: `first` on its first row, and `rest`, which is as wide, on the others.
+/// What stands left of a block: `first` on its first row, and `rest` on the others.
 #[derive(Debug, Clone, Default)]
 pub struct Margin {
     pub first: Styled,
@@ -153,7 +153,7 @@ impl Block {
     }
 
     pub fn lay_out(&self, width: usize) -> Vec<Row> {
-        let width = width.saturating_sub(self.margin.first.width()).max(4);
+        let width = width.saturating_sub(self.margin.first.width().max(self.margin.rest.width())).max(4);
         let mut rows = match &self.content {
             Content::Blank => vec![Row::default()],
             Content::Rule => vec![Span::styled("─".repeat(width), super::style::DIM).into()],

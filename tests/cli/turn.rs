@@ -36,7 +36,8 @@ fn a_turn_and_a_vote_read_well_everywhere() {
         scratch.run(&["list"]),
         scratch.read(DOC),
     ];
-    insta::assert_snapshot!(steady(&parts.join("\n=====\n")));
+    let id = &column(&scratch.status()["concerns"], "id")[0];
+    insta::assert_snapshot!(steady(&parts.join("\n=====\n").replace(id, "SHORT")));
     scratch.assert_clean();
 }
 

@@ -15,9 +15,11 @@ fn started() -> (Scratch, Bench) {
 #[test]
 fn comments_and_votes_are_committed_in_order_even_when_quitting() {
     let (scratch, mut bench) = started();
-    ["First.", " /etc/hosts is no command", "/vote ready Ship it.", "/quit"]
+    ["First.", " /etc/hosts is no command", "/vote ready Ship it."]
         .into_iter()
         .for_each(|line| bench.send(line));
+    bench.type_text("y");
+    bench.send("/quit");
     bench.app.close();
     assert_eq!(scratch.bodies()[3..], ["First.", "/etc/hosts is no command", "Ship it."]);
     assert_eq!(scratch.state(), "accepted");
@@ -75,14 +77,23 @@ fn a_paste_is_one_comment_and_is_edited_by_whole_characters() {
 #[test]
 fn tab_completes() {
     let (scratch, mut bench) = started();
-    let concern = format!("/resolve {} ", scratch.status()["concerns"][0]["id"].as_str().unwrap());
+    scratch.run(&["comment", "-m", "From elsewhere."]);
+    bench.showing("From elsewhere.");
+    let id = scratch.status()["concerns"][0]["id"].as_str().unwrap().to_owned();
     for (typed, completed) in [
-        ("", "/vote ready"),
-        ("/con", "/consensus "),
+        ("", "/turn"),
+        ("/cons", "/consensus "),
         ("/st", "/stop "),
         ("/vote ch", "/vote changes "),
         ("What of it, @sec", "What of it, @security "),
-        ("/resolve ", &concern),
+        ("Is it, @te", "Is it, @tester "),
+        ("/resolve ", &format!("/resolve {id} ")),
+        (&format!("/resolve {id} -"), &format!("/resolve {id} --as ")),
+        ("/resolve x --as w", "/resolve x --as wrong "),
+        ("/revise ", &format!("/revise {id} ")),
+        ("/comment --c", "/comment --concern "),
+        ("/comment --on ", &format!("/comment --on {id} ")),
+        ("/open README.md --r", "/open README.md --reviewer "),
         ("/open R", "/open README.md "),
         ("plain", "plain"),
     ] {

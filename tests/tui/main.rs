@@ -4,6 +4,7 @@
 mod support;
 
 mod bench;
+mod concerns;
 mod input;
 mod screens;
 mod terminal;

@@ -22,7 +22,7 @@ fn the_layout_follows_the_size() {
 #[test]
 fn help_and_status_cover_the_discussion_until_escape() {
     let scratch = reviewed();
-    let mut bench = Bench::new(&scratch, 80, 38);
+    let mut bench = Bench::new(&scratch, 80, 45);
     let before = bench.showing("Smallest thing");
     bench.send("/help");
     assert_snapshot!("help", bench.screen());
@@ -95,7 +95,7 @@ fn every_size_can_be_drawn() {
     let mut bench = Bench::new(&scratch, 80, 24);
     let before = bench.showing("Smallest thing");
     bench.send("/unknown 宽字符 and a line that is longer than the narrow screens");
-    for key in [KeyCode::PageUp, KeyCode::F(1), KeyCode::F(2), KeyCode::Esc] {
+    for key in [KeyCode::PageUp, KeyCode::F(3), KeyCode::F(3), KeyCode::F(1), KeyCode::F(2), KeyCode::Esc] {
         bench.press(key);
         for (width, height) in [1, 19, 20, 21, 71, 72, 124]
             .into_iter()
@@ -125,7 +125,7 @@ fn a_long_thread_scrolls_and_keeps_its_place_when_it_grows() {
     assert_eq!(bench.screen(), end);
     bench.press(KeyCode::Home);
     scratch.run(&["vote", DOC, "reject", "-m", "From elsewhere."]);
-    assert!(bench.showing("Tester REJECT").contains("sixty seconds"));
+    assert!(bench.showing("Tester (person) REJECT").contains("sixty seconds"));
     bench.press(KeyCode::End);
     assert!(bench.screen().contains("From elsewhere."));
 }
