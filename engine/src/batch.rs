@@ -36,7 +36,9 @@ pub fn serve(path: &Path, calls: &Receiver<Call>) {
     while let Ok(first) = calls.recv() {
         (first.listener)(Signal::Working("loading the model".to_owned()));
         match Model::load(path) {
-            Ok(model) => return Batch { model, jobs: Vec::new(), kept: VecDeque::new() }.run(first, calls),
+            Ok(model) => {
+                return Batch { model, running: Vec::new(), kept: VecDeque::new() }.run(first, calls);
+            }
             Err(error) => {
                 let waiting: Vec<_> = calls.try_iter().chain([first]).collect();
                 waiting.into_iter().for_each(|call| call.answer(Err(error.clone())));
@@ -45,8 +47,9 @@ pub fn serve(path: &Path, calls: &Receiver<Call>) {
     }
 }
 
-struct Job {
-    call: Call,
+/// A call that is under way.
+struct Running {
+    caller: Call,
     /// The prompt, then the reply so far.
     tokens: Vec<u32>,
     prompt_length: usize,
@@ -57,7 +60,7 @@ struct Job {
     reply: Reply,
 }
 
-impl Job {
+impl Running {
     fn evaluated(&self) -> usize {
         self.sequence.tokens().len()
     }
@@ -72,7 +75,7 @@ impl Job {
         self.tokens.extend(&self.reply.tokens()[self.tokens.len() - self.prompt_length..]);
         match self.reply.fresh_text() {
             "" => {}
-            text => (self.call.listener)(Signal::Text(text.to_owned())),
+            text => (self.caller.listener)(Signal::Text(text.to_owned())),
         }
         Ok(())
     }
@@ -92,7 +95,7 @@ impl Job {
 
 struct Batch {
     model: Model,
-    jobs: Vec<Job>,
+    running: Vec<Running>,
     kept: VecDeque<Sequence>,
 }
 
@@ -101,12 +104,12 @@ impl Batch {
         self.admit(first);
         loop {
             calls.try_iter().for_each(|call| self.admit(call));
-            self.jobs.retain(|job| !job.call.answer.is_closed());
-            if self.jobs.is_empty() {
+            self.running.retain(|call| !call.caller.answer.is_closed());
+            if self.running.is_empty() {
                 let Ok(call) = calls.recv() else { return };
                 self.admit(call);
             } else if let Err(error) = self.step() {
-                self.jobs.drain(..).for_each(|job| job.call.answer(Err(error.clone())));
+                self.running.drain(..).for_each(|call| call.caller.answer(Err(error.clone())));
             }
         }
     }
@@ -119,10 +122,17 @@ impl Batch {
         (call.listener)(Signal::Working("reading the prompt".to_owned()));
         let prompt_length = tokens.len();
         tokens.extend(reply.tokens());
-        self.jobs.push(Job { call, tokens, prompt_length, sequence: Sequence::default(), cached: 0, reply });
-        self.take_shared(self.jobs.len() - 1);
+        self.running.push(Running {
+            caller: call,
+            tokens,
+            prompt_length,
+            sequence: Sequence::default(),
+            cached: 0,
+            reply,
+        });
+        self.take_shared(self.running.len() - 1);
         // Another discussion's cache would only fill the memory.
-        let prompt = &self.jobs[self.jobs.len() - 1].tokens;
+        let prompt = &self.running[self.running.len() - 1].tokens;
         self.kept.retain(|kept| 4 * common_length(kept.tokens(), prompt) >= kept.tokens().len());
     }
 
@@ -134,37 +144,41 @@ impl Batch {
             return Err(Error::new(format!("the prompt has {length} tokens, and the model takes {limit}"))
                 .hint("Shorten the proposal or its context, or choose a model with a longer context."));
         }
-        Ok((prompt, Reply::new(&self.model, &request.schema, context - length)?))
+        Ok((prompt, Reply::new(&self.model, request, context - length)?))
     }
 
-    /// Moves a job forward to the longest start of its prompt that is evaluated anywhere.
+    /// Moves a call forward to the longest start of its prompt that is evaluated anywhere.
     fn take_shared(&mut self, index: usize) {
-        let job = &self.jobs[index];
-        let sources = self.jobs.iter().map(|other| &other.sequence).chain(&self.kept);
-        let best = sources.map(|source| (job.shared_with(source.tokens()), source)).max_by_key(|best| best.0);
-        if let Some((length, source)) = best.filter(|(length, _)| *length > job.evaluated()) {
+        let call = &self.running[index];
+        let sources = self.running.iter().map(|other| &other.sequence).chain(&self.kept);
+        let best =
+            sources.map(|source| (call.shared_with(source.tokens()), source)).max_by_key(|best| best.0);
+        if let Some((length, source)) = best.filter(|(length, _)| *length > call.evaluated()) {
             let sequence = source.prefix(length);
-            let job = &mut self.jobs[index];
-            job.cached += length - job.evaluated();
-            job.sequence = sequence;
+            let call = &mut self.running[index];
+            call.cached += length - call.evaluated();
+            call.sequence = sequence;
         }
     }
 
-    /// How many tokens each job evaluates in the next pass.
+    /// How many tokens each call evaluates in the next pass.
     fn shares(&mut self) -> Vec<usize> {
-        let (count, mut room) = (self.jobs.len(), CHUNK);
+        let (count, mut room) = (self.running.len(), CHUNK);
         let share = |index: usize| {
-            let job = &self.jobs[index];
-            if job.evaluated() >= job.prompt_length {
-                return job.tokens.len() - job.evaluated();
+            let call = &self.running[index];
+            if call.evaluated() >= call.prompt_length {
+                return call.tokens.len() - call.evaluated();
             }
             self.take_shared(index);
-            let job = &self.jobs[index];
-            // An earlier job is on its way through the same tokens.
-            if self.jobs[..index].iter().any(|earlier| job.shared_with(&earlier.tokens) > job.evaluated()) {
+            let call = &self.running[index];
+            // An earlier call is on its way through the same tokens.
+            if self.running[..index]
+                .iter()
+                .any(|earlier| call.shared_with(&earlier.tokens) > call.evaluated())
+            {
                 return 0;
             }
-            let share = room.min(job.tokens.len() - job.evaluated());
+            let share = room.min(call.tokens.len() - call.evaluated());
             room -= share;
             share
         };
@@ -174,28 +188,28 @@ impl Batch {
     fn step(&mut self) -> Result<()> {
         let shares = self.shares();
         let (mut spans, mut writers, mut answers) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, (job, share)) in self.jobs.iter_mut().zip(shares).enumerate() {
-            let end = job.evaluated() + share;
-            let (tokens, wants_logits) = (&job.tokens[job.evaluated()..end], end == job.tokens.len());
+        for (index, (call, share)) in self.running.iter_mut().zip(shares).enumerate() {
+            let end = call.evaluated() + share;
+            let (tokens, wants_logits) = (&call.tokens[call.evaluated()..end], end == call.tokens.len());
             if share > 0 {
-                spans.push(Span { sequence: &mut job.sequence, tokens, wants_logits });
+                spans.push(Span { sequence: &mut call.sequence, tokens, wants_logits });
                 writers.extend(wants_logits.then_some(index));
             }
-            answers.push(&job.call.answer);
+            answers.push(&call.caller.answer);
         }
         let network = &self.model.network;
         let mut logits = network.advance(&mut spans, || answers.iter().all(|answer| answer.is_closed()))?;
 
-        // From the last, so that removing a job leaves the others' indices.
+        // From the last, so that removing a call leaves the others' indices.
         for (index, logits) in writers.into_iter().zip(logits.chunks_mut(network.vocabulary())).rev() {
-            let job = &mut self.jobs[index];
-            let written = job.write(logits);
-            if written.is_err() || job.reply.is_complete() || job.reply.is_cut_off() {
-                let job = self.jobs.remove(index);
-                let result = written.map(|()| job.completion());
-                self.kept.push_front(job.sequence.prefix(job.prompt_length));
+            let call = &mut self.running[index];
+            let written = call.write(logits);
+            if written.is_err() || call.reply.is_complete() || call.reply.is_cut_off() {
+                let call = self.running.remove(index);
+                let result = written.map(|()| call.completion());
+                self.kept.push_front(call.sequence.prefix(call.prompt_length));
                 self.kept.truncate(KEPT);
-                job.call.answer(result);
+                call.caller.answer(result);
             }
         }
         Ok(())

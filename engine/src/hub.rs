@@ -10,12 +10,16 @@ use sha2::{Digest, Sha256};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::error::{Context, Error, Result};
-use crate::load::read_json_config;
+use crate::load::{check_gguf_start, read_json_config};
 use crate::request::{Listener, Signal};
-use crate::source::{CONFIG, Files, Remote, Source};
+use crate::shared_cache;
+use crate::source::{CONFIG, Files, Remote, Source, is_gguf};
 
 /// Written last in a repository's folder. It holds the chosen GGUF file's name, or nothing.
 const COMPLETE: &str = ".complete";
+
+/// A GGUF file has said what it holds by then, even with the largest of vocabularies.
+const HEADER_BYTES: u64 = 24 << 20;
 
 const TRY_AGAIN: &str = "Check the connection and HF_ENDPOINT, then run the command again.";
 
@@ -27,18 +31,27 @@ pub struct Hub {
     pub offline: bool,
     /// `None` for a user without a home folder.
     pub cache: Option<PathBuf>,
+    /// Where the hub's own tools keep their downloads.
+    pub shared_cache: Option<PathBuf>,
 }
 
 impl Default for Hub {
     fn default() -> Self {
         let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
         let is_true = |value: String| ["1", "on", "yes", "true"].contains(&&*value.to_ascii_lowercase());
-        let root = variable("HF_HOME").map(PathBuf::from).or_else(dirs::cache_dir);
+        let folder = |name| variable(name).map(PathBuf::from);
+        let root = folder("HF_HOME").or_else(dirs::cache_dir);
+        // Those tools use `~/.cache` on every system.
+        let their_home = folder("HF_HOME").or_else(|| {
+            let caches = folder("XDG_CACHE_HOME").or_else(|| Some(dirs::home_dir()?.join(".cache")));
+            Some(caches?.join("huggingface"))
+        });
         Self {
             endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned()),
             token: variable("HF_TOKEN"),
             offline: variable("HF_HUB_OFFLINE").is_some_and(is_true),
             cache: root.map(|root| root.join("git-discuss").join("models")),
+            shared_cache: folder("HF_HUB_CACHE").or(their_home.map(|home| home.join("hub"))),
         }
     }
 }
@@ -91,6 +104,10 @@ impl Hub {
     }
 
     pub(crate) fn cached(&self, remote: &Remote) -> Option<PathBuf> {
+        self.downloaded(remote).or_else(|| shared_cache::find(self.shared_cache.as_ref()?, remote))
+    }
+
+    fn downloaded(&self, remote: &Remote) -> Option<PathBuf> {
         let folder = self.folder(remote).ok()?;
         let chosen = remote.file.clone().or_else(|| fs::read_to_string(folder.join(COMPLETE)).ok())?;
         Some(folder.join(chosen)).filter(|path| path.exists())
@@ -213,16 +230,27 @@ async fn fetch(mut request: RequestBuilder, file: &Listed, folder: &Path, listen
             done: done.min(file.size),
             total: file.size,
         });
-        done <= file.size
+        done
     };
     while let length @ 1.. = output.read(&mut buffer).await.context(&place)? {
         count(&buffer[..length]);
     }
+    let mut is_unchecked = is_gguf(&file.path);
     while let Some(chunk) = response.chunk().await.map_err(network_error)? {
-        if !count(&chunk) {
+        let arrived = count(&chunk);
+        if arrived > file.size {
             break;
         }
         output.write_all(&chunk).await.context(&place)?;
+        if is_unchecked && arrived >= HEADER_BYTES.min(file.size) {
+            is_unchecked = false;
+            output.flush().await.context(&place)?;
+            if let Err(refusal) = check_gguf_start(&draft) {
+                drop(output);
+                fs::remove_file(&draft).context(&place)?;
+                return Err(refusal.about(&file.path));
+            }
+        }
     }
     output.flush().await.context(&place)?;
     output.sync_all().await.context(&place)?;

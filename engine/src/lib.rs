@@ -3,13 +3,16 @@
 
 mod batch;
 mod chat;
+mod cursor;
 mod engine;
 mod error;
 mod hub;
 mod load;
 mod network;
+mod passages;
 mod reply;
 mod request;
+mod shared_cache;
 mod source;
 
 /// For tests, which write tiny models with it.
@@ -21,4 +24,4 @@ pub use error::{Error, Result};
 pub use hub::{Download, Hub};
 pub use load::Model;
 pub use network::{Network, Sequence, Span};
-pub use request::{Block, Completion, Listener, Request, Role, Signal, Stop, Usage};
+pub use request::{Block, Completion, Listener, Quotes, Request, Role, Signal, Stop, Usage};

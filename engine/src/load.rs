@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use candle_core::quantized::gguf_file::Content;
-use candle_core::safetensors::MmapedSafetensors;
 use llguidance::ParserFactory;
 use llguidance::toktrie::{TokEnv, TokenizerEnv};
 use serde_json::Value;
@@ -15,9 +14,9 @@ use tokenizers::Tokenizer;
 use crate::chat::{Chat, gguf_tokenizer, tokenizer_error};
 use crate::error::{Context, Error, Result};
 use crate::network::Network;
-use crate::network::config::Config;
+use crate::network::config::{Config, unsupported};
 use crate::network::weights::Weights;
-use crate::source::{CHAT_TEMPLATE, CONFIG, Files, TOKENIZER, TOKENIZER_CONFIG};
+use crate::source::{CHAT_TEMPLATE, CONFIG, Files, TOKENIZER, TOKENIZER_CONFIG, file_names};
 
 pub struct Model {
     pub network: Network,
@@ -40,10 +39,7 @@ impl Model {
 
     fn from_gguf(path: &Path) -> Result<Self> {
         let (mut content, file) = open_gguf(path)?;
-        let config = Config::from_gguf(&content)?;
-        let tokenizer = gguf_tokenizer(&mut content)?;
-        let template = content.metadata.get("tokenizer.chat_template").and_then(|text| text.to_string().ok());
-        let chat = Chat::new(tokenizer, template.map_or("", String::as_str))?;
+        let (config, chat) = read_gguf_header(&mut content)?;
         Self::new(Network::load(config, &Weights::Gguf(&content, &file))?, chat)
     }
 
@@ -55,9 +51,7 @@ impl Model {
         };
         let chat =
             Chat::new(Tokenizer::from_file(folder.join(TOKENIZER)).map_err(tokenizer_error)?, &template)?;
-        // SAFETY: the files are mapped only while they are copied, and a download never rewrites one.
-        let files = unsafe { MmapedSafetensors::multi(weights) }.context("weights")?;
-        Self::new(Network::load(config, &Weights::Safetensors(files))?, chat)
+        Self::new(Network::load(config, &Weights::safetensors(weights)?)?, chat)
     }
 
     fn new(network: Network, chat: Chat) -> Result<Self> {
@@ -92,8 +86,7 @@ fn locate(path: &Path) -> Result<Location> {
     if !path.is_dir() {
         return Ok(Location::Gguf(path.to_owned()));
     }
-    let entries = fs::read_dir(path).context("listing")?;
-    let names: Vec<_> = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+    let names = file_names(path)?;
     Ok(match Files::choose(&names)? {
         Files::Gguf(name) => Location::Gguf(path.join(name)),
         Files::Safetensors { weights, .. } => {
@@ -104,8 +97,39 @@ fn locate(path: &Path) -> Result<Location> {
 
 fn open_gguf(path: &Path) -> Result<(Content, File)> {
     let file = File::open(path).context("opening")?;
-    let content = Content::read(&mut BufReader::new(&file)).context("reading as GGUF")?;
-    Ok((content, file))
+    let content = Content::read(&mut BufReader::new(&file)).context("reading as GGUF");
+    Ok((content.map_err(|error| unknown_weights(&error.message).unwrap_or(error))?, file))
+}
+
+/// candle names a kind of tensor that it lacks only in its message, by ggml's number.
+fn unknown_weights(message: &str) -> Option<Error> {
+    let (_, rest) = message.split_once("unknown dtype for tensor ")?;
+    let kind = match rest.split_whitespace().next()?.parse().ok()? {
+        16..=23 | 29 => "IQ weights".to_owned(),
+        34 | 35 => "ternary weights".to_owned(),
+        39 => "MXFP4 weights".to_owned(),
+        other @ 0..=u32::MAX => format!("weights of ggml's type {other}"),
+    };
+    Some(
+        unsupported(kind)
+            .hint("Choose the model's Q4_K_M or Q8_0 file, or serve this one and use ollama:NAME."),
+    )
+}
+
+fn read_gguf_header(content: &mut Content) -> Result<(Config, Chat)> {
+    let config = Config::from_gguf(content)?;
+    let tokenizer = gguf_tokenizer(content)?;
+    let template = content.metadata.get("tokenizer.chat_template").and_then(|text| text.to_string().ok());
+    Ok((config, Chat::new(tokenizer, template.map_or("", String::as_str))?))
+}
+
+/// Refuses a GGUF file whose start shows that the engine cannot run it.
+pub(crate) fn check_gguf_start(path: &Path) -> Result<()> {
+    match open_gguf(path).and_then(|(mut content, _)| read_gguf_header(&mut content)) {
+        // Only a refusal has a hint. Any other error may be for want of the rest.
+        Err(error) if error.hint.is_some() => Err(error),
+        _ => Ok(()),
+    }
 }
 
 fn read_json(folder: &Path, name: &str) -> Result<Value> {

@@ -8,8 +8,11 @@ use llguidance::toktrie::{SimpleVob, TokenizerEnv};
 use serde_json::{Value, json};
 
 use crate::chat::Chat;
+use crate::cursor::Cursor;
 use crate::error::{Error, Result};
 use crate::load::Model;
+use crate::passages::Passages;
+use crate::request::Request;
 
 /// After this many tokens, a reply is brought to its end.
 const REPLY_TOKENS: usize = 1280;
@@ -17,6 +20,8 @@ const REPLY_TOKENS: usize = 1280;
 const ENDING_TOKENS: usize = 128;
 const STRING_TOKENS: usize = 512;
 const ARRAY_ITEMS: usize = 8;
+/// Digits could go on for ever too.
+const LARGEST_INTEGER: i64 = 9_999_999;
 /// A run of this many tokens, written a third time, is a loop.
 const LOOP_TOKENS: usize = 16;
 /// Taken from the logit of each token among the last `PENALTY_WINDOW` of the current string.
@@ -31,6 +36,8 @@ pub fn prompt_limit(context: usize) -> usize {
 pub struct Reply {
     chat: Arc<Chat>,
     grammar: Matcher,
+    /// The keys that lead to a quote, and what it may be.
+    quotes: Option<(Vec<String>, Passages)>,
     /// Tokens that the context has left for this reply.
     room: usize,
     tokens: Vec<u32>,
@@ -39,13 +46,13 @@ pub struct Reply {
     streamed: usize,
     /// The token that opened the current JSON string.
     string_start: Option<usize>,
-    escaped: bool,
+    cursor: Cursor,
     ending: bool,
 }
 
 impl Reply {
-    pub fn new(model: &Model, schema: &Value, room: usize) -> Result<Self> {
-        let mut schema = schema.clone();
+    pub fn new(model: &Model, request: &Request, room: usize) -> Result<Self> {
+        let mut schema = Value::clone(&request.schema);
         bound(&mut schema);
         if let Some(root) = schema.as_object_mut() {
             let style = json!({
@@ -60,12 +67,13 @@ impl Reply {
         let mut reply = Self {
             chat: model.chat.clone(),
             grammar: Matcher::new(Ok(parser.map_err(grammar_error)?)),
+            quotes: request.quotes.as_ref().map(|quotes| (quotes.keys.clone(), Passages::of(&quotes.source))),
             room,
             tokens: Vec::new(),
             bytes: Vec::new(),
             streamed: 0,
             string_start: None,
-            escaped: false,
+            cursor: Cursor::default(),
             ending: false,
         };
         reply.write_forced()?;
@@ -98,9 +106,11 @@ impl Reply {
 
     /// Writes what `logits` favour, and whatever the schema then leaves no choice about.
     pub fn advance(&mut self, logits: &mut [f32]) -> Result<()> {
-        self.ending |= self.tokens.len() >= REPLY_TOKENS.min(self.room - ENDING_TOKENS) || self.loops();
+        let (repeats_here, repeats_anywhere) = self.repeats();
+        let string_loops = repeats_here >= 3;
+        self.ending |= self.tokens.len() >= self.limit() || repeats_anywhere >= 3 && !string_loops;
         let overlong = self.string_start.is_some_and(|start| self.tokens.len() - start >= STRING_TOKENS);
-        let closing = self.ending || overlong;
+        let closing = self.ending || overlong || string_loops;
         if !(closing && self.close()?) {
             let allowed = self.grammar.compute_mask().map_err(grammar_error)?;
             self.penalise_repeats(&allowed, logits);
@@ -110,17 +120,28 @@ impl Reply {
         self.write_forced()
     }
 
-    /// Ends the current string, with a mark of the cut, or the current array or number.
+    fn limit(&self) -> usize {
+        REPLY_TOKENS.min(self.room - ENDING_TOKENS)
+    }
+
+    /// Ends the current string, with a mark if that cuts it, or the current array or number.
     /// An enum's string allows no such end, so a vote is always the model's own.
     fn close(&mut self) -> Result<bool> {
-        let forced = self.grammar.compute_ff_bytes();
         // What is forced may end a key or open a string.
-        let in_string =
-            self.string_start.is_some() ^ (forced.iter().filter(|&&byte| byte == b'"').count() % 2 == 1);
-        let endings: &[&str] = if in_string { &["…\""] } else { &["]", "}", ","] };
+        let forced = self.grammar.compute_ff_bytes();
+        let mut cursor = self.cursor.clone();
+        forced.iter().for_each(|&byte| cursor.push(byte));
+        let endings: &[&str] = match cursor.string() {
+            None => &["]", "}", ","],
+            Some(string) if string.is_empty() || self.quote_at(&cursor).is_some() => &["\""],
+            Some(_) => &["…\""],
+        };
         for ending in endings {
-            let tokens = self.chat.tokenize_bytes(&[&forced, ending.as_bytes()].concat());
-            if self.grammar.validate_tokens(&tokens).map_err(grammar_error)? == tokens.len() {
+            let bytes = [&forced, ending.as_bytes()].concat();
+            let tokens = self.chat.tokenize_bytes(&bytes);
+            if self.admits(&bytes)
+                && self.grammar.validate_tokens(&tokens).map_err(grammar_error)? == tokens.len()
+            {
                 self.write(&tokens)?;
                 return Ok(true);
             }
@@ -128,17 +149,44 @@ impl Reply {
         Ok(false)
     }
 
-    fn loops(&self) -> bool {
-        // Short items of an array repeat their keys without being a loop.
-        let Some(start) = self.string_start else { return false };
-        let Some(run) = self.tokens[start..].last_chunk::<LOOP_TOKENS>() else { return false };
-        self.tokens.windows(LOOP_TOKENS).filter(|earlier| earlier == run).count() >= 3
+    /// How often the latest run of tokens stands in the current string, and in the whole reply.
+    fn repeats(&self) -> (usize, usize) {
+        // Short items of an array repeat their keys without being a loop, and many may share a quote.
+        let start = self.string_start.filter(|_| self.quote_at(&self.cursor).is_none());
+        let string = &self.tokens[start.unwrap_or(self.tokens.len())..];
+        let Some(run) = string.last_chunk::<LOOP_TOKENS>() else { return (0, 0) };
+        let count = |tokens: &[u32]| tokens.windows(LOOP_TOKENS).filter(|earlier| earlier == run).count();
+        (count(string), count(&self.tokens))
+    }
+
+    /// The quote that is being written there, and what it may be.
+    fn quote_at<'a>(&'a self, cursor: &'a Cursor) -> Option<(&'a [u8], &'a Passages)> {
+        let (keys, passages) = self.quotes.as_ref()?;
+        Some((cursor.string().filter(|_| cursor.is_under(keys))?, passages))
+    }
+
+    /// What a schema cannot say: a quote is in its source, and no item begins that would be cut short.
+    fn admits(&self, bytes: &[u8]) -> bool {
+        let is_late = 4 * self.tokens.len() >= 3 * self.limit();
+        let mut cursor = self.cursor.clone();
+        for &byte in bytes {
+            let is_allowed = match byte {
+                b',' => !(is_late && cursor.is_after_item()),
+                b'"' => self.quote_at(&cursor).is_none_or(|(quote, passages)| passages.can_end(quote)),
+                _ => true,
+            };
+            if !is_allowed {
+                return false;
+            }
+            cursor.push(byte);
+        }
+        self.quote_at(&cursor).is_none_or(|(quote, passages)| passages.can_begin(quote))
     }
 
     fn in_free_text(&self, allowed: &SimpleVob) -> bool {
         let mid_character = || str::from_utf8(&self.bytes).is_err();
         self.string_start.is_some()
-            && (self.escaped || allowed.num_set() > allowed.len() / 8 || mid_character())
+            && (self.cursor.is_in_escape() || allowed.num_set() > allowed.len() / 8 || mid_character())
     }
 
     fn penalise_repeats(&self, allowed: &SimpleVob, logits: &mut [f32]) {
@@ -152,12 +200,18 @@ impl Reply {
     /// `one_byte` gets a string out of an escape or a character without starting another.
     fn likeliest(&self, allowed: &SimpleVob, logits: &[f32], one_byte: bool) -> Result<u32> {
         let trie = self.chat.tok_trie();
-        let (mut best, mut highest) = (None, f32::NEG_INFINITY);
-        allowed.iter_set_entries(|token| {
-            if logits[token] > highest && (!one_byte || trie.token(token as u32).len() == 1) {
-                (best, highest) = (Some(token as u32), logits[token]);
-            }
-        });
+        let best_of = |admits: &dyn Fn(&[u8]) -> bool| {
+            let (mut best, mut highest) = (None, f32::NEG_INFINITY);
+            allowed.iter_set_entries(|token| {
+                let bytes = trie.token(token as u32);
+                if logits[token] > highest && (!one_byte || bytes.len() == 1) && admits(bytes) {
+                    (best, highest) = (Some(token as u32), logits[token]);
+                }
+            });
+            best
+        };
+        // The schema comes first where it demands more items, or a longer quote.
+        let best = best_of(&|bytes| self.admits(bytes)).or_else(|| best_of(&|_| true));
         best.ok_or_else(|| {
             Error::new("the model gave no usable output").hint("Its weights may be damaged: try another.")
         })
@@ -176,10 +230,8 @@ impl Reply {
         for &token in tokens {
             let bytes = self.chat.tok_trie().token(token);
             for &byte in bytes {
-                if byte == b'"' && !self.escaped {
-                    self.string_start = self.string_start.xor(Some(self.tokens.len()));
-                }
-                self.escaped = byte == b'\\' && !self.escaped;
+                self.cursor.push(byte);
+                self.string_start = self.cursor.string().and(self.string_start.or(Some(self.tokens.len())));
             }
             self.bytes.extend(bytes);
             self.tokens.push(token);
@@ -188,12 +240,16 @@ impl Reply {
     }
 }
 
-/// Limits the arrays that have no limit, and the objects to the properties that they list.
+/// Limits the arrays and integers that have no limit, and the objects to the properties that they list.
 fn bound(schema: &mut Value) {
     let Some(schema) = schema.as_object_mut() else { return };
     if schema.contains_key("items") {
         let least = schema.get("minItems").and_then(Value::as_u64).unwrap_or(0);
         schema.entry("maxItems").or_insert(least.max(ARRAY_ITEMS as u64).into());
+    }
+    if schema.get("type").is_some_and(|kind| kind == "integer") {
+        schema.entry("minimum").or_insert((-LARGEST_INTEGER).into());
+        schema.entry("maximum").or_insert(LARGEST_INTEGER.into());
     }
     if schema.contains_key("properties") {
         schema.entry("additionalProperties").or_insert(false.into());

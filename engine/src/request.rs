@@ -9,6 +9,15 @@ pub struct Request {
     pub blocks: Vec<Block>,
     /// The JSON Schema that the reply is held to.
     pub schema: Arc<serde_json::Value>,
+    pub quotes: Option<Quotes>,
+}
+
+/// Holds some of a reply's strings to a few whole words of a text, or to nothing.
+#[derive(Debug, Clone)]
+pub struct Quotes {
+    /// The keys that lead to those strings. Arrays are passed through.
+    pub keys: Vec<String>,
+    pub source: Arc<str>,
 }
 
 #[derive(Debug, Clone)]

@@ -1,17 +1,20 @@
 //! What a model's name stands for, and which files of a folder or repository make the model.
 
 use std::fmt::{self, Display};
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use sysinfo::System;
 
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
 pub const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
 pub const CHAT_TEMPLATE: &str = "chat_template.jinja";
+/// In the name of the file that is taken where there are several.
+pub const USUAL_GGUF: &str = "Q4_K_M";
 
 static DEFAULT_MODEL: LazyLock<&str> = LazyLock::new(|| {
     let memory = System::new().map_or(0, |mut system| {
@@ -68,12 +71,17 @@ impl Source {
 }
 
 /// Whether `name` is safe as one step of a path or of a URL.
-fn is_plain_name(name: &str) -> bool {
+pub fn is_plain_name(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphanumeric())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
 }
 
-fn is_gguf(name: &str) -> bool {
+pub fn file_names(folder: &Path) -> Result<Vec<String>> {
+    let entries = fs::read_dir(folder).context("listing")?;
+    Ok(entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect())
+}
+
+pub fn is_gguf(name: &str) -> bool {
     name.ends_with(".gguf")
 }
 
@@ -96,7 +104,7 @@ impl<'a> Files<'a> {
         }
         let whole = named(|name| is_gguf(name) && !name.contains("-of-0") && !name.contains("mmproj"));
         let with = |mark: &str| whole.iter().filter(|name| name.to_ascii_uppercase().contains(mark)).min();
-        match (&whole[..], with("Q4_K_M").or_else(|| with("Q8_0"))) {
+        match (&whole[..], with(USUAL_GGUF).or_else(|| with("Q8_0"))) {
             ([name], _) | (_, Some(name)) => Ok(Self::Gguf(name)),
             ([], None) => Err(Error::new("there is no model here").hint(
                 "A model is one .gguf file, or model.safetensors with config.json and tokenizer.json.",

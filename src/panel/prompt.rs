@@ -73,7 +73,8 @@ impl Shared {
         let (document, title) = (material.document, mask(&material.document.title(material.path)));
         let facts =
             [("path", material.path), ("title", &title), ("revision", &short_revision(&document.revision))];
-        let proposal = tagged("proposal", &facts, &mask(&text::clean(document.proposal())));
+        let words = mask(&text::clean(document.proposal()));
+        let proposal = tagged("proposal", &facts, &words);
         let needed = estimate_tokens(&system) + estimate_tokens(&proposal);
         // A diff needs room for a few of its lines, beside the decisions and the thread.
         let least = if material.diff.is_empty() { 0 } else { 6 * FOR_THE_NOTE };
@@ -87,7 +88,7 @@ impl Shared {
         })?;
         let mut start = Self {
             system: system.into(),
-            blocks: vec![Block::user(proposal)],
+            blocks: vec![Block::user(proposal).with_quotable(words)],
             cache_marks: vec![1],
             diff: Arc::default(),
             files: BTreeSet::new(),

@@ -27,12 +27,14 @@ pub enum Role {
 pub struct Block {
     pub role: Role,
     pub text: Arc<str>,
+    /// The words in it that a concern may quote. The embedded engine holds its quotes to them.
+    pub quotable: Option<Arc<str>>,
     tokens: u64,
 }
 
 impl Block {
     pub fn new(role: Role, text: Arc<str>) -> Self {
-        Self { role, tokens: estimate_tokens(&text), text }
+        Self { role, tokens: estimate_tokens(&text), text, quotable: None }
     }
 
     pub fn user(text: impl Into<Arc<str>>) -> Self {
@@ -41,6 +43,10 @@ impl Block {
 
     pub fn assistant(text: impl Into<Arc<str>>) -> Self {
         Self::new(Role::Assistant, text.into())
+    }
+
+    pub fn with_quotable(self, words: impl Into<Arc<str>>) -> Self {
+        Self { quotable: Some(words.into()), ..self }
     }
 
     pub fn tokens(&self) -> u64 {

@@ -22,6 +22,14 @@ fn the_demo_commits_a_real_turn() {
     assert!(
         scratch.git(&["log", "-1", "--format=%an %s"]).starts_with("Demo docs(discuss): cache-api turn 1")
     );
+    let status = scratch.json(&["status", "docs/cache-api.md"]);
+    for concern in status["concerns"].as_array().unwrap() {
+        assert_eq!(
+            concern["quote"].is_string(),
+            concern["line"].is_number(),
+            "a quote is made up: {concern:#}"
+        );
+    }
     scratch.run(&["check"]);
     scratch.assert_clean();
 }

@@ -1,20 +1,22 @@
-//! A weight matrix: quantised and multiplied by candle, or in bfloat16 panels for our kernel.
+//! A weight matrix: quantised and multiplied by candle, or in panels for our kernel.
 
-use candle_core::quantized::{GgmlDType, QTensor};
+use candle_core::quantized::GgmlDType;
 use candle_core::{DType, Device, Result, Tensor};
 
+use super::bytes::{ByteRows, DEPTH};
 use super::kernel::{PanelRow, WIDTH, column_bands, in_parallel, multiply, narrow, widen};
+use super::mapped::Quantised;
 
 /// A tensor as its file holds it.
 pub enum Stored<'a> {
-    Quantised(QTensor),
-    Floats(DType, std::borrow::Cow<'a, [u8]>),
+    Quantised(Quantised),
+    Floats(DType, &'a [u8]),
 }
 
 impl Stored<'_> {
     pub fn to_floats(&self) -> Result<Vec<f32>> {
         let tensor = match self {
-            Self::Quantised(tensor) => tensor.dequantize(&Device::Cpu)?,
+            Self::Quantised(stored) => stored.tensor.dequantize(&Device::Cpu)?,
             Self::Floats(kind, bytes) => {
                 Tensor::from_raw_buffer(bytes, *kind, &[bytes.len() / kind.size_in_bytes()], &Device::Cpu)?
             }
@@ -24,9 +26,10 @@ impl Stored<'_> {
 }
 
 enum Weights {
-    Quantised(QTensor),
+    Quantised(Quantised),
     /// A panel for each [`WIDTH`] outputs, with a row for each input.
     Panels(Vec<PanelRow>),
+    BytePanels(Vec<ByteRows>),
 }
 
 pub struct Matrix {
@@ -40,9 +43,10 @@ impl Matrix {
     /// `stored` has a row of `inputs` values for each of `outputs`.
     pub fn new(stored: Stored, [outputs, inputs]: [usize; 2], bias: Option<Vec<f32>>) -> Result<Self> {
         let weights = match stored {
-            Stored::Quantised(tensor) if !is_faster_expanded(tensor.dtype(), inputs) => {
-                Weights::Quantised(tensor)
+            Stored::Quantised(stored) if is_faster_in_panels(stored.tensor.dtype(), inputs) => {
+                Weights::BytePanels(ByteRows::pack(stored.bytes(), inputs))
             }
+            Stored::Quantised(stored) => Weights::Quantised(stored),
             Stored::Floats(DType::BF16, bytes) => pack(bytes.as_chunks().0, inputs, u16::from_le_bytes),
             Stored::Floats(DType::F32, bytes) => {
                 pack(bytes.as_chunks().0, inputs, |bytes| narrow(f32::from_le_bytes(bytes)))
@@ -60,21 +64,14 @@ impl Matrix {
     pub fn apply(&self, rows: &[f32]) -> Result<Vec<f32>> {
         let count = rows.len() / self.inputs;
         let mut result = match &self.weights {
-            Weights::Quantised(tensor) => {
-                let rows = Tensor::from_slice(rows, (count, self.inputs), &Device::Cpu)?;
-                rows.apply_op1_no_bwd(tensor)?.flatten_all()?.to_vec1()?
-            }
+            Weights::Quantised(weights) => weights.apply(rows, count)?,
             Weights::Panels(panels) => {
-                let mut result = vec![0.0; count * self.outputs];
-                let bands = column_bands(&mut result, self.outputs, WIDTH);
-                in_parallel(panels.chunks(self.inputs).zip(bands), |(panel, band)| {
-                    let mut product = vec![[0.0; WIDTH]; count];
-                    multiply(rows, panel, &mut product);
-                    for (piece, sums) in band.into_iter().zip(&product) {
-                        piece.copy_from_slice(&sums[..piece.len()]);
-                    }
-                });
-                result
+                self.by_panel(count, panels.chunks(self.inputs), |panel, sums| multiply(rows, panel, sums))
+            }
+            Weights::BytePanels(panels) => {
+                self.by_panel(count, panels.chunks(self.inputs / DEPTH), |panel, sums| {
+                    multiply(rows, &ByteRows::expand(panel), sums);
+                })
             }
         };
         if let Some(bias) = &self.bias {
@@ -83,11 +80,38 @@ impl Matrix {
         Ok(result)
     }
 
+    /// Puts together the product of `count` rows with each panel.
+    fn by_panel<P>(
+        &self,
+        count: usize,
+        panels: impl Iterator<Item = P> + Send,
+        multiply: impl Fn(P, &mut [[f32; WIDTH]]) + Sync,
+    ) -> Vec<f32> {
+        let mut result = vec![0.0; count * self.outputs];
+        let bands = column_bands(&mut result, self.outputs, WIDTH);
+        in_parallel(panels.zip(bands), |(panel, band)| {
+            let mut product = vec![[0.0; WIDTH]; count];
+            multiply(panel, &mut product);
+            for (piece, sums) in band.into_iter().zip(&product) {
+                piece.copy_from_slice(&sums[..piece.len()]);
+            }
+        });
+        result
+    }
+
     /// The stored rows that `tokens` name, which is how an embedding is read.
     pub fn rows(&self, tokens: &[u32]) -> Result<Vec<f32>> {
         match &self.weights {
-            Weights::Quantised(tensor) => {
-                tensor.embedding(&Tensor::new(tokens, &Device::Cpu)?)?.flatten_all()?.to_vec1()
+            Weights::Quantised(weights) => {
+                weights.tensor.embedding(&Tensor::new(tokens, &Device::Cpu)?)?.flatten_all()?.to_vec1()
+            }
+            Weights::BytePanels(panels) => {
+                let length = self.inputs / DEPTH;
+                let row = |token: usize| {
+                    let panel = &panels[token / WIDTH * length..][..length];
+                    panel.iter().flat_map(move |rows| rows.column(token % WIDTH))
+                };
+                Ok(tokens.iter().flat_map(|&token| row(token as usize)).collect())
             }
             Weights::Panels(panels) => {
                 let row = |token: usize| {
@@ -100,9 +124,8 @@ impl Matrix {
     }
 }
 
-/// On x86, candle is quick with Q8_0 only given VNNI instructions and rows in blocks of 256. Panels
-/// take the same memory as the second copy that it makes then.
-fn is_faster_expanded(kind: GgmlDType, inputs: usize) -> bool {
+/// On x86, candle is quick with Q8_0 only given VNNI instructions and rows in blocks of 256.
+fn is_faster_in_panels(kind: GgmlDType, inputs: usize) -> bool {
     #[cfg(target_arch = "x86_64")]
     let has_vnni = is_x86_feature_detected!("avx512vnni") || is_x86_feature_detected!("avxvnni");
     #[cfg(not(target_arch = "x86_64"))]

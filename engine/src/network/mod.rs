@@ -1,10 +1,12 @@
 //! The neural network: its dimensions, weights, cache and arithmetic.
 
 mod attention;
+mod bytes;
 mod cache;
 pub(super) mod config;
 mod decoder;
 mod kernel;
+mod mapped;
 mod matrix;
 pub(super) mod weights;
 

@@ -26,7 +26,9 @@ impl MockHub {
     async fn serving(repository: &str, files: &[File]) -> Self {
         let (server, home) = (MockServer::start().await, tempdir().unwrap());
         let cache = Some(home.path().join("cache"));
-        let hub = Hub { endpoint: server.uri(), token: Some("secret".into()), offline: false, cache };
+        let shared_cache = Some(home.path().join("hub"));
+        let hub =
+            Hub { endpoint: server.uri(), token: Some("secret".into()), offline: false, cache, shared_cache };
         let mock = Self { server, home, hub };
         mock.publish(repository, files).await;
         mock
@@ -181,4 +183,60 @@ async fn an_unknown_architecture_is_refused_before_its_weights_are_fetched() {
     let error = call(&mock.engine(), "acme/tiny", &vote(&["A plan."])).await.unwrap_err();
     assert!(error.message.contains("architecture"));
     assert_eq!(mock.asked().await, ["main", "config.json"]);
+}
+
+/// A GGUF file whose first tensor is of ggml's type `kind`.
+fn with_tensor_type(kind: u8) -> Vec<u8> {
+    let (name, mut bytes) = (b"token_embd.weight", gguf("").1);
+    let at = bytes.windows(name.len()).position(|window| window == name).unwrap();
+    // The name is followed by the rank, two sizes and the type.
+    bytes[at + name.len() + 4 + 2 * 8] = kind;
+    bytes
+}
+
+#[tokio::test]
+async fn a_gguf_file_that_cannot_run_is_refused_at_its_start() {
+    let folder = tempdir().unwrap();
+    let written = |tiny: Tiny| fs::read(tiny.gguf(folder.path(), GgmlDType::Q8_0)).unwrap();
+    for (mut bytes, size, cause) in [
+        (written(Tiny::new("gemma3")), 40 << 20, "the architecture \"gemma3\""),
+        (written(Tiny { template: "[INST]", ..Tiny::new("llama") }), 1 << 20, "chat format"),
+        (with_tensor_type(23), 1 << 20, "IQ weights"),
+        (with_tensor_type(39), 1 << 20, "MXFP4 weights"),
+    ] {
+        bytes.resize(size, 0);
+        let mock = MockHub::serving("acme/tiny", &[("t.gguf".into(), bytes)]).await;
+        let (listener, signals) = recorder();
+        let error = mock.engine().complete("acme/tiny", &vote(&["A plan."]), listener).await.unwrap_err();
+        assert!(
+            error.message.contains(cause) && error.hint.unwrap().contains("ollama:"),
+            "{}",
+            error.message
+        );
+        let last = signals.lock().unwrap().pop();
+        assert!(matches!(last, Some(Signal::Downloading { done, .. }) if done < 32 << 20), "{last:?}");
+        assert!(!mock.folder().join("t.gguf.partial").exists() && mock.hub.find("acme/tiny").is_none());
+    }
+}
+
+#[tokio::test]
+async fn a_whole_model_in_the_hubs_own_cache_is_not_fetched_again() {
+    let mock = MockHub::serving("acme/tiny", &[]).await;
+    let repository = mock.home.path().join("hub/models--acme--tiny");
+    let snapshot = repository.join("snapshots/0123abcd");
+    fs::create_dir_all(&snapshot).unwrap();
+    fs::create_dir(repository.join("refs")).unwrap();
+    fs::write(repository.join("refs/main"), "0123abcd").unwrap();
+
+    let file = Tiny::new("llama").gguf(&snapshot, GgmlDType::Q8_0);
+    assert_eq!(mock.hub.find("acme/tiny/tiny.gguf"), Some(file));
+    assert_eq!(mock.hub.find("acme/tiny"), None, "the repository may have a file that is preferred");
+
+    Tiny::new("llama").safetensors(&snapshot);
+    call(&mock.engine(), "acme/tiny", &vote(&["A plan."])).await.unwrap();
+    assert!(mock.asked().await.is_empty() && !mock.folder().exists());
+
+    fs::rename(snapshot.join("model.safetensors"), snapshot.join("model-00001-of-00002.safetensors"))
+        .unwrap();
+    assert_eq!(mock.hub.find("acme/tiny"), None);
 }

@@ -49,6 +49,28 @@ fn gguf_files_agree_with_the_reference() {
     check(&write(wide, GgmlDType::Q4K), [0.903, -1.147, 0.324, -0.820, -0.150, 1.034]);
 }
 
+/// A single row takes another way through candle than several do, and a second pass finds the file unmapped.
+#[test]
+fn each_quantised_kind_is_close_to_its_floats_in_one_pass_or_several() {
+    use GgmlDType::*;
+    let folder = tempdir().unwrap();
+    let tiny = Tiny { layers: 1, hidden: 256, head_size: 64, ..Tiny::new("qwen3") };
+    let tokens = &tokens()[..8];
+    let floats =
+        logits(&Model::load(&tiny.gguf(folder.path(), F32)).unwrap(), &mut Sequence::default(), tokens);
+    let length = |values: &[f32]| values.iter().map(|value| value * value).sum::<f32>().sqrt();
+    for kind in [Q4_0, Q4_1, Q5_0, Q5_1, Q8_0, Q2K, Q3K, Q4K, Q5K, Q6K] {
+        let model = Model::load(&tiny.gguf(folder.path(), kind)).unwrap();
+        let at_once = logits(&model, &mut Sequence::default(), tokens);
+        let mut sequence = Sequence::default();
+        logits(&model, &mut sequence, &tokens[..7]);
+        assert_close(&logits(&model, &mut sequence, &tokens[7..]), &at_once, 0.05);
+        let product: f32 = at_once.iter().zip(&floats).map(|(a, b)| a * b).sum();
+        let cosine = product / length(&at_once) / length(&floats);
+        assert!(cosine > if kind == Q2K { 0.7 } else { 0.9 }, "{kind:?}: {cosine}");
+    }
+}
+
 #[test]
 fn sequences_that_share_pages_and_passes_get_what_each_would_alone() {
     let folder = tempdir().unwrap();

@@ -2,6 +2,7 @@
 #![cfg(feature = "local")]
 
 mod calls;
+mod concerns;
 mod download;
 mod logits;
 mod prompts;

@@ -21,7 +21,7 @@ async fn a_panel_shares_its_proposal_and_replies_in_the_schema() {
     for completion in &turn {
         let reply = parse_review(completion);
         assert_ne!(reply["comment"], "");
-        assert_ne!(reply["resolved"][0], "…", "an array that follows a cut stays empty");
+        assert_ne!(reply["resolved"][0], "…", "only a string that was cut has the mark");
     }
     assert!(turn[1..].iter().all(|reply| reply.usage.input_tokens - reply.usage.cached_tokens < 30));
     assert!(Hub::default().find(model).is_some());

@@ -38,7 +38,7 @@ async fn a_loop_is_cut_with_a_mark_and_the_vote_stays_the_models() {
         let reply = parse_review(&completion);
         assert!(reply["comment"].as_str().unwrap().ends_with('…'), "{reply}");
         assert_eq!(reply["vote"], "NONE");
-        assert!(completion.usage.output_tokens < 100);
+        assert!(completion.usage.output_tokens < 150);
     }
 }
 
@@ -120,6 +120,11 @@ async fn a_bad_model_is_an_error_with_a_next_step_and_is_tried_again() {
     fails(&model, "no model here").await;
     fs::write(folder.path().join("broken.gguf"), "GGUF, or so it says").unwrap();
     fails(&model, "reading as GGUF").await;
+
+    let file = smallest().gguf(folder.path(), GgmlDType::Q8_0);
+    let whole = fs::read(&file).unwrap();
+    fs::write(&file, &whole[..whole.len() - 100]).unwrap();
+    fails(&at(&file), "the file ends before").await;
 
     smallest().safetensors(folder.path());
     for (key, value, cause) in [

@@ -9,6 +9,9 @@ use super::model::ModelId;
 use super::request::{Block, Completion, Listener, Request, Role, Signal, Stop, Usage};
 use crate::error::{Error, Result};
 
+/// Where a reply quotes the proposal.
+const QUOTE_KEYS: [&str; 2] = ["concerns", "quote"];
+
 /// Keeps each model that it has loaded until it is dropped.
 #[derive(Default)]
 pub struct Engine(engine::Engine);
@@ -21,10 +24,13 @@ impl Engine {
         request: &Request,
         listener: Listener,
     ) -> Result<Completion> {
+        let quotable = request.blocks.iter().find_map(|block| block.quotable.clone());
         let request = engine::Request {
             system: request.system.clone(),
             blocks: request.blocks.iter().map(engine_block).collect(),
             schema: request.schema.clone(),
+            quotes: quotable
+                .map(|source| engine::Quotes { keys: QUOTE_KEYS.map(String::from).into(), source }),
         };
         let listener = Arc::new(move |signal| listener(our_signal(signal)));
         let reply = self.0.complete(&model.name, &request, listener).await.map_err(our_error)?;
