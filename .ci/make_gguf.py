@@ -1,6 +1,8 @@
-"""Write the small test model as a GGUF file, which llama-server and Ollama load.
+"""Write a SmolLM2 model as a GGUF file, which llama-server and Ollama load.
 
-Usage: make_gguf.py OUTPUT
+Usage: make_gguf.py OUTPUT [REPOSITORY]
+
+With no repository it is the small test model, in Q8_0. Another keeps its BF16 weights, for llama-quantize.
 """
 
 import json
@@ -14,15 +16,13 @@ import safetensors
 from huggingface_hub import snapshot_download
 from numpy.typing import NDArray
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TEST_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
 
 Weights = NDArray[np.float32]
 
 
 def describe_model(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
-    writer.add_name(MODEL)
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     writer.add_vocab_size(config["vocab_size"])
     writer.add_context_length(config["max_position_embeddings"])
@@ -61,7 +61,7 @@ def interleave(weights: Weights, heads: int) -> Weights:
     return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
 
 
-def add_tensors(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
+def add_tensors(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any], kind: str) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {
         "q_proj": config["num_attention_heads"],
@@ -79,18 +79,21 @@ def add_tensors(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -
         if weights.ndim == 1:
             writer.add_tensor(target, weights)
         else:
-            q8 = gguf.GGMLQuantizationType.Q8_0
-            writer.add_tensor(target, gguf.quantize(weights, q8), raw_dtype=q8)
+            stored = gguf.GGMLQuantizationType[kind]
+            writer.add_tensor(target, gguf.quantize(weights, stored), raw_dtype=stored)
 
 
-def main(output: Path) -> None:
-    folder = Path(snapshot_download(MODEL, allow_patterns=FILES))
+def main(output: Path, model: str = TEST_MODEL) -> None:
+    kind = "Q8_0" if model == TEST_MODEL else "BF16"
+    folder = Path(snapshot_download(model, allow_patterns=FILES))
     config = json.loads((folder / "config.json").read_bytes())
     partial = output.with_suffix(".partial")
     writer = gguf.GGUFWriter(partial, "llama")
+    writer.add_name(model)
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{kind}"])
     describe_model(writer, config)
     describe_tokenizer(writer, folder)
-    add_tensors(writer, folder, config)
+    add_tensors(writer, folder, config, kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -99,6 +102,6 @@ def main(output: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *sys.argv[2:])

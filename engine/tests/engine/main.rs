@@ -4,6 +4,7 @@
 mod calls;
 mod concerns;
 mod download;
+mod llama_cpp;
 mod logits;
 mod prompts;
 mod real_model;
