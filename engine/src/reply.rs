@@ -36,8 +36,8 @@ pub fn prompt_limit(context: usize) -> usize {
 pub struct Reply {
     chat: Arc<Chat>,
     grammar: Matcher,
-    /// The keys that lead to a quote, and what it may be.
-    quotes: Option<(Vec<String>, Passages)>,
+    /// The keys that lead to each kind of quote, and what it may be.
+    quotes: Vec<(Vec<String>, Passages)>,
     /// Tokens that the context has left for this reply.
     room: usize,
     tokens: Vec<u32>,
@@ -67,7 +67,11 @@ impl Reply {
         let mut reply = Self {
             chat: model.chat.clone(),
             grammar: Matcher::new(Ok(parser.map_err(grammar_error)?)),
-            quotes: request.quotes.as_ref().map(|quotes| (quotes.keys.clone(), Passages::of(&quotes.source))),
+            quotes: request
+                .quotes
+                .iter()
+                .map(|kind| (kind.keys.clone(), Passages::of(&kind.source)))
+                .collect(),
             room,
             tokens: Vec::new(),
             bytes: Vec::new(),
@@ -161,8 +165,8 @@ impl Reply {
 
     /// The quote that is being written there, and what it may be.
     fn quote_at<'a>(&'a self, cursor: &'a Cursor) -> Option<(&'a [u8], &'a Passages)> {
-        let (keys, passages) = self.quotes.as_ref()?;
-        Some((cursor.string().filter(|_| cursor.is_under(keys))?, passages))
+        let string = cursor.string()?;
+        self.quotes.iter().find(|(keys, _)| cursor.is_under(keys)).map(|(_, passages)| (string, passages))
     }
 
     /// What a schema cannot say: a quote is in its source, and no item begins that would be cut short.

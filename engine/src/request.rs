@@ -9,7 +9,7 @@ pub struct Request {
     pub blocks: Vec<Block>,
     /// The JSON Schema that the reply is held to.
     pub schema: Arc<serde_json::Value>,
-    pub quotes: Option<Quotes>,
+    pub quotes: Vec<Quotes>,
 }
 
 /// Holds some of a reply's strings to a few whole words of a text, or to nothing.

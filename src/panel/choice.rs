@@ -5,6 +5,8 @@ use crate::error::{Error, Result};
 use crate::providers::{ModelId, Provider, vendor_from_environment, with_default_name};
 use crate::repo::Config;
 
+const LAST_RESORT: &str = "no vendor's key is set";
+
 #[derive(Debug, Clone)]
 pub struct Choice {
     pub model: ModelId,
@@ -12,6 +14,13 @@ pub struct Choice {
     pub reason: String,
     /// The user named it, as opposed to the repository or a default.
     pub is_named: bool,
+}
+
+impl Choice {
+    /// Nothing named a model, and no key implied one.
+    pub fn is_last_resort(&self) -> bool {
+        self.reason == LAST_RESORT
+    }
 }
 
 /// `flags` are the values of `--model`, which are spread over the roster by `place`.
@@ -64,11 +73,9 @@ pub fn choose(
         }
         (Some(model), _) => Ok(choice(model, path, false)),
         (None, Some((model, variable))) => Ok(choice(&model, &format!("{variable} is set"), false)),
-        (None, None) => Ok(choice(
-            &ModelId { provider: Provider::Local, name: String::new() },
-            "no vendor's key is set",
-            false,
-        )),
+        (None, None) => {
+            Ok(choice(&ModelId { provider: Provider::Local, name: String::new() }, LAST_RESORT, false))
+        }
     }
 }
 

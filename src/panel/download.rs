@@ -4,9 +4,10 @@ use super::choice::Choice;
 use super::setup::Panel;
 use crate::error::{Error, Result};
 use crate::providers::ModelId;
+#[cfg(feature = "local")]
+use crate::providers::local::pending_download;
 
-const OTHER_WAYS: &str =
-    "set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, or name a server's model with --model";
+const OTHER_WAYS: &str = "set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, or name another model, such as --model claude-cli or --model ollama:NAME";
 
 impl Panel<'_> {
     /// On a terminal the user is asked. Elsewhere only a model that they named is downloaded.
@@ -36,6 +37,11 @@ impl Panel<'_> {
     }
 }
 
+/// Whether the embedded engine can run this model as things are.
+pub(super) fn is_ready(model: &ModelId) -> bool {
+    cfg!(feature = "local") && !is_missing(model)
+}
+
 fn refusal(model: &ModelId, cause: String) -> Error {
     Error::new(cause).hint(format!("To download it, pass `--model {model}`. Otherwise {OTHER_WAYS}."))
 }
@@ -43,14 +49,6 @@ fn refusal(model: &ModelId, cause: String) -> Error {
 #[cfg(feature = "local")]
 fn is_missing(model: &ModelId) -> bool {
     model.provider == crate::providers::Provider::Local && !crate::providers::local::is_downloaded(model)
-}
-
-/// The repository and size of what the hub would have to send.
-#[cfg(feature = "local")]
-async fn pending_download(model: &ModelId) -> Result<Option<String>> {
-    let download = crate::providers::local::pending_download(model).await?;
-    Ok(download
-        .map(|download| format!("{} ({})", download.repository, indicatif::DecimalBytes(download.bytes))))
 }
 
 // Without the engine, the provider itself refuses `local`.

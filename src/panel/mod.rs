@@ -14,6 +14,7 @@ mod diff;
 mod download;
 mod events;
 mod findings;
+mod first_run;
 mod grouping;
 pub mod json;
 mod lookups;

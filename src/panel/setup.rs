@@ -32,12 +32,14 @@ pub struct Panel<'s> {
     pub(super) store: &'s Store,
     options: CallOptions,
     pub(super) listener: Arc<dyn Fn(CallEvent) + Send + Sync>,
-    /// Asked before a download. Without it, only a model that the user named is downloaded.
+    /// Asked before a download, and on a first run. Without it, only a model that the user named is downloaded.
     pub(super) consent: Option<Consent>,
     cancel: CancellationToken,
     runtime: OnceCell<Runtime>,
     /// The downloads that the user has agreed to.
     pub(super) agreed: RefCell<Vec<ModelId>>,
+    /// What the user took of the programs that a first run offered.
+    pub(super) accepted: OnceCell<Option<ModelId>>,
     /// By path and revision. Finding them takes a scan of all discussions, and a command may brief participants many times.
     pub(super) decisions: RefCell<HashMap<[String; 2], Rc<Decisions>>>,
 }
@@ -58,6 +60,7 @@ impl<'s> Panel<'s> {
             cancel,
             runtime: OnceCell::new(),
             agreed: RefCell::default(),
+            accepted: OnceCell::new(),
             decisions: RefCell::default(),
         }
     }
@@ -77,7 +80,7 @@ impl<'s> Panel<'s> {
             .persona()
             .map(|persona| choose(name, persona, place, &self.options.models, self.store.repo.config()?))
             .transpose()?;
-        Ok(Panelist { participant, choice })
+        Ok(Panelist { participant, choice: choice.map(|choice| self.offer_instead(choice)).transpose()? })
     }
 
     pub fn runtime(&self) -> Result<&Runtime> {

@@ -14,7 +14,7 @@ use super::local;
 use super::model::{ModelId, Provider};
 use super::prices::Prices;
 use super::request::{Completion, Listener, Request, Signal, Stop, Usage};
-use super::tokens::estimate_tokens;
+use super::tokens::{estimate_tokens, estimate_within};
 use super::vendor::{Endpoint, with_default_name};
 use super::wire::Limits;
 use crate::error::{Context, Error, Result};
@@ -91,14 +91,14 @@ impl Models {
         checked.map_err(|error| error.about(&model))
     }
 
-    /// The input tokens that fit, with room left for the reply.
+    /// The input tokens that fit by our estimate, with room left for the reply.
     pub fn input_limit(&self, model: &ModelId) -> u64 {
         #[cfg(feature = "local")]
         if model.provider == Provider::Local {
-            return local::input_limit(model);
+            return estimate_within(model, local::input_limit(model));
         }
         let limits = self.limits(model);
-        limits.window - limits.reply_room()
+        estimate_within(&with_default_name(model.clone()), limits.window - limits.reply_room())
     }
 
     /// Calls the model, then each fallback until one answers. Dropping the future cancels the call.

@@ -10,6 +10,11 @@ impl Repo {
         Ok(self.git.config()?.open_level(git2::ConfigLevel::Local)?.set_str(key, value)?)
     }
 
+    /// Sets a key in the user's own file. This command goes on with the values that it has read.
+    pub fn set_global_config(&self, key: &str, value: &str) -> Result<()> {
+        self.git_bytes(["config", "--global", "--replace-all", key, value]).map(drop)
+    }
+
     pub fn config(&self) -> Result<&Config> {
         if let Some(config) = self.config.get() {
             return Ok(config);

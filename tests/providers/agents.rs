@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use git_discuss::error::Result;
-use git_discuss::providers::{Block, Completion, Models, Settings, Stop};
+use git_discuss::providers::{Block, Completion, Effort, Models, Request, Settings, Stop};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -36,7 +36,11 @@ impl StandIn {
     }
 
     async fn ask(&self, model: &str) -> Result<Completion> {
-        let mut request = request();
+        self.ask_with(model, None).await
+    }
+
+    async fn ask_with(&self, model: &str, effort: Option<Effort>) -> Result<Completion> {
+        let mut request = Request { effort, ..request() };
         request.blocks[0] = Block::user(HOSTILE);
         let path = format!("{}:.:/usr/bin:/bin", self.home.path().display());
         ask(&self.models(&path), model, &request).await.0
@@ -108,6 +112,12 @@ async fn codex_runs_without_a_shell_hooks_or_project_files() {
     let agent = StandIn::answering("codex-cli", &lines(&events)).await;
     let flags = ["--sandbox read-only", "--disable hooks", "--disable shell_tool", "--ignore-user-config"];
     assert_says(agent.arguments(), &flags);
+    let off = ["agents.enabled", "features.code_mode", "features.image_generation", "features.memories"];
+    off.iter().for_each(|setting| assert_says(agent.arguments(), &[&format!("--config {setting}=false")]));
+    assert_says(
+        agent.arguments(),
+        &["cli_auth_credentials_store=\"auto\"", "model_reasoning_effort=\"medium\""],
+    );
     assert_says(agent.recorded("files/schema.json"), &["\"additionalProperties\":false"]);
 }
 
@@ -119,9 +129,41 @@ async fn gemini_runs_with_every_tool_denied_and_every_at_sign_escaped() {
     assert_says(agent.arguments(), &["-e none", "--approval-mode default", "--admin-policy"]);
     assert_says(agent.recorded("files/policy.toml"), &["toolName = \"*\"", "decision = \"deny\""]);
     assert_eq!(agent.recorded("files/.env"), "");
+    let settings: Value = serde_json::from_str(&agent.recorded("files/.gemini/settings.json")).unwrap();
+    assert_eq!(settings, json!({"hooksConfig": {"enabled": false}, "skills": {"enabled": false}}));
+    assert_says(agent.recorded("variables"), &["GEMINI_CLI_TRUST_WORKSPACE=true"]);
+    assert_says(agent.arguments(), &["--allowed-mcp-server-names git-discuss-allows-none"]);
     let prompt = agent.recorded("stdin");
     assert_eq!((prompt.matches('@').count(), prompt.matches("\\@").count()), (2, 2));
     assert_says(prompt, &["Rules.", "JSON Schema"]);
+}
+
+#[tokio::test]
+async fn gemini_gets_the_project_of_the_users_env_file_and_nothing_else_of_it() {
+    let agent = StandIn::new(&json!({"response": REPLY}).to_string(), "", 0);
+    let folder = agent.home.path().join(".gemini");
+    std::fs::create_dir(&folder).unwrap();
+    let project = "export GOOGLE_CLOUD_PROJECT=\"acme\"\nGOOGLE_CLOUD_LOCATION = europe-west1\n";
+    std::fs::write(
+        folder.join(".env"),
+        format!("GEMINI_API_KEY={KEY}\n#GOOGLE_CLOUD_PROJECT=old\n{project}"),
+    )
+    .unwrap();
+    agent.ask("gemini-cli").await.unwrap();
+    assert_eq!(agent.recorded("files/.env"), project);
+}
+
+#[tokio::test]
+async fn each_program_is_told_the_effort() {
+    for (model, file, words) in [
+        ("claude-cli", "arguments", "--effort\nlow\n"),
+        ("codex-cli", "arguments", "--config\nmodel_reasoning_effort=\"low\"\n"),
+        ("gemini-cli", "files/.gemini/settings.json", r#"{"thinkingConfig":{"thinkingLevel":"LOW"}}"#),
+    ] {
+        let agent = StandIn::new("", "", 0);
+        assert_says(agent.ask_with(model, Some(Effort::Low)).await.unwrap_err(), &["gave no reply"]);
+        assert_says(agent.recorded(file), &[words]);
+    }
 }
 
 #[tokio::test]

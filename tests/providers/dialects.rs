@@ -132,7 +132,7 @@ pub fn gemini() -> Dialect {
 
 pub fn ollama() -> Dialect {
     let line = |message: Value| format!("{}\n", json!({"message": message, "done": false}));
-    let last = |text: &str, reason: &str| json!({"message": {"content": text}, "done": true, "done_reason": reason, "prompt_eval_count": 100, "eval_count": 20});
+    let last = |text: &str, reason: &str| json!({"message": {"content": text}, "done": true, "done_reason": reason, "prompt_eval_count": 100, "prompt_eval_cached_count": 60, "eval_count": 20});
     Dialect {
         model: "ollama:m:4b",
         start: line(json!({"role": "assistant", "content": FIRST})),
@@ -143,6 +143,6 @@ pub fn ollama() -> Dialect {
         busy: "{\"error\": \"service unavailable\"}\n".into(),
         fatal: "{\"error\": \"No way\"}\n".into(),
         whole: last(TEXT, "stop"),
-        cached_tokens: 0,
+        cached_tokens: 60,
     }
 }

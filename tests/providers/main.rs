@@ -4,7 +4,10 @@
 mod agents;
 mod caching;
 mod dialects;
+mod effort;
 mod endings;
+#[cfg(target_os = "linux")]
+mod first_run;
 mod mock;
 mod prices;
 #[cfg(unix)]
@@ -16,3 +19,4 @@ mod setup;
 mod streams;
 #[path = "../support/mod.rs"]
 mod support;
+mod usage;

@@ -49,6 +49,20 @@ fn resold_and_dated_names_have_the_originals_price() {
 }
 
 #[test]
+fn the_newest_models_have_their_list_prices() {
+    let usage =
+        Usage { input_tokens: 11_000, cached_tokens: 10_000, output_tokens: 1000, ..Usage::default() };
+    for (model, expected) in [
+        ("gemini:gemini-3.8-flash", 1500 + 1500 + 7500),
+        ("gemini:gemini-4-argon", 4000 + 2000 + 20_000),
+        ("anthropic:claude-opus-5-6", 4000 + 2000 + 20_000),
+        ("anthropic:claude-sonnet-5-6", 2000 + 1000 + 10_000),
+    ] {
+        assert_eq!(cost(&Prices::default(), model, usage), Some(expected), "{model}");
+    }
+}
+
+#[test]
 fn each_kind_of_token_has_its_own_rate() {
     let mut prices = Prices::default();
     prices

@@ -97,6 +97,11 @@ async fn openrouter_gets_marks_and_only_upstreams_that_hold_the_schema() {
     let marked = marked_messages("cache_control", json!({"type": "ephemeral"}));
     assert_eq!(body["messages"].as_array().unwrap()[1..], marked);
     assert_eq!(body["provider"], json!({"require_parameters": true}));
+    assert_eq!(body.get("prompt_cache_options"), None);
+
+    let gpt = sent(chat("openrouter:openai/gpt-6.2-sol")).await.body;
+    assert_eq!(gpt["prompt_cache_options"], json!({"mode": "explicit"}));
+    assert!(gpt["session_id"].is_string() && gpt["session_id"] == body["session_id"]);
 }
 
 #[tokio::test]
@@ -174,6 +179,22 @@ async fn a_refused_field_is_left_out_for_the_rest_of_the_command() {
         let holds_field: Vec<_> =
             vendor.seen().iter().map(|seen| seen.body.to_string().contains(field)).collect();
         assert_eq!(holds_field, [true, false, false], "{words}");
+    }
+}
+
+#[tokio::test]
+async fn a_model_that_has_only_the_responses_api_is_explained() {
+    for (status, words) in [
+        (404, "This model is only supported in v1/responses and not in v1/chat/completions."),
+        (404, "This is not a chat model and thus not supported in the v1/chat/completions endpoint."),
+        (400, "The chatCompletion operation does not work with the specified model, gpt-5.5-pro."),
+    ] {
+        let vendor = Vendor::start([Answer::error(status, words)]).await;
+        assert_says(
+            vendor.ask("openai:gpt-5.5-pro").await.unwrap_err(),
+            &[words, "Responses API", "codex-cli"],
+        );
+        assert_eq!(vendor.seen().len(), 1);
     }
 }
 

@@ -81,7 +81,7 @@ fn the_input_limit_leaves_room_for_the_reply() {
     let models = Models::with_environment(settings, environment(&[]));
     let limits = ["anthropic", "openai:unknown", "openai:small", "ollama:m"]
         .map(|model| models.input_limit(&model.parse().unwrap()));
-    assert_eq!(limits, [968_000, 96_000, 6144, 24_576]);
+    assert_eq!(limits, [968_000 * 100 / 140, 96_000, 6144, 24_576]);
 }
 
 #[test]

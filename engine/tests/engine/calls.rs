@@ -35,7 +35,7 @@ pub fn review(blocks: &[&str]) -> Request {
         system: "Review the proposal.".into(),
         blocks: blocks.iter().copied().map(user).collect(),
         schema: Arc::new(schema),
-        quotes: None,
+        quotes: Vec::new(),
     }
 }
 

@@ -22,7 +22,7 @@ async fn concerns(tiny: Tiny, fields: Value) -> Vec<Value> {
     let folder = tempdir().unwrap();
     let list = json!({"type": "array", "items": object(fields), "minItems": 1, "maxItems": 100});
     let schema = object(json!({"concerns": list, "vote": {"enum": ["READY", "CHANGES"]}}));
-    let quotes = Some(Quotes { keys: vec!["concerns".into(), "quote".into()], source: PROPOSAL.into() });
+    let quotes = vec![Quotes { keys: vec!["concerns".into(), "quote".into()], source: PROPOSAL.into() }];
     let request = Request { schema: Arc::new(schema), quotes, ..review(&["A plan."]) };
     let model = at(&Tiny { layers: 1, context: 512, ..tiny }.safetensors(folder.path()));
     let completion = call(&Engine::default(), &model, &request).await.unwrap();

@@ -2,14 +2,14 @@
 
 use std::time::Instant;
 
-use crate::actions::{Command, Runner, Setup, Target, Topic};
+use crate::actions::{Command, Listener, Runner, Setup, Target, Topic};
 use crate::cli::exit::Exit;
 use crate::cli::flags::CallFlags;
 use crate::cli::output::{BOLD, Output, PLAIN, Page, YELLOW};
 use crate::cli::progress::attend;
 use crate::cli::writing::Outcome;
 use crate::error::{Context, Result};
-use crate::panel::CallOptions;
+use crate::providers::ModelId;
 use crate::repo::Repo;
 use crate::store::Store;
 
@@ -27,10 +27,12 @@ const SETTINGS: [(&str, &str); 4] = [
 
 /// Run a real turn on an example proposal, in a scratch repository
 #[derive(clap::Args)]
-#[command(after_help = "With no vendor's key set, it downloads a model and runs it on this machine.
+#[command(
+    after_help = "With no vendor's key set, it offers the agent programs or Ollama that you have. Otherwise it downloads a model and runs it on this machine.
 
 Example:
-  git discuss demo")]
+  git discuss demo"
+)]
 pub struct Args {
     #[command(flatten)]
     calls: CallFlags,
@@ -45,14 +47,13 @@ impl Args {
         let say = |write: &dyn Fn(&mut Page) -> &mut Page| {
             if out.json { Ok(()) } else { write(&mut Page::new(None)).print() }
         };
-        let json = out.json;
-        listener.consent = Some(Box::new(move |question| {
-            let statement = question.replacen("Download", "Downloading", 1).replace('?', ".");
-            json || Page::new(None).line(PLAIN, statement).print().is_ok()
-        }));
         let mut options = self.calls.options();
-        let caveat = fall_back_to_test_model(&store, &mut options)?;
+        // The user is asked about their own programs, but not about a download.
+        let asking = Listener { consent: listener.consent.take(), ..Listener::default() };
+        let Start { model, caveat, download } = Start::choose(&Runner::new(&store, options.clone(), asking))?;
+        options.models.extend(model);
         caveat.iter().try_for_each(|caveat| say(&|page| page.line(YELLOW, caveat)))?;
+        download.iter().try_for_each(|download| say(&|page| page.line(PLAIN, download)))?;
 
         let began = Instant::now();
         let open = Command::Open { topic: Topic::Text(PROPOSAL.to_owned()), setup: Setup::default() };
@@ -84,32 +85,45 @@ fn example_repository(folder: &std::path::Path) -> Result<Repo> {
     Repo::open(folder)
 }
 
-/// Where the hub refuses the default local model, the demo alone makes do with the test model.
-#[cfg(feature = "local")]
-fn fall_back_to_test_model(store: &Store, options: &mut CallOptions) -> Result<Option<String>> {
-    use crate::providers::{ModelId, Provider, local};
-
-    let panel = Runner::new(store, options.clone(), Default::default()).panel;
-    let choice = panel
-        .panelist("architect", &[])?
-        .choice
-        .filter(|choice| choice.model.provider == Provider::Local && !choice.is_named);
-    let Some(model) = choice.map(|choice| choice.model).filter(|model| !local::is_downloaded(model)) else {
-        return Ok(None);
-    };
-    let Err(refusal) = panel.wait_for(local::pending_download(&model))? else { return Ok(None) };
-    let test_model = ModelId { provider: Provider::Local, name: local::TEST_MODEL.to_owned() };
-    // For the commands that the user goes on with.
-    store.repo.set_config("discuss.model", &test_model.to_string())?;
-    options.models = vec![test_model];
-    Ok(Some(format!(
-        "The default model cannot be had: {}.\nUsing the small test model {} instead. It shows how a turn works, but its judgement is not to be trusted.",
-        refusal.message.trim_end_matches('.'),
-        local::TEST_MODEL
-    )))
+/// The model that the demo names for itself, and what the user is told of it.
+#[derive(Default)]
+struct Start {
+    model: Option<ModelId>,
+    caveat: Option<String>,
+    download: Option<String>,
 }
 
-#[cfg(not(feature = "local"))]
-fn fall_back_to_test_model(_: &Store, _: &mut CallOptions) -> Result<Option<String>> {
-    Ok(None)
+impl Start {
+    fn choose(runner: &Runner<'_>) -> Result<Self> {
+        let choice = runner.panel.panelist("architect", &[])?.choice;
+        match (runner.panel.accepted_offer(), choice) {
+            (Some(model), _) => Ok(Self { model: Some(model.clone()), ..Self::default() }),
+            #[cfg(feature = "local")]
+            (None, Some(choice)) if choice.is_last_resort() => Self::embedded(runner, choice.model),
+            _ => Ok(Self::default()),
+        }
+    }
+
+    /// Where the hub refuses the default model, the demo alone makes do with the test model.
+    #[cfg(feature = "local")]
+    fn embedded(runner: &Runner<'_>, model: ModelId) -> Result<Self> {
+        use crate::providers::local::{TEST_MODEL, pending_download};
+
+        let (model, pending, caveat) = match runner.panel.wait_for(pending_download(&model))? {
+            Ok(pending) => (model, pending, None),
+            Err(refusal) => {
+                let model = ModelId { name: TEST_MODEL.to_owned(), ..model };
+                // For the commands that the user goes on with.
+                runner.store.repo.set_config("discuss.model", &model.to_string())?;
+                let caveat = format!(
+                    "The default model cannot be had: {}.\nUsing the small test model {TEST_MODEL} instead. It shows how a turn works, but its judgement is not to be trusted.",
+                    refusal.message.trim_end_matches('.')
+                );
+                let pending = runner.panel.wait_for(pending_download(&model))??;
+                (model, pending, Some(caveat))
+            }
+        };
+        let download = pending.map(|download| format!("Downloading {download} to run on this machine."));
+        Ok(Self { model: Some(model), caveat, download })
+    }
 }

@@ -31,7 +31,7 @@ pub struct Agent {
     /// Those that select its sign-in.
     pub(super) variables: &'static [&'static str],
     /// Adds the arguments, writes any files that they name into the folder, and returns stdin.
-    pub(super) prepare: fn(&mut Command, &Request, &Path) -> Result<String>,
+    pub(super) prepare: fn(&mut Command, &Request, &Path, &Environment) -> Result<String>,
     /// From the JSON values on stdout: the answer, or the program's own account of its failure.
     pub(super) read: fn(&[Value]) -> Option<Result<Answer, String>>,
 }
@@ -64,7 +64,7 @@ impl Agent {
         for name in COMMON_VARIABLES.split_whitespace().chain(self.variables.iter().copied()) {
             command.envs(environment.raw(name).map(|value| (name, value)));
         }
-        let stdin = (self.prepare)(&mut command, request, folder.path())?;
+        let stdin = (self.prepare)(&mut command, request, folder.path(), environment)?;
         if !model.name.is_empty() {
             // As one argument, so that a name cannot pass for a flag.
             command.arg(format!("--model={}", model.name));
@@ -119,6 +119,7 @@ pub fn transcript(system: Option<&str>, request: &Request) -> String {
 
 pub fn write(folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
     let path = folder.join(name);
+    path.parent().map_or(Ok(()), std::fs::create_dir_all).context(path.display())?;
     std::fs::write(&path, text).context(path.display())?;
     Ok(path)
 }

@@ -7,6 +7,7 @@ use tokio::process::Command;
 
 use super::agent::{Agent, Answer, last_of_type, transcript, write};
 use crate::error::Result;
+use crate::providers::environment::Environment;
 use crate::providers::request::{Request, Stop, Usage};
 use crate::providers::schema;
 use crate::providers::wire::read_anthropic_usage;
@@ -18,12 +19,13 @@ pub static AGENT: Agent = Agent {
     read,
 };
 
-fn prepare(command: &mut Command, request: &Request, folder: &Path) -> Result<String> {
+fn prepare(command: &mut Command, request: &Request, folder: &Path, _: &Environment) -> Result<String> {
     command
         .args(["-p", "--restricted", "--safe-mode", "--strict-mcp-config", "--tools", ""])
         .args(["--disable-slash-commands", "--permission-mode", "dontAsk", "--no-session-persistence"])
         .args(["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"])
         .args(["--json-schema", &schema::portable(&request.schema).to_string()])
+        .args(request.effort.iter().flat_map(|effort| ["--effort", effort.name()]))
         .arg("--system-prompt-file")
         .arg(write(folder, "system.txt", &request.system)?)
         // For versions before 2.1.248, which ignore `client_composed`.

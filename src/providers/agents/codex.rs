@@ -7,6 +7,7 @@ use tokio::process::Command;
 
 use super::agent::{Agent, Answer, last_of_type, transcript, write};
 use crate::error::Result;
+use crate::providers::environment::Environment;
 use crate::providers::request::{Request, Stop, Usage};
 use crate::providers::schema;
 use crate::providers::wire::count;
@@ -17,12 +18,27 @@ pub static AGENT: Agent =
 /// The read-only sandbox alone would still let the model read any file.
 const DISABLED: [&str; 6] = ["hooks", "shell_tool", "unified_exec", "view_image", "apps", "plugins"];
 
-fn prepare(command: &mut Command, request: &Request, folder: &Path) -> Result<String> {
+/// As settings and not as `--disable`, which fails on a feature that a version lacks.
+const ALSO_OFF: &str = "multi_agent multi_agent_v2 code_mode code_mode_host code_mode_only image_generation \
+    memories browser_use computer_use";
+const SETTINGS: [&str; 4] = [
+    "project_doc_max_bytes=0",
+    "web_search=\"disabled\"",
+    "agents.enabled=false",
+    // The user's config is ignored, and with it their choice of the keyring. This looks there, then in the file.
+    "cli_auth_credentials_store=\"auto\"",
+];
+
+fn prepare(command: &mut Command, request: &Request, folder: &Path, _: &Environment) -> Result<String> {
+    // Left to itself, it reasons at `low`.
+    let effort = format!("model_reasoning_effort=\"{}\"", request.effort.unwrap_or_default());
+    let features = ALSO_OFF.split_whitespace().map(|feature| format!("features.{feature}=false"));
+    let settings = SETTINGS.map(String::from).into_iter().chain(features).chain([effort]);
     command
         .args(["exec", "--json", "--sandbox", "read-only", "--ephemeral", "--skip-git-repo-check"])
         .args(["--ignore-user-config", "--ignore-rules"])
         .args(DISABLED.iter().flat_map(|feature| ["--disable", feature]))
-        .args(["--config", "project_doc_max_bytes=0", "--config", "web_search=\"disabled\""])
+        .args(settings.flat_map(|setting| ["--config".to_owned(), setting]))
         .arg("--output-schema")
         .arg(write(folder, "schema.json", &schema::portable(&request.schema).to_string())?)
         .arg("-");

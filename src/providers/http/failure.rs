@@ -26,7 +26,11 @@ pub enum Cause {
     NotFound,
     /// A redirect, or an answer that is not this protocol.
     WrongAddress,
+    /// The model has no chat completions.
+    WrongApi,
     PromptTooLong,
+    /// The server dropped a part of the prompt, and answered the rest.
+    PromptCut,
     ReplyTooLarge,
     Rejected,
 }
@@ -51,6 +55,9 @@ const TOO_LONG_SIGNS: [&str; 8] = [
     "input token count",
     "request_too_large",
 ];
+/// OpenAI's two wordings, then Azure's.
+const WRONG_API_SIGNS: [&str; 3] =
+    ["only supported in v1/responses", "not a chat model", "chatcompletion operation does not work"];
 /// For errors inside a stream, which have a type and no status.
 const BUSY_SIGNS: [&str; 6] =
     ["overloaded", "rate_limit", "server_error", "\"api_error", "timeout", "unavailable"];
@@ -79,6 +86,13 @@ impl Failure {
 
     pub fn too_large() -> Self {
         Self::new(Cause::ReplyTooLarge, "the reply is larger than 1 MiB")
+    }
+
+    pub fn cut(read: u64, sent: u64) -> Self {
+        Self::new(
+            Cause::PromptCut,
+            format!("the server cut the prompt: it read {read} tokens of about {sent}"),
+        )
     }
 
     pub fn garbled(text: &str) -> Self {
@@ -128,6 +142,7 @@ impl Failure {
         let cause = match status {
             _ if is_daily_quota || shows(&QUOTA_SIGNS) => Cause::Quota,
             Some(402) => Cause::Quota,
+            _ if shows(&WRONG_API_SIGNS) => Cause::WrongApi,
             Some(300..=399 | 405) => Cause::WrongAddress,
             Some(401 | 403) => Cause::Key,
             Some(404) => Cause::NotFound,
@@ -196,6 +211,14 @@ impl Failure {
                     "Set {base} to the API's own address: it is {address}, and redirects are not followed."
                 )
             }
+            (Cause::WrongApi, _) => "OpenAI serves its pro and codex models only through the Responses API, \
+                 which git-discuss does not speak. Choose another model, or reach this one through \
+                 `openrouter` or `codex-cli`."
+                .into(),
+            (Cause::PromptCut, _) => format!(
+                "For Ollama, write ollama:NAME and keep it up to date. Otherwise raise the server's window, \
+                 or state it: git config --add discuss.price \"{model} context=TOKENS\""
+            ),
             (Cause::PromptTooLong, _) => format!(
                 "Choose a larger model, or state this one's window so that the prompt is fitted to it: \
                  git config --add discuss.price \"{model} context=TOKENS\""

@@ -95,7 +95,8 @@ impl Caller {
         if !response.status().is_success() {
             return Err(read_failure(call, response).await);
         }
-        stream::read(call, protocol, response, reply, lead).await
+        let stop = stream::read(call, protocol, response, reply, lead).await?;
+        reply.cut_input(call.request).map_or(Ok(stop), |read| Err(Failure::cut(read, call.request.tokens())))
     }
 }
 

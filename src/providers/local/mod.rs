@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
+pub use git_discuss_engine::TEST_MODEL;
 use git_discuss_engine::{self as engine, Hub};
-pub use git_discuss_engine::{Download, TEST_MODEL};
+use indicatif::DecimalBytes;
 
 use super::model::ModelId;
 use super::request::{Block, Completion, Listener, Request, Role, Signal, Stop, Usage};
 use crate::error::{Error, Result};
-
-/// Where a reply quotes the proposal.
-const QUOTE_KEYS: [&str; 2] = ["concerns", "quote"];
 
 /// Keeps each model that it has loaded until it is dropped.
 #[derive(Default)]
@@ -24,13 +22,11 @@ impl Engine {
         request: &Request,
         listener: Listener,
     ) -> Result<Completion> {
-        let quotable = request.blocks.iter().find_map(|block| block.quotable.clone());
         let request = engine::Request {
             system: request.system.clone(),
             blocks: request.blocks.iter().map(engine_block).collect(),
             schema: request.schema.clone(),
-            quotes: quotable
-                .map(|source| engine::Quotes { keys: QUOTE_KEYS.map(String::from).into(), source }),
+            quotes: quotes(&request.blocks),
         };
         let listener = Arc::new(move |signal| listener(our_signal(signal)));
         let reply = self.0.complete(&model.name, &request, listener).await.map_err(our_error)?;
@@ -54,9 +50,19 @@ pub fn is_downloaded(model: &ModelId) -> bool {
     Hub::default().find(&model.name).is_some()
 }
 
-/// Asks the hub what is still missing: `None` if nothing.
-pub async fn pending_download(model: &ModelId) -> Result<Option<Download>> {
-    Hub::default().pending_download(&model.name).await.map_err(our_error)
+/// The repository and size of what the hub would have to send: `None` if nothing.
+pub async fn pending_download(model: &ModelId) -> Result<Option<String>> {
+    let download = Hub::default().pending_download(&model.name).await.map_err(our_error)?;
+    Ok(download.map(|download| format!("{} ({})", download.repository, DecimalBytes(download.bytes))))
+}
+
+/// A small model makes its quotes up unless it is held to what it was shown.
+fn quotes(blocks: &[Block]) -> Vec<engine::Quotes> {
+    let Some(proposal) = blocks.iter().find_map(|block| block.quotable.clone()) else { return Vec::new() };
+    let shown: Vec<&str> = blocks.iter().map(|block| &*block.text).collect();
+    let held =
+        |keys: &str, source| engine::Quotes { keys: keys.split('.').map(String::from).collect(), source };
+    vec![held("concerns.quote", proposal), held("concerns.evidence.quote", shown.join("\n\n").into())]
 }
 
 fn engine_block(block: &Block) -> engine::Block {

@@ -6,7 +6,13 @@ use serde_json::{Value, json};
 use super::draft::{Draft, Extra};
 use super::protocol::Protocol;
 use super::reply::{Reply, count, items};
+use crate::providers::effort::Effort;
+use crate::providers::family::claude_version;
 use crate::providers::request::{Stop, Usage};
+
+/// From this version on, Claude decides how long to think. Earlier ones take a number of tokens.
+const FIRST_ADAPTIVE: (u32, u32) = (4, 6);
+const SMALLEST_BUDGET: u64 = 1024;
 
 pub struct Messages;
 
@@ -25,10 +31,11 @@ impl Protocol for Messages {
         if let Some(system) = draft.system() {
             body["system"] = system.into();
         }
+        ask_to_think(draft, &mut body);
         let mark = draft.offer(Extra::CacheMarks).then(|| ("cache_control", json!({"type": "ephemeral"})));
         body["messages"] = draft.chat_messages(mark).into();
         if let Some(schema) = draft.schema(false) {
-            body["output_config"] = json!({"format": {"type": "json_schema", "schema": schema}});
+            body["output_config"]["format"] = json!({"type": "json_schema", "schema": schema});
         }
         body
     }
@@ -49,6 +56,29 @@ impl Protocol for Messages {
             "message" => read_message(event, reply),
             _ => {}
         }
+    }
+}
+
+/// Up to 4.8, Claude thinks only when it is asked to.
+fn ask_to_think(draft: &mut Draft, body: &mut Value) {
+    let version = claude_version(&draft.model.name);
+    let Some(effort) = draft.effort(version.is_some()) else { return };
+    if version.is_none_or(|version| version >= FIRST_ADAPTIVE) {
+        body["thinking"] = json!({"type": "adaptive"});
+        if let Some(chosen) = draft.request.effort {
+            body["output_config"]["effort"] = chosen.name().into();
+        }
+        return;
+    }
+    let wanted = match effort {
+        Effort::Low => 2048,
+        Effort::Medium => 8192,
+        Effort::High => 16_384,
+    };
+    // Thinking counts against the cap, and must leave room for the reply.
+    let budget = wanted.min(draft.limits.output / 2);
+    if budget >= SMALLEST_BUDGET {
+        body["thinking"] = json!({"type": "enabled", "budget_tokens": budget});
     }
 }
 

@@ -8,11 +8,13 @@ use serde_json::{Value, json};
 use super::draft::{Draft, Extra};
 use super::protocol::Protocol;
 use super::reply::{Reply, count, items};
+use crate::providers::family::{claude_version, gpt_version};
 use crate::providers::model::Provider;
 use crate::providers::request::{Stop, Usage};
 
 /// From this GPT version on, cache writes cost extra, and a request says where they end.
 const FIRST_WITH_BREAKPOINTS: (u32, u32) = (5, 6);
+const FIRST_TO_REASON: (u32, u32) = (5, 0);
 
 pub struct ChatCompletions;
 
@@ -29,13 +31,28 @@ impl Protocol for ChatCompletions {
 
     fn body(&self, draft: &mut Draft) -> Value {
         let is_router = draft.model.provider == Provider::OpenRouter;
-        let version = gpt_version(&draft.model.name);
+        let name = draft.model.name.as_str();
+        let version = gpt_version(name.strip_prefix("openai/").filter(|_| is_router).unwrap_or(name));
         // A GPT model at another address is OpenAI's behind a gateway.
         let is_openai = !is_router && (!draft.endpoint.is_custom || version.is_some());
         let mut body = json!({"model": draft.model.name, "stream": true});
 
+        // Several of these do not reason unless they are told to. An Azure deployment may be one.
+        let can_reason = match version {
+            Some(version) => version >= FIRST_TO_REASON && !name.contains("-chat"),
+            None => draft.model.provider == Provider::Azure || is_router && claude_version(name).is_some(),
+        };
+        if let Some(effort) = draft.effort(can_reason) {
+            body["reasoning_effort"] = effort.name().into();
+        }
+
         let mut mark = None;
         if is_router && draft.offer(Extra::CacheMarks) {
+            // Each upstream has a cache of its own, and a session stays with one.
+            body["session_id"] = cache_key(draft).into();
+            if version >= Some(FIRST_WITH_BREAKPOINTS) {
+                body["prompt_cache_options"] = json!({"mode": "explicit"});
+            }
             mark = Some(("cache_control", json!({"type": "ephemeral"})));
         } else if is_openai && draft.offer(Extra::CacheMarks) {
             body["prompt_cache_key"] = cache_key(draft).into();
@@ -72,11 +89,14 @@ impl Protocol for ChatCompletions {
         }
         let usage = &event["usage"];
         if usage.is_object() {
+            let input_tokens = count(&usage["prompt_tokens"]);
+            // Gemini counts its thinking only in the total.
+            let beyond_input = count(&usage["total_tokens"]).saturating_sub(input_tokens);
             reply.report(Usage {
-                input_tokens: count(&usage["prompt_tokens"]),
+                input_tokens,
                 cached_tokens: count(&usage["prompt_tokens_details"]["cached_tokens"]),
                 cache_write_tokens: count(&usage["prompt_tokens_details"]["cache_write_tokens"]),
-                output_tokens: count(&usage["completion_tokens"]),
+                output_tokens: count(&usage["completion_tokens"]).max(beyond_input),
                 cost: billed(usage),
             });
         }
@@ -130,13 +150,6 @@ fn billed(usage: &Value) -> Option<f64> {
     let upstream =
         usage["cost_details"]["upstream_inference_cost"].as_f64().filter(|_| usage["is_byok"] == true);
     Some(usage["cost"].as_f64()? + upstream.unwrap_or(0.0)).filter(|cost| *cost >= 0.0)
-}
-
-/// `(6, 2)` for `gpt-6.2-sol`, `(4, 0)` for `gpt-4o`, and none for `gpt-oss`.
-fn gpt_version(name: &str) -> Option<(u32, u32)> {
-    let number = name.strip_prefix("gpt-")?.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
-    let (major, minor) = number.split_once('.').unwrap_or((number, "0"));
-    Some((major.parse().ok()?, minor.parse().ok()?))
 }
 
 /// Routes all calls about one proposal to the same cache, in this turn and in later ones.

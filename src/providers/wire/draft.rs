@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use crate::providers::effort::Effort;
 use crate::providers::model::ModelId;
 use crate::providers::request::{Request, Role};
 use crate::providers::schema;
@@ -26,6 +27,8 @@ impl Limits {
 /// A part of a request that some servers turn down, and that a call can do without.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Extra {
+    /// How hard to reason, or to reason at all.
+    Effort,
     /// Lengths and counts inside the schema.
     SchemaBounds,
     Schema,
@@ -40,6 +43,8 @@ impl Extra {
     /// Words, in lower case, by which an error points at it.
     pub fn signs(self) -> &'static [&'static str] {
         match self {
+            // The last is OpenRouter's, which does not say what it lacks.
+            Self::Effort => &["effort", "think", "requested parameters"],
             Self::SchemaBounds | Self::Schema => &[
                 "schema",
                 "response_format",
@@ -52,7 +57,7 @@ impl Extra {
                 "guided",
                 "requested parameters",
             ],
-            Self::CacheMarks => &["prompt_cache", "cache_control"],
+            Self::CacheMarks => &["prompt_cache", "cache_control", "session_id"],
             Self::StreamUsage => &["stream_options", "include_usage"],
             Self::OldCapName => &["max_completion_tokens"],
             Self::OutputCap => &["max_tokens", "max_completion_tokens", "in the completion", "in the output"],
@@ -100,6 +105,12 @@ impl<'a> Draft<'a> {
             self.sent.push(extra);
         }
         is_welcome
+    }
+
+    /// The effort to ask for. Unless the user chose one, it is sent only to a model that needs telling.
+    pub(super) fn effort(&mut self, needs_telling: bool) -> Option<Effort> {
+        let effort = self.request.effort.or(needs_telling.then(Effort::default))?;
+        self.offer(Extra::Effort).then_some(effort)
     }
 
     /// Servers that compile the schema to a grammar can enforce its bounds; hosted vendors refuse them.

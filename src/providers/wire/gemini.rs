@@ -24,6 +24,10 @@ impl Protocol for GenerateContent {
 
     fn body(&self, draft: &mut Draft) -> Value {
         let mut config = json!({"maxOutputTokens": draft.limits.output});
+        // The Lite models hardly think unless they are told to.
+        if let Some(effort) = draft.effort(draft.model.name.contains("-lite")) {
+            config["thinkingConfig"] = json!({"thinkingLevel": effort.name().to_uppercase()});
+        }
         if let Some(schema) = draft.schema(false) {
             config["responseMimeType"] = "application/json".into();
             config["responseJsonSchema"] = schema;

@@ -26,6 +26,10 @@ impl Protocol for NativeChat {
             "shift": false,
             "options": {"num_ctx": window, "num_predict": draft.limits.output.min(window)},
         });
+        // Ollama lets every model think that can.
+        if let Some(effort) = draft.effort(false) {
+            body["think"] = effort.name().into();
+        }
         body["messages"] = draft.all_chat_messages(None);
         if let Some(schema) = draft.schema(true) {
             body["format"] = schema;
@@ -42,6 +46,7 @@ impl Protocol for NativeChat {
             reply.stop = Some(if event["done_reason"] == "length" { Stop::CutOff } else { Stop::Done });
             reply.report(Usage {
                 input_tokens: count(&event["prompt_eval_count"]),
+                cached_tokens: count(&event["prompt_eval_cached_count"]),
                 output_tokens: count(&event["eval_count"]),
                 ..Usage::default()
             });

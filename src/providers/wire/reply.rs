@@ -3,7 +3,10 @@
 use serde_json::Value;
 
 use crate::providers::request::{Request, Stop, Usage};
-use crate::providers::tokens::estimate_tokens;
+use crate::providers::tokens::{count_words, estimate_tokens};
+
+/// No window cuts a prompt to fewer tokens. A smaller count is a placeholder, or leaves out a cached start.
+const SHORTEST_CUT: u64 = 1024;
 
 #[derive(Default)]
 pub struct Reply {
@@ -42,6 +45,15 @@ impl Reply {
         if usage.output_tokens > 0 {
             self.uncounted = 0;
         }
+    }
+
+    /// The tokens that the server says it read, if they are too few for all the words that it was sent.
+    pub fn cut_input(&self, request: &Request) -> Option<u64> {
+        let Usage { input_tokens, cached_tokens, .. } = self.reported;
+        let read = if cached_tokens > input_tokens { input_tokens + cached_tokens } else { input_tokens };
+        let texts = request.blocks.iter().map(|block| &block.text).chain([&request.system]);
+        let words = || texts.map(|text| count_words(text)).sum::<u64>();
+        (read >= SHORTEST_CUT && read < request.tokens() && 3 * read < 2 * words()).then_some(read)
     }
 
     /// The vendor's counts, and an estimate of what they leave out.
