@@ -255,3 +255,15 @@ fn what_no_reviewer_could_read_is_named_up_to_the_outcome() {
     );
     assert!(scratch.read(status["path"].as_str().unwrap()).contains(named));
 }
+
+#[test]
+fn the_dissent_has_the_whole_objection_and_who_was_for_a_rejected_proposal() {
+    let scratch = Scratch::new();
+    scratch.start(&["READY"; 3]);
+    scratch.run(&["turn"]);
+    scratch.run(&["vote", "reject", "-m", "Thanks for this.", "-m", "Finance cannot pay for it."]);
+    scratch.run(&["close", "--as", "rejected"]);
+    let dissent = &scratch.status()["outcome"]["dissent"];
+    assert_eq!(column(dissent, "kind"), ["READY", "READY", "READY", "REJECT"]);
+    assert_eq!(dissent[3]["text"], "Thanks for this. Finance cannot pay for it.");
+}

@@ -10,3 +10,4 @@ mod screens;
 mod terminal;
 mod tmux;
 mod turns;
+mod voting;

@@ -41,7 +41,11 @@ fn round_trip(document: &Document) -> String {
     let again = Document::parse(&text).unwrap_or_else(|error| panic!("{error:?} in our own {text:?}"));
     assert_eq!(again.proposal(), document.proposal(), "the proposal, in {text:?}");
     assert_eq!(again.revision, document.revision, "the revision, in {text:?}");
-    assert_eq!(again.settings, document.settings, "the settings, in {text:?}");
+    assert_eq!(
+        again.settings,
+        Settings { format: 2, ..document.settings.clone() },
+        "the settings, in {text:?}"
+    );
     assert_eq!(entries(&again), entries(document), "the entries, in {text:?}");
     assert_eq!(again.typed.is_empty(), document.typed.is_empty(), "typed text, in {text:?}");
     assert_eq!(again.render().unwrap(), text, "a second write");
