@@ -55,13 +55,13 @@ impl Escaper {
         let in_code = signs_in_code(text, &live, &in_place);
         let outside_code: HashSet<usize> = live.iter().copied().filter(|at| !in_code.contains(at)).collect();
         let mut escaped = self.with_references(text, &outside_code);
-        // Escaping can move the bounds of code, and a tag that starts a line ends a code span. Where
-        // either happens, nothing is left unescaped.
+        // Escaping can move the bounds of code, and a tag or a footnote that starts a line ends a code
+        // span. Where either happens, nothing is left unescaped.
         let has_moved = || {
             let left = live_signs(&escaped);
             escaped != text && signs_in_code(&escaped, &left, &in_place).len() < left.len()
         };
-        if !in_code.is_empty() && (has_moved() || markdown::has_html(&in_place(&escaped))) {
+        if !in_code.is_empty() && (has_moved() || markdown::has_live_markup(&in_place(&escaped))) {
             escaped = self.with_references(text, &live.into_iter().collect());
         }
         let mut pieces = escaped.split('{');

@@ -45,10 +45,14 @@ pub fn marked_code(text: &str) -> Vec<String> {
     })
 }
 
-pub fn has_html(text: &str) -> bool {
-    let is_html =
-        |node: Node<'_>| matches!(node.data().value, NodeValue::HtmlBlock(_) | NodeValue::HtmlInline(_));
-    with_tree(text, |root| root.descendants().any(is_html))
+/// Whether it has raw HTML or defines a footnote, either of which reaches beyond a quote.
+pub fn has_live_markup(text: &str) -> bool {
+    use NodeValue::{FootnoteDefinition, HtmlBlock, HtmlInline};
+    let mut options = options();
+    options.parse.leave_footnote_definitions = true;
+    let arena = Arena::new();
+    let mut nodes = comrak::parse_document(&arena, text, &options).descendants();
+    nodes.any(|node| matches!(node.data().value, HtmlBlock(_) | HtmlInline(_) | FootnoteDefinition(_)))
 }
 
 /// Whose words stand at a place in a text.

@@ -35,3 +35,9 @@ fn what_is_built_in_holds_every_invariant() {
 fn toml_front_matter_may_end_in_a_space() {
     file("+++\na = 1\n+++\u{a0}");
 }
+
+#[test]
+fn what_ends_a_code_span_from_within_is_escaped() {
+    body("`\n<!--`");
+    body("[^a] `x\n[^a]: y\n`");
+}
