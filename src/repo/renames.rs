@@ -8,6 +8,7 @@ use crate::error::Result;
 
 /// They are arguments of one command line.
 const MOST_PATHS: usize = 200;
+const MOST_COMMITS: usize = 700;
 
 impl Repo {
     /// Every earlier path of these files, and of the files in these folders.
@@ -27,14 +28,23 @@ impl Repo {
         Ok(former.into_iter().collect())
     }
 
-    /// All renames of the commits that changed one of these paths.
+    /// All renames of the commits that added one of these paths. Looking for renames is slow, so
+    /// those commits are found first.
     fn renames_touching(&self, paths: &[String], starts: &[String]) -> Result<Vec<Rename>> {
-        let options = "-c log.follow=false log -z --format=%H --no-show-signature --no-color --no-merges \
-            --full-diff --find-renames --diff-filter=R --name-status";
+        let log = |options: &str| {
+            let all = format!("-c log.follow=false log --format=%H --no-show-signature --no-color {options}");
+            all.split(' ').map(str::to_owned).collect::<Vec<_>>().into_iter()
+        };
         let pathspecs = paths.iter().map(|path| literal(path));
-        let arguments = options.split(' ').map(str::to_owned).chain(starts.iter().cloned());
-        let log = self.git(arguments.chain(["--".to_owned()]).chain(pathspecs))?;
-        let mut fields = log.split('\0');
+        let walk = log("--no-merges --no-renames --diff-filter=A").chain(starts.iter().cloned());
+        let adding = self.git(walk.chain(["--".to_owned()]).chain(pathspecs))?;
+        if adding.is_empty() {
+            return Ok(Vec::new());
+        }
+        let adding = adding.lines().take(MOST_COMMITS).map(str::to_owned);
+        let listing =
+            self.git(log("-z --no-walk --find-renames --diff-filter=R --name-status").chain(adding))?;
+        let mut fields = listing.split('\0');
         let mut commit = "";
         let mut renames = Vec::new();
         while let Some(field) = fields.next().map(str::trim) {

@@ -9,6 +9,10 @@ use git2::{ErrorCode, ObjectType, Oid, Tree, TreeWalkMode, TreeWalkResult};
 use super::open::Repo;
 use crate::document::MAX_FILE;
 use crate::error::Result;
+use crate::text::path::file_name;
+
+/// libgit2 keeps smaller folders in its own cache.
+const LARGE_FOLDER: usize = 100;
 
 #[derive(Clone)]
 pub struct Snapshot<'r> {
@@ -92,8 +96,25 @@ impl<'r> Snapshot<'r> {
         if let Some(blob) = self.listed.borrow().get(path) {
             return Some(*blob);
         }
-        let entry = self.tree.as_ref()?.get_path(Path::new(path)).ok()?;
+        let (parent, name) = path.split_at(path.len() - file_name(path).len());
+        let folder = self.folder(parent)?;
+        if folder.len() > LARGE_FOLDER {
+            self.list(parent, &folder);
+        }
+        let entry = folder.get_path(Path::new(name)).ok()?;
         is_regular(entry.filemode()).then(|| entry.id())
+    }
+
+    /// Notes the blobs of a folder's own files, once. `parent` is its path with the last slash.
+    fn list(&self, parent: &str, folder: &Tree<'_>) {
+        let mut listed = self.listed.borrow_mut();
+        let files = folder.iter().filter(|entry| is_regular(entry.filemode()));
+        let mut files = files
+            .filter_map(|entry| Some((format!("{parent}{}", entry.name().ok()?), entry.id())))
+            .peekable();
+        if files.peek().is_some_and(|(first, _)| !listed.contains_key(first)) {
+            listed.extend(files);
+        }
     }
 
     fn folder(&self, path: &str) -> Option<Tree<'r>> {
