@@ -239,3 +239,20 @@ fn what_holds_now_is_given_for_the_files_that_the_old_one_covered() {
     let whole = "<decision path=\"adr/3.md\" status=\"recorded\" why=\"covers these files\"";
     assert!(vendor.requests()[0].text.contains(whole));
 }
+
+#[test]
+fn slash_commands_say_the_same() {
+    use git_discuss::actions::{Action, Command, slash};
+    let parsed = |text: &str| slash::parse(text).unwrap().ok();
+    let superseded = Command::Act(Action::Supersede("b.md".to_owned()), "Slow.".to_owned());
+    for flags in ["--as superseded --by", "superseded --by", "superseded by", "--by"] {
+        assert_eq!(parsed(&format!("/close {flags} b.md Slow.")).as_ref(), Some(&superseded), "{flags}");
+    }
+    let in_prose = Command::Act(Action::Close("superseded".to_owned()), "by events".to_owned());
+    assert_eq!(parsed("/close superseded by events"), Some(in_prose));
+    for incomplete in ["/close --by", "/close rejected --by b.md", "/open b.md --supersedes"] {
+        assert_eq!(parsed(incomplete), None, "{incomplete}");
+    }
+    let Some(Command::Open { setup, .. }) = parsed("/open b.md --supersedes a.md @ann") else { panic!() };
+    assert_eq!([setup.related.supersedes, setup.names], [["a.md"], ["@ann"]]);
+}
