@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::lines::{Line, labelled, lines, lines_from, may_have_label};
+use crate::text::lines::{Fences, Line, labelled, lines, lines_from, may_have_label};
 use crate::text::markdown::{Voice, voices};
 
 pub const CONCERN: &str = "CONCERN";
@@ -40,10 +40,14 @@ pub fn find(body: &str, label: &str) -> Vec<Labelled> {
             if is_first { line.start } else { *at }..if until < line_end { until } else { line.next };
         let mut above = *line;
         for below in lines_from(body, line.next).take_while(|below| below.next <= until) {
-            if !runs_on(&text, above, below) {
+            // A label that stands alone is about what follows it.
+            if text.is_empty() && !Fences::default().is_code(below.text) {
+                text = without_markers(below.text).trim_end().to_owned();
+            } else if runs_on(&text, above, below) {
+                text = format!("{text} {}", below.text.trim());
+            } else {
                 break;
             }
-            text = format!("{text} {}", below.text.trim()).trim_start().to_owned();
             span.end = below.next;
             above = below;
         }
@@ -72,7 +76,7 @@ fn starts_in(line: Line<'_>, label: &str) -> Vec<usize> {
     let after_sentence = words.match_indices(label).map(|(at, _)| at).filter(|at| {
         let before = &words[..*at];
         before.ends_with(' ')
-            && before.trim_end().ends_with(['.', '?', '!'])
+            && before.trim_end().ends_with(['.', '?', '!', ',', ';', ')'])
             && words[at + label.len()..].starts_with(':')
     });
     let first = labelled(words, label).map(|_| 0);
@@ -83,13 +87,16 @@ fn starts_in(line: Line<'_>, label: &str) -> Vec<usize> {
     }
 }
 
-/// A line without its indent and the bullets or numbers of its list items.
+/// A line without its indent, a heading's signs, and the bullets, numbers or boxes of its list items.
 fn without_markers(line: &str) -> &str {
     let mut line = line.trim_start();
     loop {
         let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
         let signs: &[char] = if after_number.len() < line.len() { &['.', ')'] } else { &['-', '*', '+'] };
-        match after_number.strip_prefix(signs).filter(|rest| rest.starts_with([' ', '\t'])) {
+        let after_box = || ["[ ]", "[x]"].iter().find_map(|mark| line.strip_prefix(mark));
+        let after_heading = || line.strip_prefix('#').map(|rest| rest.trim_start_matches('#'));
+        let after_marker = after_number.strip_prefix(signs).or_else(after_box).or_else(after_heading);
+        match after_marker.filter(|rest| rest.starts_with([' ', '\t'])) {
             Some(rest) => line = rest.trim_start(),
             None => return line,
         }
@@ -105,7 +112,5 @@ fn runs_on(so_far: &str, above: Line<'_>, below: Line<'_>) -> bool {
         && without_markers(words).len() == words.len()
         && !is_labelled;
     let is_unfinished = !so_far.ends_with(['.', '?', '!', '。']);
-    is_prose
-        && is_unfinished
-        && (so_far.is_empty() || words.starts_with(char::is_lowercase) || above.text.len() >= FULL_LINE)
+    is_prose && is_unfinished && (words.starts_with(char::is_lowercase) || above.text.len() >= FULL_LINE)
 }

@@ -1,6 +1,7 @@
 //! Text that someone typed into the thread, which the next write turns into a comment.
 
 use super::labels;
+use super::syntax::Syntax;
 use super::vote::Vote;
 use crate::error::Result;
 use crate::text::lines::{labelled, lines_from};
@@ -30,7 +31,8 @@ pub fn split_vote(text: &str) -> Result<(String, Option<Vote>)> {
         let cast: Vote = word.parse()?;
         // Where it is unclear whose words these are, an objection counts and assent does not.
         let is_own_line = line.start == 0 || text[..line.start].ends_with(['\n', '\r']);
-        if cast != Vote::Ready || (is_own_line && !found.is_quoted) {
+        let [opened, closed] = Syntax::Mdx.signs().map(|sign| text[..line.start].rfind(sign));
+        if cast != Vote::Ready || (is_own_line && !found.is_quoted && opened <= closed) {
             vote = Some(cast);
             body.push_str(text[copied..line.start].trim_end());
             body.push('\n');

@@ -267,3 +267,23 @@ fn the_dissent_has_the_whole_objection_and_who_was_for_a_rejected_proposal() {
     assert_eq!(column(dissent, "kind"), ["READY", "READY", "READY", "REJECT"]);
     assert_eq!(dissent[3]["text"], "Thanks for this. Finance cannot pay for it.");
 }
+
+#[test]
+fn a_concern_counts_however_it_is_typed_and_a_hidden_ready_does_not() {
+    let scratch = Scratch::new();
+    scratch.start(&["READY"]);
+    let forms = [
+        "- [ ] CONCERN: A.",
+        "### Concern: A.",
+        "CONCERN:\n\n- A.",
+        "Hm, CONCERN: A.",
+        "- ```\n  x\n  ```\nCONCERN: A.",
+    ];
+    forms.iter().for_each(|form| drop(scratch.run(&["comment", "-m", form])));
+    assert_eq!(column(&scratch.status()["concerns"], "text"), forms.map(|_| "A."));
+    for hidden in ["<!--\nVOTE: READY\n-->", "{/*\nVOTE: READY\n*/}", "<pre>\nVOTE: READY\n</pre>"] {
+        scratch.write(DOC, format!("{}\n{hidden}\n", scratch.read(DOC)));
+        scratch.run(&["comment", "-m", "Still thinking."]);
+        assert_eq!(scratch.tally(), [0, 0, 0], "{hidden}");
+    }
+}
