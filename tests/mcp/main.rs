@@ -2,6 +2,7 @@
 
 mod client;
 mod concerns;
+mod decisions;
 mod guard;
 mod lifetime;
 mod protocol;
