@@ -24,4 +24,5 @@ pub use decision::Decision;
 pub use exceptions::{Exception, Exceptions};
 pub use files::{Files, decision_called};
 pub use list::{Filter, Listing};
+pub use relevance::{each_identifier, is_defined_at};
 pub use scan::{Archive, Broken, Found};

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::ground::Ground;
 use crate::document::front::Front;
 use crate::error::{Error, Result};
 use crate::providers::ModelId;
@@ -12,6 +13,8 @@ pub struct Persona {
     pub description: String,
     pub voting: bool,
     pub model: Option<ModelId>,
+    /// Those that it would take in a review.
+    pub grounds: Vec<Ground>,
     pub instructions: String,
     /// Its file in the repository; None if it is built in.
     pub path: Option<String>,
@@ -23,6 +26,7 @@ struct Written {
     description: String,
     voting: Option<yaml::Switch>,
     model: Option<String>,
+    grounds: Vec<Ground>,
 }
 
 impl Persona {
@@ -38,6 +42,7 @@ impl Persona {
             description: text::one_line(&written.description, 200),
             voting: written.voting.is_none_or(|voting| voting.0),
             model,
+            grounds: written.grounds,
             instructions: text::clean(&source[front.end..]),
             path: path.map(str::to_owned),
         })

@@ -103,7 +103,7 @@ impl Attempt<'_> {
         let budget = Some((branch.config.budget - spent as f64 / MICRO).max(0.0));
         let listener =
             Listener { progress: Arc::new(log_progress), consent: None, cancel: self.cancel.clone() };
-        let runner = Runner::new(store, CallOptions { models: Vec::new(), budget }, listener);
+        let runner = Runner::new(store, CallOptions { budget, ..CallOptions::default() }, listener);
         Steps { runner, branch, ledger, acts, host, may_call, may_push, results: BTreeMap::new() }
     }
 

@@ -4,7 +4,7 @@ use crate::actions::{Setup, Target};
 use crate::archive::Archive;
 use crate::error::{Error, ErrorKind, Result};
 use crate::panel::CallOptions;
-use crate::providers::ModelId;
+use crate::providers::{Effort, ModelId};
 use crate::store::Store;
 use crate::text::is_short_id;
 
@@ -102,10 +102,13 @@ pub struct CallFlags {
     /// The most that this command may spend [default: git config discuss.budget, or 5]
     #[arg(long, value_name = "DOLLARS")]
     pub budget: Option<f64>,
+    /// How long models reason and look things up: low, medium or high [default: git config discuss.effort]
+    #[arg(long, value_name = "LEVEL")]
+    pub effort: Option<Effort>,
 }
 
 impl CallFlags {
     pub fn options(&self) -> CallOptions {
-        CallOptions { models: self.models.clone(), budget: self.budget }
+        CallOptions { models: self.models.clone(), budget: self.budget, effort: self.effort }
     }
 }

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::ask::Reading;
 use super::brief::Briefing;
 use super::setup::Panel;
 use crate::document::Entry;
@@ -39,8 +38,7 @@ impl Panel<'_> {
         let input = briefing.for_assignment(&panelist, task, schema)?;
         self.check_callable(&[&panelist])?;
         self.announce(&[&panelist]);
-        let answer =
-            self.wait_for(self.ask(&panelist, &input, |printed, _| read(printed).map(Reading::Done)))?;
+        let answer = self.wait_for(self.ask(&panelist, &input, read))?;
         self.announce_answer(&panelist, if answer.is_ok() { "done" } else { "failed" });
         let answer = answer.map_err(|error| error.about(format!("@{name}")))?;
         let entry = answer.entry(name, briefing.state.phase_name(), briefing.state.log.revision);

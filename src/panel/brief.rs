@@ -9,10 +9,13 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::ask::Input;
+use super::background::{Background, Subject};
+use super::changes::changes_since;
 use super::context::{content_at, covered_files, not_sent};
 use super::decisions::Decisions;
 use super::departures::duties;
 use super::diff::{FileDiff, diff};
+use super::grounds::Division;
 use super::panelist::Panelist;
 use super::prompt::{Material, Shared, View};
 use super::reply::Reply;
@@ -22,13 +25,18 @@ use super::task::{Occasion, Task, addressed};
 use crate::archive::Archive;
 use crate::archive::scope::scopes;
 use crate::error::{Error, Result};
-use crate::providers::{ModelId, Provider, estimate_tokens};
+use crate::providers::{ModelId, Provider, cut, estimate_tokens};
+use crate::repo::corpus::Corpus;
 use crate::repo::{Repo, Snapshot};
 use crate::rules::State;
 use crate::rules::route::Call;
 use crate::store::Discussion;
 use crate::text::safe::fenced;
 use crate::text::{digest, hex, one_line};
+
+/// A model with a smaller window is told its grounds without their methods.
+const WINDOW_FOR_METHODS: u64 = 16_000;
+const CHANGES_TOKENS: u64 = 12_000;
 
 /// One input of a call. All calls have one, but those about a diff that is too large for that.
 #[derive(Debug, Clone)]
@@ -58,6 +66,8 @@ pub struct Briefing<'a> {
     diff: OnceCell<Result<Rc<[FileDiff]>>>,
     linked: OnceCell<Result<Vec<String>>>,
     material: OnceCell<Result<Material<'a>>>,
+    corpus: OnceCell<Result<Corpus<'a>>>,
+    background: OnceCell<Result<Background>>,
     shared: RefCell<HashMap<View<'a>, Vec<Shared>>>,
     changes: RefCell<HashMap<&'a str, String>>,
     notes: RefCell<Vec<String>>,
@@ -74,6 +84,8 @@ impl<'a> Briefing<'a> {
             diff: OnceCell::new(),
             linked: OnceCell::new(),
             material: OnceCell::new(),
+            corpus: OnceCell::new(),
+            background: OnceCell::new(),
             shared: RefCell::default(),
             changes: RefCell::default(),
             notes: RefCell::default(),
@@ -90,7 +102,7 @@ impl<'a> Briefing<'a> {
         let shared = self.shared.borrow();
         let diff = self.diff.get().into_iter().flatten().flat_map(|diff| diff.iter());
         let changed = diff.filter(|file| !file.is_unread).map(|file| &file.path);
-        let others = shared.values().flatten().flat_map(|shared| &shared.files);
+        let others = shared.values().flatten().flat_map(|shared| shared.files.union(&shared.quoted));
         changed.chain(others).collect::<BTreeSet<_>>().into_iter().cloned().collect()
     }
 
@@ -102,14 +114,20 @@ impl<'a> Briefing<'a> {
         };
         let has_news =
             call.answers.iter().any(|id| self.state.entry(*id).is_some_and(|entry| entry.author.is_caller()));
+        // Each lookup would take the embedded engine another minute.
+        let with_lookups = model.provider != Provider::Local;
+        let window = self.panel.runtime()?.models.input_limit(model);
+        let with_methods = with_lookups && window >= WINDOW_FOR_METHODS;
+        let division = Division::of(&self.state, &self.panel.store.catalog, self.discussion.range.is_some());
         let task = Task {
+            grounds: division.instructions(panelist.name(), persona, with_methods),
             name: panelist.name(),
             persona,
             occasion,
             callout: callout.as_deref(),
             has_news,
-            changes: self.changes_for(panelist.name())?,
             duties: duties(self.discussion, panelist.name(), self.material()?.decisions.are_any()),
+            changes: self.changes_for(panelist.name(), window)?,
         };
         let own = self
             .state
@@ -118,9 +136,8 @@ impl<'a> Briefing<'a> {
             .iter()
             .map(|entry| entry.author.name.as_str())
             .find(|name| *name == panelist.name());
-        // Each lookup would take the embedded engine another minute. Its cache does not depend on the
-        // schema, so there the schema can demand a vote, which small models otherwise leave out.
-        let with_lookups = model.provider != Provider::Local;
+        // The engine's cache does not depend on the schema, so there the schema can demand a vote, which
+        // small models otherwise leave out.
         let schema = Reply::schema(
             with_lookups,
             !with_lookups && task.is_vote_due(&self.state),
@@ -147,7 +164,12 @@ impl<'a> Briefing<'a> {
             }
             _ => self.for_program(Some(task.to_owned()))?,
         };
-        Ok(sent.parts.swap_remove(0).input)
+        let mut input = sent.parts.swap_remove(0).input;
+        if let Input::Prompt(request) = &mut input {
+            // No other call has this schema, so nothing would read what the vendor charges to keep.
+            request.cache_marks.clear();
+        }
+        Ok(input)
     }
 
     fn prompt(&self, model: &ModelId, view: View<'a>, task: String, schema: Value) -> Result<Sent> {
@@ -157,7 +179,9 @@ impl<'a> Briefing<'a> {
         let view = View { room: limit.saturating_sub(for_task), ..view };
         let mut built = self.shared.borrow_mut();
         if let Entry::Vacant(slot) = built.entry(view) {
-            let parts = Shared::build(self.material()?, &self.state, view)?;
+            // Those who see the votes work on the thread, and review nothing.
+            let background = (!view.with_votes).then(|| self.background()).transpose()?;
+            let parts = Shared::build(self.material()?, background, &self.state, view)?;
             let divided = (parts.len() > 1).then(|| format!("the diff is sent in {} parts.", parts.len()));
             let left_out: BTreeSet<&String> = parts.iter().flat_map(|shared| &shared.notes).collect();
             let mut notes = self.notes.borrow_mut();
@@ -258,6 +282,19 @@ impl<'a> Briefing<'a> {
         self.material.get_or_init(gather).as_ref().map_err(Error::clone)
     }
 
+    pub(super) fn corpus(&self) -> Result<&Corpus<'a>> {
+        self.corpus.get_or_init(|| Corpus::of(&self.snapshot)).as_ref().map_err(Error::clone)
+    }
+
+    fn background(&self) -> Result<&Background> {
+        let gather = || {
+            let subject =
+                Subject { discussion: self.discussion, diff: &self.diff()?, linked: self.linked()? };
+            Background::gather(&subject, &self.snapshot, self.corpus()?)
+        };
+        self.background.get_or_init(gather).as_ref().map_err(Error::clone)
+    }
+
     fn decisions(&self, files: &[String]) -> Result<Rc<Decisions>> {
         let Discussion { path, document, .. } = self.discussion;
         match self.panel.decisions.borrow_mut().entry([path.clone(), document.revision.clone()]) {
@@ -278,21 +315,19 @@ impl<'a> Briefing<'a> {
         found.unwrap_or_else(|error| error.message)
     }
 
-    /// The proposal's diff since this participant last read it, if it has changed.
-    fn changes_for(&self, name: &str) -> Result<Option<String>> {
+    /// What has changed since this participant last read, if anything has, in a share of `window`.
+    fn changes_for(&self, name: &str, window: u64) -> Result<Option<String>> {
         let last_reply =
             self.state.log.entries.iter().rfind(|entry| entry.is_reply() && entry.author.name == name);
         let Some(read) = last_reply.filter(|reply| reply.revision != self.state.log.revision) else {
             return Ok(None);
         };
         let mut known = self.changes.borrow_mut();
-        if !known.contains_key(read.revision.as_str()) {
-            known.insert(
-                &read.revision,
-                Archive::of(self.panel.store).changes_since(self.discussion, read)?.unwrap_or_default(),
-            );
-        }
-        Ok(known.get(read.revision.as_str()).cloned())
+        let changes = match known.entry(&read.revision) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => slot.insert(changes_since(self.panel.store, self.discussion, read)?),
+        };
+        Ok(Some(cut(changes, CHANGES_TOKENS.min(window / 16))))
     }
 }
 

@@ -83,6 +83,11 @@ impl Budget {
         Ok(())
     }
 
+    /// The same until the result is dropped.
+    pub fn hold(&self, amount: Usage) -> Result<Held<'_>> {
+        self.reserve(amount).map(|()| Held { budget: self, amount })
+    }
+
     /// Replaces what was set aside by what was spent.
     pub fn settle(&self, expected: Usage, spent: impl IntoIterator<Item = Usage>) {
         for usage in spent {
@@ -101,5 +106,17 @@ impl Budget {
         let mut total = Usage::default();
         self.spent.borrow().iter().skip(skipped).for_each(|usage| total += *usage);
         total
+    }
+}
+
+/// What is set aside for a later call.
+pub struct Held<'a> {
+    budget: &'a Budget,
+    amount: Usage,
+}
+
+impl Drop for Held<'_> {
+    fn drop(&mut self) {
+        self.budget.settle(self.amount, []);
     }
 }

@@ -1,5 +1,6 @@
 //! The repository's files, as a model may see them.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt::Write;
 
@@ -30,30 +31,48 @@ pub struct Content {
     pub is_lossy: bool,
 }
 
-/// Every read of the repository for a model goes through here.
+/// A blob as a model may see it, but for the masking.
 pub fn content(repo: &Repo, path: &str, blob: Oid) -> Result<Sendable<Content>> {
     if repo.is_ignored(path) {
         return Ok(Err("ignored"));
     }
     let Some(bytes) = repo.blob_bytes(blob)? else { return Ok(Err("too large")) };
+    Ok(content_of(path, &bytes))
+}
+
+/// The text, its encoding, and whether some bytes are no text in that.
+pub fn decoded(bytes: &[u8]) -> Sendable<(Cow<'_, str>, &'static Encoding, bool)> {
+    if Encoding::for_bom(bytes).is_none() && memchr::memchr(0, bytes).is_some() {
+        return Err("binary");
+    }
     // Latin-1 gives each byte a character of its own, so no change between two of them is lost.
-    let without_mark = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
-    let (text, encoding, is_lossy) = without_mark.decode(&bytes);
-    if text.contains('\0') {
-        return Ok(Err("binary"));
+    let without_mark = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    let (text, encoding, is_lossy) = without_mark.decode(bytes);
+    if memchr::memchr(0, text.as_bytes()).is_some() {
+        return Err("binary");
     }
     if text.starts_with(LFS_POINTER) && text.len() <= LFS_POINTER_BYTES {
-        return Ok(Err("a Git LFS pointer"));
+        return Err("a Git LFS pointer");
     }
-    let mark = if Encoding::for_bom(&bytes).is_some() { " with a byte order mark" } else { "" };
+    Ok((text, encoding, is_lossy))
+}
+
+fn content_of(path: &str, bytes: &[u8]) -> Sendable<Content> {
+    let (text, encoding, is_lossy) = decoded(bytes)?;
+    let mark = if Encoding::for_bom(bytes).is_some() { " with a byte order mark" } else { "" };
     let encoding = format!("{}{mark}", encoding.name());
     let discussion = is_markdown(path).then(|| Document::parse(&text).ok()).flatten();
     let Some(document) = discussion else {
-        return Ok(Ok(Content { text: text.into_owned(), thread: String::new(), encoding, is_lossy }));
+        return Ok(Content { text: text.into_owned(), thread: String::new(), encoding, is_lossy });
     };
     let is_blank = document.entries.is_empty() && document.typed.is_empty() && document.outcome.is_none();
     let thread = if is_blank { "" } else { text.strip_prefix(document.head()).unwrap_or(&text) };
-    Ok(Ok(Content { text: document.head().to_owned(), thread: thread.to_owned(), encoding, is_lossy }))
+    Ok(Content { text: document.head().to_owned(), thread: thread.to_owned(), encoding, is_lossy })
+}
+
+/// For searches on other threads, whose caller leaves out the ignored files.
+pub fn masked_text(path: &str, bytes: &[u8]) -> Sendable<String> {
+    content_of(path, bytes).map(|content| mask(&content.text))
 }
 
 pub fn content_at(snapshot: &Snapshot<'_>, path: &str) -> Result<Sendable<Content>> {

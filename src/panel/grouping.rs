@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::ask::{Input, Reading};
+use super::ask::Input;
 use super::json::{object, object_schema, typed};
 use super::mask::mask;
 use super::panelist::Panelist;
@@ -81,8 +81,7 @@ impl Panel<'_> {
         self.check_callable(&[&moderator])?;
         self.announce(&[&moderator]);
         // A reply that cannot be used is not worth a second call.
-        let read =
-            |printed: &str, _| Ok(Reading::Done(object(printed, &["groups"]).and_then(typed::<Grouping>)));
+        let read = |printed: &str| Ok(object(printed, &["groups"]).and_then(typed::<Grouping>));
         let answer = self.wait_for(self.ask(&moderator, &Input::Prompt(request), read))?;
         let is_usable = answer.as_ref().is_ok_and(|answer| answer.value.is_ok());
         self.announce_answer(&moderator, if is_usable { "done" } else { "failed" });

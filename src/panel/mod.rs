@@ -3,11 +3,14 @@
 
 mod ask;
 mod assignment;
+mod background;
 mod brief;
 mod budget;
 mod call;
+mod changes;
 pub mod choice;
 mod context;
+mod conversation;
 mod decisions;
 mod departures;
 mod diff;
@@ -15,7 +18,9 @@ mod download;
 mod events;
 mod findings;
 mod first_run;
+mod grounds;
 mod grouping;
+mod investigation;
 pub mod json;
 mod lookups;
 pub mod mask;

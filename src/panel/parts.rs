@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::ask::{Answer, Input, Reading};
+use super::ask::{Answer, Input};
 use super::brief::{Briefing, Part};
 use super::budget::Budget;
-use super::lookups;
+use super::investigation::Question;
 use super::panelist::Panelist;
 use super::reply::Reply;
 use super::setup::Panel;
@@ -39,16 +39,17 @@ impl Panel<'_> {
         let state = &briefing.state;
         let blank =
             |answer: &Answer<_>| answer.entry(panelist.name(), state.phase_name(), state.log.revision);
+        let occasion = format!("{} {} {answers:?}", panelist.destination(), state.log.revision);
+        let question_of = |part: &Part| hex(&digest(&[&occasion, &part.question]));
         if let [whole] = parts {
-            let answer = self.converse(briefing, panelist, &whole.input).await?;
+            let answer = self.converse(briefing, panelist, &whole.input, &question_of(whole)).await?;
             return Ok((blank(&answer), answer.value.0));
         }
         let journal = Journal::of(&self.store.repo, &briefing.discussion.path, &briefing.discussion.document);
         let mut saved: Vec<Answered> = journal.saved();
-        let occasion = format!("{} {} {answers:?}", panelist.destination(), state.log.revision);
         let mut steps = Vec::new();
         for part in parts {
-            let question = hex(&digest(&[&occasion, &part.question]));
+            let question = question_of(part);
             let known = saved.iter().position(|answered| answered.question == question);
             steps.push((part, question, known.map(|place| saved.swap_remove(place))));
         }
@@ -65,8 +66,10 @@ impl Panel<'_> {
             let step = format!("part {number} of {}", parts.len());
             self.signal(panelist, Signal::Retrying { wait: std::time::Duration::ZERO, reason: step.clone() });
             reserved.release_next();
-            let answer =
-                self.converse(briefing, panelist, &part.input).await.map_err(|error| error.about(&step))?;
+            let answer = self
+                .converse(briefing, panelist, &part.input, &question)
+                .await
+                .map_err(|error| error.about(&step))?;
             let answered = Answered { question, entry: blank(&answer), printed: answer.value.1 };
             journal.save(&answered.entry, &answered);
             done.push(answered);
@@ -102,28 +105,14 @@ impl Panel<'_> {
         briefing: &Briefing<'_>,
         panelist: &Panelist,
         input: &Input,
+        id: &str,
     ) -> Result<Answer<(Reply, String)>> {
-        let mut steps = 0;
-        let read = |printed: &str, room: u64| {
-            let reply = Reply::parse(printed)?;
-            if !reply.is_lookup()
-                || (steps == lookups::MAX_STEPS && !(reply.comment.is_empty() && reply.concerns.is_empty()))
-            {
-                return Ok(Reading::Done((reply, printed.to_owned())));
-            }
-            if steps == lookups::MAX_STEPS {
-                return Err(Error::new("it asks for more lookups than it may"));
-            }
-            steps += 1;
-            // A token is two bytes or more, and later steps need room too.
-            let found = lookups::answer(briefing, &reply.lookups, room as usize);
-            Ok(match steps {
-                lookups::MAX_STEPS => Reading::Supply(
-                    found + "\nThat was your last lookup. Reply now.",
-                    Some(Reply::schema(false, false, briefing.discussion.range.is_some())),
-                ),
-                _ => Reading::Supply(found, None),
-            })
+        if let (Input::Prompt(request), Some(model)) = (input, panelist.model()) {
+            return self.investigate(briefing, Question { panelist, model, request, id }).await;
+        }
+        let read = |printed: &str| match Reply::parse(printed)? {
+            reply if reply.is_lookup() => Err(Error::new("only a persona can ask for lookups")),
+            reply => Ok((reply, printed.to_owned())),
         };
         self.ask(panelist, input, read).await
     }

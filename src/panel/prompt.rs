@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::background::Background;
 use super::context::{not_sent, numbered, readable};
 use super::decisions::Decisions;
 use super::diff::FileDiff;
@@ -25,6 +26,10 @@ const LOOKUPS: &str = include_str!("../../templates/prompts/lookups.md");
 const DIFF: &str = include_str!("../../templates/prompts/diff.md");
 /// Named and linked files take this many tokens at most. A persona can look up the rest.
 const CONTEXT_TOKENS: u64 = 60_000;
+/// The same for the background. It takes half of the room at most, since lookups need the rest.
+const BACKGROUND_TOKENS: u64 = 30_000;
+/// The embedded engine takes long to read.
+const BACKGROUND_TOKENS_WITHOUT_LOOKUPS: u64 = 1500;
 /// The tokens kept free to say what is left out.
 const FOR_THE_NOTE: u64 = 300;
 
@@ -61,13 +66,20 @@ pub struct Shared {
     pub diff: Arc<str>,
     /// The other files of the repository that it holds.
     pub files: BTreeSet<String>,
+    /// Those that its background quotes, whole or in part.
+    pub quoted: BTreeSet<String>,
     /// What was left out, for the user.
     pub notes: Vec<String>,
 }
 
 impl Shared {
     /// One for each part of the diff, and at least one.
-    pub fn build(material: &Material<'_>, state: &State<'_>, view: View<'_>) -> Result<Vec<Self>> {
+    pub fn build(
+        material: &Material<'_>,
+        background: Option<&Background>,
+        state: &State<'_>,
+        view: View<'_>,
+    ) -> Result<Vec<Self>> {
         let system = RULES.replace("{lookups}", if view.with_lookups { LOOKUPS } else { "" })
             + if material.diff.is_empty() { "" } else { DIFF };
         let (document, title) = (material.document, mask(&material.document.title(material.path)));
@@ -92,6 +104,7 @@ impl Shared {
             cache_marks: vec![1],
             diff: Arc::default(),
             files: BTreeSet::new(),
+            quoted: BTreeSet::new(),
             notes: Vec::new(),
         };
         let thread: Vec<(&Entry, Block)> =
@@ -101,7 +114,11 @@ impl Shared {
         let for_files = room - thread_size.min(room / 2);
         let with_diff = |diff: String| {
             let mut shared = Self { diff: diff.into(), ..start.clone() };
-            let spent = shared.add_files(material, for_files)?;
+            let mut spent = shared.add_files(material, for_files)?;
+            let most = if view.with_lookups { BACKGROUND_TOKENS } else { BACKGROUND_TOKENS_WITHOUT_LOOKUPS };
+            // A short thread does not change its size, so later turns find it in the cache.
+            let share = most.min(room.saturating_sub(spent) / 2).min(for_files.saturating_sub(spent));
+            spent += background.map_or(0, |background| shared.add_background(background, share));
             shared.mark();
             shared.add_thread(state, thread.clone(), room.saturating_sub(spent));
             shared.mark();
@@ -134,6 +151,15 @@ impl Shared {
         self.files.extend(part.paths);
         self.notes.extend(part.notes);
         self.blocks.extend((size > 0).then(|| Block::user(part.text)));
+        size
+    }
+
+    /// Returns its size.
+    fn add_background(&mut self, background: &Background, room: u64) -> u64 {
+        let fitted = background.fit(room, &self.files);
+        let size = estimate_tokens(&fitted.text);
+        self.quoted = fitted.paths;
+        self.blocks.extend((size > 0).then(|| Block::user(fitted.text)));
         size
     }
 

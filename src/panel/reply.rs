@@ -12,6 +12,8 @@ use crate::error::{Error, Result};
 use crate::text::{self, one_line};
 
 pub const PASS: &str = "NO_RESPONSE";
+/// In one step.
+pub const MAX_LOOKUPS: usize = 16;
 const MAX_CONCERNS: usize = 100;
 const LINE: usize = Concern::MAX_LINE;
 
@@ -58,7 +60,13 @@ enum WrittenPlace {
 
 impl Reply {
     pub fn parse(printed: &str) -> Result<Self> {
-        Self::of(object(printed, &["comment", "vote", "concerns", "sentinel", "lookups"])?)
+        // With "checklist" among them, a reply that breaks within it is known to be broken.
+        let keys = ["comment", "vote", "concerns", "sentinel", "lookups", "checklist"];
+        let value = object(printed, &keys)?;
+        if keys.iter().all(|key| *key == "checklist" || value.get(key).is_none()) {
+            return Err(Error::new("it has a checklist and nothing else"));
+        }
+        Self::of(value)
     }
 
     pub fn of(value: Value) -> Result<Self> {
@@ -134,13 +142,14 @@ impl Reply {
             ("severity", json!({"type": "string", "enum": severities})),
         ]);
         let fields = [
-            ("lookups", list(text(), 5)),
+            ("checklist", text()),
+            ("lookups", list(text(), MAX_LOOKUPS)),
             ("concerns", list(object_schema(&concern), MAX_CONCERNS)),
             ("comment", text()),
             ("resolved", list(text(), MAX_CONCERNS)),
             ("vote", json!({"type": "string", "enum": votes})),
         ];
-        object_schema(&fields[usize::from(!with_lookups)..])
+        object_schema(&fields[if with_lookups { 0 } else { 2 }..])
     }
 }
 

@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::budget::Budget;
 use crate::error::{Context, Error, Result};
-use crate::providers::{ModelId, Models, Request, Settings, Usage};
+use crate::providers::{Effort, ModelId, Models, Request, Settings, Usage};
 use crate::repo::Config;
 
 const DEFAULT_PROGRAM_SECONDS: u64 = 300;
@@ -16,18 +16,24 @@ const EXPECTED_OUTPUT_TOKENS: u64 = 2000;
 pub struct Runtime {
     pub models: Models,
     pub budget: Budget,
+    /// None leaves it to the vendor.
+    pub effort: Option<Effort>,
     pub program_limit: Duration,
     /// None only while it is dropped.
     executor: Option<tokio::runtime::Runtime>,
 }
 
 impl Runtime {
-    pub fn new(config: &Config, dollars: Option<f64>) -> Result<Self> {
+    pub fn new(config: &Config, dollars: Option<f64>, effort: Option<Effort>) -> Result<Self> {
+        let configured =
+            config.get("discuss.effort").filter(|_| effort.is_none()).map(str::parse).transpose();
+        let configured = configured.map_err(|error: Error| error.about("git config discuss.effort"))?;
         let program_seconds = config.number("discuss.timeout")?.unwrap_or(DEFAULT_PROGRAM_SECONDS);
         let executor = tokio::runtime::Builder::new_current_thread().enable_all().build();
         Ok(Self {
             models: Models::new(provider_settings(config)?),
             budget: Budget::new(config, dollars)?,
+            effort: effort.or(configured),
             program_limit: Duration::from_secs(program_seconds),
             executor: Some(executor.context("the runtime")?),
         })
@@ -35,11 +41,12 @@ impl Runtime {
 
     /// What a call would cost with nothing cached.
     pub fn estimate(&self, model: &ModelId, request: &Request) -> Usage {
-        let usage = Usage {
-            input_tokens: request.tokens(),
-            output_tokens: EXPECTED_OUTPUT_TOKENS,
-            ..Usage::default()
-        };
+        self.with_reply(model, Usage { input_tokens: request.tokens(), ..Usage::default() })
+    }
+
+    /// This usage with a reply of the expected length, and the price of both.
+    pub fn with_reply(&self, model: &ModelId, usage: Usage) -> Usage {
+        let usage = Usage { output_tokens: usage.output_tokens + EXPECTED_OUTPUT_TOKENS, ..usage };
         Usage { cost: self.models.settings().prices.cost(model, &usage), ..usage }
     }
 

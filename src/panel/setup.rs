@@ -13,7 +13,7 @@ use super::events::{CallEvent, Callee};
 use super::panelist::Panelist;
 use super::runtime::Runtime;
 use crate::error::Result;
-use crate::providers::{ModelId, Signal, Usage};
+use crate::providers::{Effort, ModelId, Signal, Usage};
 use crate::store::Store;
 
 /// What the user has chosen for a command's calls.
@@ -23,6 +23,8 @@ pub struct CallOptions {
     pub models: Vec<ModelId>,
     /// Dollars for all of the panel's calls; from git config if None.
     pub budget: Option<f64>,
+    /// From `--effort`; from git config if None.
+    pub effort: Option<Effort>,
 }
 
 /// Puts a yes-or-no question to the user.
@@ -87,7 +89,7 @@ impl<'s> Panel<'s> {
         if let Some(runtime) = self.runtime.get() {
             return Ok(runtime);
         }
-        let runtime = Runtime::new(self.store.repo.config()?, self.options.budget)?;
+        let runtime = Runtime::new(self.store.repo.config()?, self.options.budget, self.options.effort)?;
         Ok(self.runtime.get_or_init(|| runtime))
     }
 

@@ -2,8 +2,19 @@
 
 use crate::text::one_line;
 
-const TAGS: [&str; 10] =
-    ["proposal", "file", "diff", "decision", "decisions", "entry", "omitted", "lookup", "task", "changes"];
+const TAGS: [&str; 11] = [
+    "proposal",
+    "file",
+    "diff",
+    "decision",
+    "decisions",
+    "entry",
+    "omitted",
+    "lookup",
+    "task",
+    "changes",
+    "background",
+];
 
 /// Content between tags that nothing in it can close or imitate.
 pub fn tagged(tag: &str, facts: &[(&str, &str)], content: &str) -> String {

@@ -9,7 +9,6 @@ use crate::providers::cut;
 use crate::rules::State;
 use crate::text::one_line;
 
-const CHANGES_TOKENS: u64 = 2000;
 const CONCERNS_TOKENS: u64 = 4000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,11 +25,13 @@ pub enum Occasion {
 pub struct Task<'a> {
     pub name: &'a str,
     pub persona: &'a Persona,
+    /// Which grounds of a review are its own.
+    pub grounds: String,
     pub occasion: Occasion,
     pub callout: Option<&'a str>,
     /// A person has said something that it has not answered.
     pub has_news: bool,
-    /// The diff of the proposal since it last read it; empty where history lacks that text.
+    /// What has changed since it last read, masked; empty where history lacks that version.
     pub changes: Option<String>,
     /// What it is asked about the decisions.
     pub duties: Vec<String>,
@@ -52,7 +53,7 @@ impl Task<'_> {
             .collect();
         parts.extend((!others.is_empty()).then(|| format!("Also on the panel: {}.", others.join(", "))));
         match self.occasion {
-            Occasion::Turn => {}
+            Occasion::Turn => parts.extend(self.is_review(state).then(|| self.grounds.clone())),
             Occasion::Rebuttal => parts.push(
                 "The others have now replied. Answer the strongest point against your view, on its merits. \
                  If none gives you a new fact or argument, pass, and your vote stands."
@@ -65,7 +66,7 @@ impl Task<'_> {
         }
         parts.extend(self.changes.as_ref().map(|diff| match diff.as_str() {
             "" => "The proposal or its code has changed since you last read it.".to_owned(),
-            _ => "The proposal has changed since you last read it, as the diff above shows.".to_owned(),
+            _ => "The text has changed since you last read it, as <changes> above shows.".to_owned(),
         }));
         parts.extend(self.about_concerns(state));
         parts.extend(
@@ -80,8 +81,15 @@ impl Task<'_> {
             .changes
             .as_ref()
             .filter(|diff| !diff.is_empty())
-            .map(|diff| tagged("changes", &[], &mask(&cut(diff, CHANGES_TOKENS))) + "\n");
+            .map(|diff| tagged("changes", &[], diff) + "\n");
         changes.unwrap_or_default() + &addressed(self.name, self.persona, &parts.join("\n\n"))
+    }
+
+    /// It is asked to judge the text, and not only to answer someone.
+    fn is_review(&self, state: &State<'_>) -> bool {
+        let is_asked = self.has_news || self.callout.is_some();
+        let votes = self.persona.voting && state.is_voting();
+        votes && state.phase().is_some_and(|phase| phase.grounds) && (!is_asked || self.is_vote_due(state))
     }
 
     /// What a later turn is for: judging what is open and what has changed, and not starting over.
@@ -104,8 +112,10 @@ impl Task<'_> {
                 && entry.vote.is_some()
                 && entry.phase == state.phase_name()
         });
-        let converge = "You have reviewed this before. Judge the open concerns, and what has changed since. On text \
-            that has not changed, raise only a blocker, unless a person asks you about it.";
+        let converge = "You have reviewed this before, so do not start over. Resolve each of your concerns that \
+            the text now meets, in whatever way, and ask no more of it than you did then. Apply your grounds \
+            only to what has changed, and to what that breaks. On text that has not changed, raise only a \
+            blocker, unless a person asks you about it.";
         [
             listed("Your open concerns. List under \"resolved\" each that is met or mistaken; the others stay open:", own.collect()),
             listed("People have settled these. Do not raise again what they settled as wrong or accepted:", settled.collect()),

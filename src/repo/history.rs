@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::files::is_markdown;
 use super::open::Repo;
-use super::program::literal;
+use super::program::{literal, run};
 use crate::document::Document;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::text::clean;
 
 #[derive(Debug, Clone, Serialize)]
@@ -108,6 +108,20 @@ impl Repo {
                 .or_else(|| is_its(&commit).then_some(commit))
         };
         Ok(self.log(&arguments, path)?.into_iter().filter_map(as_followed).collect())
+    }
+
+    /// Starts to read the latest messages about a path, without those of discussions, which hold votes.
+    /// The result waits for them.
+    pub fn start_messages_of(&self, commit: Oid, path: &str) -> impl FnOnce() -> Result<String> + use<> {
+        let mut log = self.command();
+        log.args(["log", "--max-count=15", "--follow", "--no-merges", "--no-show-signature", "--no-color"]);
+        log.args(["--format=%h %as %B", "--invert-grep", "--grep=^Discussion: "]);
+        log.args([&commit.to_string(), "--", &literal(path)]);
+        let reader = std::thread::spawn(move || run(&mut log));
+        move || {
+            let printed = reader.join().map_err(|_| Error::new("the history could not be read"))??;
+            Ok(String::from_utf8_lossy(&printed).into_owned())
+        }
     }
 
     fn log(&self, arguments: &[&str], path: &str) -> Result<Vec<Commit>> {

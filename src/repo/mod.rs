@@ -3,6 +3,7 @@
 pub mod blame;
 mod commit;
 mod config;
+pub mod corpus;
 mod files;
 pub mod fingerprint;
 pub mod history;

@@ -1,7 +1,7 @@
 //! The tracked files of one commit, read through git's objects.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 
 use git2::{ErrorCode, ObjectType, Oid, Tree, TreeWalkMode, TreeWalkResult};
@@ -23,7 +23,6 @@ pub struct Snapshot<'r> {
     paths: OnceCell<Vec<String>>,
     /// The blobs of the files listed so far. libgit2 would read a large folder anew for each of them.
     listed: RefCell<HashMap<String, Oid>>,
-    utf_16: OnceCell<Vec<String>>,
 }
 
 pub(super) fn is_regular(mode: i32) -> bool {
@@ -37,14 +36,7 @@ impl Repo {
 
     pub fn snapshot(&self, commit: Option<Oid>) -> Result<Snapshot<'_>> {
         let tree = commit.map(|commit| self.git.find_commit(commit)?.tree()).transpose()?;
-        Ok(Snapshot {
-            repo: self,
-            commit,
-            tree,
-            paths: OnceCell::new(),
-            listed: RefCell::default(),
-            utf_16: OnceCell::new(),
-        })
+        Ok(Snapshot { repo: self, commit, tree, paths: OnceCell::new(), listed: RefCell::default() })
     }
 
     pub fn snapshots(&self, commits: &[Oid]) -> Result<Vec<Snapshot<'_>>> {
@@ -87,7 +79,7 @@ impl<'r> Snapshot<'r> {
         self.commit
     }
 
-    pub fn repo(&self) -> &Repo {
+    pub fn repo(&self) -> &'r Repo {
         self.repo
     }
 
@@ -138,6 +130,14 @@ impl<'r> Snapshot<'r> {
     /// The regular files in a folder and below it; "" is the root.
     pub fn files_under(&self, folder: &str) -> Vec<String> {
         let mut paths = Vec::new();
+        self.each_file(folder, |path, blob| {
+            self.listed.borrow_mut().insert(path.clone(), blob);
+            paths.push(path);
+        });
+        paths
+    }
+
+    pub(super) fn each_file(&self, folder: &str, mut found: impl FnMut(String, Oid)) {
         let slash = if folder.is_empty() { "" } else { "/" };
         if let Some(tree) = self.folder(folder) {
             // A tree that a partial clone lacks ends the walk with what was found.
@@ -146,40 +146,24 @@ impl<'r> Snapshot<'r> {
                     && is_regular(entry.filemode())
                     && let Ok(name) = entry.name()
                 {
-                    let path = format!("{folder}{slash}{parent}{name}");
-                    self.listed.borrow_mut().insert(path.clone(), entry.id());
-                    paths.push(path);
+                    found(format!("{folder}{slash}{parent}{name}"), entry.id());
                 }
                 TreeWalkResult::Ok
             });
         }
-        paths
     }
 
     pub fn all_files(&self) -> &[String] {
         self.paths.get_or_init(|| self.files_under(""))
     }
 
-    /// The text files that may hold this exact text, in any letter case.
+    /// The text files that hold this exact text, in any letter case.
     pub fn files_holding(&self, text: &str) -> Vec<String> {
-        // Git takes UTF-16 for binary, and cannot search it.
-        let utf_16 = self.utf_16.get_or_init(|| {
-            let texts: HashSet<String> = self.grep("-lI", "").into_iter().collect();
-            let has_mark = |path: &String| {
-                let bytes = self.blob(path).and_then(|blob| self.repo.blob_bytes(blob).ok()?);
-                bytes.is_some_and(|bytes| encoding_rs::Encoding::for_bom(&bytes).is_some())
-            };
-            self.all_files().iter().filter(|path| !texts.contains(*path) && has_mark(path)).cloned().collect()
-        });
-        [self.grep("-lIiF", text), utf_16.clone()].concat()
-    }
-
-    fn grep(&self, flags: &str, text: &str) -> Vec<String> {
         let Some(commit) = self.commit.map(|commit| commit.to_string()) else { return Vec::new() };
         // Git fails where nothing matches.
         let found = self
             .repo
-            .git(["grep", flags, "-z", "--no-color", "--no-recurse-submodules", "-e", text, &commit])
+            .git(["grep", "-lIiF", "-z", "--no-color", "--no-recurse-submodules", "-e", text, &commit])
             .unwrap_or_default();
         found
             .split('\0')

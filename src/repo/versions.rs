@@ -8,10 +8,13 @@ use git2::Oid;
 
 use super::history::Commit;
 use super::open::Repo;
+use super::range::Range;
 use crate::document::{Document, Entry};
 use crate::error::Result;
 
 const RECENT_COMMITS: usize = 100;
+/// Each takes a diff to recognise.
+const RECENT_VERSIONS_OF_CODE: usize = 12;
 
 impl Repo {
     /// The proposal as `entry`'s author read it, if a commit has it.
@@ -37,6 +40,34 @@ impl Repo {
         let blob =
             |commit: Commit| self.snapshot(self.commit_id(&commit.commit).ok()).ok()?.blob(&commit.path);
         Ok(search_back(self.commits_of(path)?.into_iter().filter_map(blob), probe).break_value())
+    }
+
+    /// How a review's files have changed since its diff had this fingerprint, if a recent commit of the
+    /// branch or of the reflog has that diff.
+    pub fn changes_since_version(&self, range: &Range, fingerprint: &str) -> Result<Option<Range>> {
+        let most = format!("--max-count={RECENT_VERSIONS_OF_CODE}");
+        let listed = ["rev-list", &most, "--invert-grep", "--grep=^Discussion: "];
+        let own = self.git([&listed[..], &[&format!("{}..{}", range.start, range.head), "--"]].concat())?;
+        let replaced = self.git([&listed[..], &["--walk-reflogs", "HEAD", "--"]].concat())?;
+        let mut seen = HashSet::new();
+        let version = |name: &str| {
+            let commit = self.commit_id(name).ok()?;
+            let then = self.changes_between(self.fork_point(range.start, commit).ok()?, commit).ok()?;
+            self.fingerprint(&then).is_ok_and(|its| its == fingerprint).then_some(then)
+        };
+        let Some(then) =
+            own.lines().chain(replaced.lines()).filter(|name| seen.insert(*name)).find_map(version)
+        else {
+            return Ok(None);
+        };
+        // After a rebase, the other files have the base's changes.
+        let paths: HashSet<&String> =
+            then.changes.iter().chain(&range.changes).map(|change| &change.path).collect();
+        let mut since = self.changes_between(then.head, range.head)?;
+        since.records.clear();
+        since.changes.retain(|change| paths.contains(&change.path));
+        since.changes.iter_mut().for_each(|change| change.moved = None);
+        Ok(Some(since))
     }
 
     /// The discussion as it was committed with this entry. There are several where the reflog remembers

@@ -87,7 +87,7 @@ fn lookups_are_bounded_and_follow_the_same_rules() {
     );
     vendor.script("ann", &[second]);
     scratch.refuses(&["turn", "@ann"], "more lookups");
-    assert_eq!(vendor.requests().len(), 3 + 5);
+    assert_eq!(vendor.requests().len(), 3 + 20 + 2);
     assert_nothing_leaked(&vendor);
 }
 

@@ -1,5 +1,6 @@
 //! The built program, run against real git in scratch repositories. Only the vendor is a mock.
 
+mod background;
 mod bad_input;
 mod citations;
 mod concerns;
@@ -11,8 +12,10 @@ mod drafts;
 mod files;
 mod formats;
 mod git_setups;
+mod grounds;
 mod history;
 mod in_force;
+mod lookups;
 mod merged;
 mod merging;
 mod news;

@@ -104,7 +104,7 @@ impl<'a> Identifiers<'a> {
 }
 
 /// After a word such as `struct`, as a method of Go, or given a value at the left margin.
-fn is_defined_at(source: &str, at: usize, name: &str) -> bool {
+pub fn is_defined_at(source: &str, at: usize, name: &str) -> bool {
     let near = &source[source.ceil_char_boundary(at.saturating_sub(200))..at];
     let before = near.rsplit('\n').next().unwrap_or_default();
     let word = before.trim_end_matches([' ', '"']).rsplit([' ', '\t', '#', '@']).next().unwrap_or_default();

@@ -6,6 +6,8 @@ mod rank;
 mod targets;
 mod words;
 
+pub use identifiers::is_defined_at;
+pub use mentions::each_identifier;
 pub use rank::{MOST_SOURCES, Question, Ranked};
 pub use targets::Cover;
 pub use words::Words;
