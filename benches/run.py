@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from groups import archive, bill, comment, concerns, engine, records, threads, turn, wide
+from groups import archive, bill, comment, concerns, engine, lookups, records, threads, turn, wide
 from support.bench import Bench
 from support.report import FAILED, MISSED, Table, hardware
 from support.sandbox import BenchmarkError, Repo, Sandbox
@@ -23,6 +23,7 @@ from support.vendor import mock_vendor
 GROUPS: dict[str, Callable[[Bench], Iterator[Table]]] = {
     "turn": turn.measure,
     "bill": bill.measure,
+    "lookups": lookups.measure,
     "comment": comment.measure,
     "concerns": concerns.measure,
     "archive": archive.measure,

@@ -1,7 +1,7 @@
 """The input that is billed over the input that is sent, at a mock that caches as Anthropic documents it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from support import inputs
@@ -17,7 +17,8 @@ LOOK_BACK = 20
 
 
 class Cache:
-    def __init__(self) -> None:
+    def __init__(self, reply: Callable[[Any], str] = lambda _: REPLY) -> None:
+        self.reply = reply
         self.prefixes: set[str] = set()
         #: Of each call, in characters.
         self.sent: list[int] = []
@@ -36,7 +37,8 @@ class Cache:
         # A prefix can be read only once the call that writes it has begun to answer.
         time.sleep(FIRST_TOKEN)
         self.prefixes.update(prefixes[mark] for mark in marks)
-        yield {"type": "message", "content": [{"type": "text", "text": REPLY}], "stop_reason": "end_turn"}
+        content = [{"type": "text", "text": self.reply(request)}]
+        yield {"type": "message", "content": content, "stop_reason": "end_turn"}
 
 
 def measure(bench: Bench) -> Iterator[Table]:

@@ -22,6 +22,7 @@ mod news;
 mod parts;
 mod people;
 mod publishing;
+mod quality_benchmark;
 mod records;
 mod recovery;
 mod reviews;
