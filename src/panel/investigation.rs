@@ -19,6 +19,7 @@ use crate::text::one_line;
 /// The answers of one step take this many tokens at most, and are not worth a call below the least.
 const MOST_TOKENS: u64 = 32_000;
 const LEAST_TOKENS: u64 = 1000;
+const TOKENS_A_LINE: u64 = 20;
 /// Kept free in the window for the model's request, and for asking once more.
 const SPARE_TOKENS: u64 = 1500;
 /// Kept free in the budget, since a step may reason for longer than a call is expected to.
@@ -90,7 +91,10 @@ impl Panel<'_> {
                     conversation.next(read).await.map_err(as_failed_call)?
                 }
             };
-            let Some((room, _held)) = next_step.filter(|_| reply.is_lookup()) else { break (reply, said) };
+            // Whoever asks for more has not finished, whatever it votes.
+            let Some((room, _held)) = next_step.filter(|_| !reply.lookups.is_empty()) else {
+                break (reply, said);
+            };
             if number == steps.len() {
                 let key = Answer::of(&conversation, ()).entry(panelist.name(), "", "");
                 let usage = conversation.usage;
@@ -103,8 +107,8 @@ impl Panel<'_> {
             let room =
                 room.min(conversation.room().saturating_sub(estimate_tokens(&said) + SPARE_TOKENS / 2));
             let found = lookups::answer(briefing, &reply.lookups, room);
-            let warning = if number + 1 == most { "\nOne step of lookups is left." } else { "" };
-            conversation.add_answer(&said, found + warning);
+            let warning = warning(most - number, conversation.room().saturating_sub(estimate_tokens(&found)));
+            conversation.add_answer(&said, found + &warning);
         };
         steps.iter().for_each(|step| journal.discard(&step.key));
         Ok(Answer::of(&conversation, value))
@@ -124,6 +128,17 @@ async fn room_for_a_step<'a>(conversation: &Conversation<'a>) -> Option<(u64, He
     sizes.find_map(|size| {
         Some((size, budget.hold(conversation.expected(size + SPARE_TOKENS, SPARE_OUTPUT_TOKENS)).ok()?))
     })
+}
+
+/// Lets it spend what is left on what matters most.
+fn warning(steps: usize, tokens: u64) -> String {
+    match steps {
+        1 => "\nOne step of lookups is left.".to_owned(),
+        2.. if tokens < MOST_TOKENS => {
+            format!("\nThere is room for about {} more lines in all.", tokens / TOKENS_A_LINE)
+        }
+        _ => String::new(),
+    }
 }
 
 fn read(said: &str, may_look_up: bool) -> Result<Reply> {

@@ -28,8 +28,8 @@ const DIFF: &str = include_str!("../../templates/prompts/diff.md");
 const CONTEXT_TOKENS: u64 = 60_000;
 /// The same for the background. It takes half of the room at most, since lookups need the rest.
 const BACKGROUND_TOKENS: u64 = 30_000;
-/// The embedded engine takes long to read.
-const BACKGROUND_TOKENS_WITHOUT_LOOKUPS: u64 = 1500;
+/// The embedded engine takes long to read, and a diff in parts would repeat it in each.
+const BRIEF_BACKGROUND_TOKENS: u64 = 1500;
 /// The tokens kept free to say what is left out.
 const FOR_THE_NOTE: u64 = 300;
 
@@ -112,10 +112,12 @@ impl Shared {
         let thread_size: u64 = thread.iter().map(|(_, block)| block.tokens()).sum();
         let room = room.saturating_sub(start.add_decisions(material, room / 3, view));
         let for_files = room - thread_size.min(room / 2);
+        let parts = parts_of(&material.diff, for_files, room);
+        let most =
+            if view.with_lookups && parts.len() == 1 { BACKGROUND_TOKENS } else { BRIEF_BACKGROUND_TOKENS };
         let with_diff = |diff: String| {
             let mut shared = Self { diff: diff.into(), ..start.clone() };
             let mut spent = shared.add_files(material, for_files)?;
-            let most = if view.with_lookups { BACKGROUND_TOKENS } else { BACKGROUND_TOKENS_WITHOUT_LOOKUPS };
             // A short thread does not change its size, so later turns find it in the cache.
             let share = most.min(room.saturating_sub(spent) / 2).min(for_files.saturating_sub(spent));
             spent += background.map_or(0, |background| shared.add_background(background, share));
@@ -124,7 +126,7 @@ impl Shared {
             shared.mark();
             Ok(shared)
         };
-        parts_of(&material.diff, for_files, room).into_iter().map(with_diff).collect()
+        parts.into_iter().map(with_diff).collect()
     }
 
     /// The whole request, with one participant's task last.

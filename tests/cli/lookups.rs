@@ -153,6 +153,14 @@ fn near_the_end_of_the_budget_or_the_window_every_reviewer_concludes() {
 }
 
 #[test]
+fn a_vote_beside_a_request_for_more_is_not_the_last_word() {
+    let (scratch, vendor) = with_code();
+    vendor.script("ann", &[json!({"lookups": ["list src"], "vote": "CHANGES"}), ready()]);
+    scratch.run(&["turn"]);
+    assert_eq!(scratch.tally(), [1, 0, 0]);
+}
+
+#[test]
 fn a_failed_call_keeps_its_steps_and_their_cost() {
     let (scratch, vendor) = with_code();
     vendor.script("ann", &[asks(&["read src/open.rs:2"]), asks(&["read src/open.rs:5"]), json!("No JSON.")]);
