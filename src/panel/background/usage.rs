@@ -13,7 +13,7 @@ use crate::text::{lines, one_line};
 
 /// The search goes outward from the subject, and ends at either limit.
 const MOST_FILES: usize = 4096;
-const MOST_BYTES: usize = 16 << 20;
+const MOST_BYTES: usize = 8 << 20;
 const FILES_AT_A_TIME: usize = 256;
 /// A larger file is data, or was generated.
 const LARGEST_FILE: usize = 400_000;
