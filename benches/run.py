@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from groups import archive, bill, comment, concerns, engine, lookups, records, threads, turn, wide
+from groups import archive, bill, comment, concerns, engine, lookups, records, threads, turn, web, wide
 from support.bench import Bench
 from support.report import FAILED, MISSED, Table, hardware
 from support.sandbox import BenchmarkError, Repo, Sandbox
@@ -29,6 +29,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Table]]] = {
     "archive": archive.measure,
     "records": records.measure,
     "threads": threads.measure,
+    "web": web.measure,
     "wide": wide.measure,
     "engine": engine.measure,
 }

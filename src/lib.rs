@@ -19,5 +19,6 @@ pub mod site;
 pub mod store;
 pub mod text;
 pub mod tui;
+pub mod web;
 
 const USER_AGENT: &str = concat!("git-discuss/", env!("CARGO_PKG_VERSION"));

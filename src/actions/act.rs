@@ -35,11 +35,26 @@ impl Action {
 
 /// `text` is the comment, or the reason; it may be empty where none is needed.
 pub(super) fn act(session: &Session<'_>, path: &str, action: &Action, text: &str) -> Result<Report> {
+    act_on(session, path, action, text, None)
+}
+
+/// The same, unless the text no longer has the revision `seen`.
+pub(super) fn act_on(
+    session: &Session<'_>,
+    path: &str,
+    action: &Action,
+    text: &str,
+    seen: Option<&str>,
+) -> Result<Report> {
     if let Action::Supersede(by) = action {
         return supersede::supersede(session, path, by, text);
     }
     let is_vote = action.vote().is_some();
     let mut report = session.write(path, |draft| {
+        if seen.is_some_and(|seen| seen != draft.discussion.document.revision) {
+            return Err(Error::refused("the text has changed since you saw it, so nothing was recorded")
+                .hint("Read the change, and send it again."));
+        }
         if is_vote {
             draft.lapse()?;
         }

@@ -41,6 +41,12 @@ pub enum Command {
     /// A comment, a vote or a person's decision, with its text.
     Act(Action, String),
     Relay(Vec<Relayed>),
+    /// The same, but refused unless the text still has the revision that the caller saw.
+    ActOnSeen {
+        revision: String,
+        action: Action,
+        text: String,
+    },
     /// Reopens a decision whose text has changed, and counts again. It calls nobody.
     Recount,
 }

@@ -60,8 +60,11 @@ impl<'s> Runner<'s> {
             Command::Next => debate::next_round(session, &path()?),
             Command::Stop => debate::stop(session, &path()?),
             Command::Consensus => consensus::sum_up(session, &path()?),
-            Command::Act(action, text) => act::act(session, &path()?, action, text),
             Command::Relay(said) => relay::relay(session, &path()?, said),
+            Command::Act(action, text) => act::act(session, &path()?, action, text),
+            Command::ActOnSeen { revision, action, text } => {
+                act::act_on(session, &path()?, action, text, Some(revision))
+            }
             Command::Recount => session.write(&path()?, |draft| draft.lapse()),
         }?;
         Ok(Report { usage: self.panel.spent_after(earlier_requests), ..report })

@@ -184,11 +184,21 @@ impl<'a> Places<'a> {
     /// The numbers of the file's lines that hold the passage now.
     pub fn lines(&self, passage: &Passage) -> Option<Range<usize>> {
         let near = passage.near.as_ref()?;
-        let document = &self.discussion.document;
-        let (words, first) =
-            self.words.get_or_init(|| (Words::of(document.proposal()), document.first_line_of_proposal()));
+        let (words, first) = self.words();
         let within = words.lines(&words.follow(&passage.quote, near)?);
         Some(first + within.start..first + within.end)
+    }
+
+    /// The bytes of the proposal that hold it now.
+    pub fn span(&self, passage: &Passage) -> Option<Range<usize>> {
+        let near = passage.near.as_ref()?;
+        let (words, _) = self.words();
+        Some(words.span(&words.follow(&passage.quote, near)?))
+    }
+
+    fn words(&self) -> &(Words<'a>, usize) {
+        let document = &self.discussion.document;
+        self.words.get_or_init(|| (Words::of(document.proposal()), document.first_line_of_proposal()))
     }
 
     /// A file as the reviewers would read it now.

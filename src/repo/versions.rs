@@ -8,6 +8,7 @@ use git2::Oid;
 
 use super::history::Commit;
 use super::open::Repo;
+use super::program::literal;
 use super::range::Range;
 use crate::document::{Document, Entry};
 use crate::error::Result;
@@ -22,6 +23,17 @@ impl Repo {
         if self.commit_id("HEAD").is_err() {
             return Ok(None);
         }
+        if let Some(proposal) = self.proposal_among(self.recent_versions(path)?, entry) {
+            return Ok(Some(proposal));
+        }
+        // Git walks a long history in half the time, and follows renames.
+        let blob =
+            |commit: Commit| self.snapshot(self.commit_id(&commit.commit).ok()).ok()?.blob(&commit.path);
+        Ok(self.proposal_among(self.commits_of(path)?.into_iter().filter_map(blob), entry))
+    }
+
+    /// The same among these versions of its file, newest first.
+    pub fn proposal_among(&self, versions: impl Iterator<Item = Oid>, entry: &Entry) -> Option<String> {
         let (wanted, id) = (entry.revision.split('+').next().unwrap_or_default(), entry.id.to_string());
         // Whether this version is the one, or else whether it holds the entry.
         let probe = |blob: Oid| {
@@ -33,13 +45,29 @@ impl Repo {
                 None => ControlFlow::Continue(memchr::memmem::find(text.as_bytes(), id.as_bytes()).is_some()),
             }
         };
-        if let ControlFlow::Break(proposal) = search_back(self.recent_versions(path)?, probe) {
-            return Ok(Some(proposal));
+        search_back(versions, probe).break_value()
+    }
+
+    /// What each file beside these has held under its present name, newest first, from one walk.
+    pub fn versions_of_each(&self, paths: &[&str]) -> Result<HashMap<String, Vec<Oid>>> {
+        let mut versions: HashMap<String, Vec<Oid>> = HashMap::new();
+        if paths.is_empty() || self.commit_id("HEAD").is_err() {
+            return Ok(versions);
         }
-        // Git walks a long history in half the time, and follows renames.
-        let blob =
-            |commit: Commit| self.snapshot(self.commit_id(&commit.commit).ok()).ok()?.blob(&commit.path);
-        Ok(search_back(self.commits_of(path)?.into_iter().filter_map(blob), probe).break_value())
+        // Git tries each pathspec on each file, so folders are named.
+        let folder = |path: &&str| {
+            path.rsplit_once('/').map_or(":(top,glob)*".to_owned(), |(folder, _)| literal(folder))
+        };
+        let folders: HashSet<String> = paths.iter().map(folder).collect();
+        let log = "log --format= --raw --root -z --no-abbrev --no-renames --no-follow --no-relative --no-show-signature HEAD --";
+        let listed = self.git(log.split(' ').chain(folders.iter().map(String::as_str)))?;
+        let mut fields = listed.split('\0');
+        while let Some((change, path)) = fields.next().zip(fields.next()) {
+            let blob = change.split(' ').nth(3).filter(|_| !change.ends_with('D'));
+            let blob = blob.and_then(|id| Oid::from_str_ext(id, self.git.object_format()).ok());
+            versions.entry(path.to_owned()).or_default().extend(blob);
+        }
+        Ok(versions)
     }
 
     /// How a review's files have changed since its diff had this fingerprint, if a recent commit of the

@@ -4,30 +4,13 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
+use super::revisions::Revisions;
 use crate::document::{Entry, Id, Kind, Vote, Voter};
-use crate::rules::{Log, State};
+use crate::rules::State;
 use crate::text::one_line;
 
 /// The picture shows the latest columns. The text beside it has every vote.
 const COLUMNS_DRAWN: usize = 30;
-
-/// A discussion's revisions, numbered from 1 as they appear in the log.
-pub struct Revisions<'a>(HashMap<&'a str, usize>);
-
-impl<'a> Revisions<'a> {
-    pub fn of(log: &Log<'a>) -> Self {
-        let mut numbers = HashMap::new();
-        for revision in log.entries.iter().map(|entry| entry.revision.as_str()).chain([log.revision]) {
-            let next = numbers.len() + 1;
-            numbers.entry(revision).or_insert(next);
-        }
-        Self(numbers)
-    }
-
-    pub fn number(&self, revision: &str) -> usize {
-        self.0.get(revision).copied().unwrap_or_default()
-    }
-}
 
 #[derive(Serialize)]
 pub struct Chart<'a> {
@@ -69,7 +52,7 @@ impl<'a> Chart<'a> {
     pub fn of(state: &State<'a>, revisions: &Revisions<'_>) -> Option<Self> {
         let uncounted = state.standings().into_iter().filter(|standing| !standing.counts());
         let lapses: HashMap<Id, &str> = uncounted
-            .map(|standing| (standing.entry.id, if standing.overruled { "overruled" } else { "stale" }))
+            .map(|standing| (standing.entry.id, if standing.overruled { "overruled" } else { "outdated" }))
             .collect();
         let (mut columns, mut rows) = (Vec::<Column<'a>>::new(), Vec::<Row<'a>>::new());
         let mut places: HashMap<Voter<'_>, usize> = HashMap::new();

@@ -1,21 +1,24 @@
 //! Bringing an exported site in step with the discussions.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 
+use super::diagram::{self, Drawing};
 use super::folder::{Changes, Folder};
-use super::links::{Targets, page_of};
-use super::page::{self, Page};
+use super::host::{Host, Site};
+use super::index::{self, INDEX, WORDS};
+use super::links::{Part, page_of};
+use super::page::{Page, Pages, further_parts};
 use super::theme::{self, Theme};
-use super::{images, index, markdown};
 use crate::archive::{Archive, Broken, Files};
+use crate::document::Entry;
 use crate::error::Result;
+use crate::repo::{Oid, Repo};
 use crate::store::Discussion;
-
-const INDEX: &str = "index.html";
-const WORDS: &str = "words.js";
 
 #[derive(Debug, Serialize)]
 pub struct Export {
@@ -34,37 +37,85 @@ fn messages<S: Serializer>(broken: &[Broken], serializer: S) -> Result<S::Ok, S:
     serializer.collect_seq(broken.iter().map(|broken| &broken.error.message))
 }
 
+/// The folder as the host of the pages.
+struct Published<'a> {
+    folder: &'a Folder,
+    /// The pages beside the main one, for the path of each discussion.
+    parts: HashMap<String, Vec<Part>>,
+    versions: HashMap<String, Vec<Oid>>,
+    /// The decided text most often has the diagrams of today's.
+    drawings: Mutex<HashMap<String, Arc<OnceLock<Drawing>>>>,
+}
+
+impl Host for Published<'_> {
+    fn is_live(&self) -> bool {
+        false
+    }
+
+    fn has_page(&self, _: &Repo, path: &str) -> bool {
+        self.parts.contains_key(path)
+    }
+
+    fn image(&self, _: &str, ending: &str, bytes: &[u8]) -> Result<String> {
+        Ok(format!("../{}", self.folder.write_image(bytes, ending)?))
+    }
+
+    fn diagram(&self, source: &str) -> Drawing {
+        let drawings = || self.drawings.lock().unwrap_or_else(PoisonError::into_inner);
+        let drawing = drawings().entry(source.to_owned()).or_default().clone();
+        drawing.get_or_init(|| diagram::draw(source)).clone()
+    }
+
+    fn text_read_by(&self, repo: &Repo, path: &str, entry: &Entry) -> Result<Option<String>> {
+        let versions = self.versions.get(path).into_iter().flatten().copied();
+        // Only a file that was moved needs a walk through the history for itself.
+        repo.proposal_among(versions, entry)
+            .map_or_else(|| repo.proposal_read_by(path, entry), |text| Ok(Some(text)))
+    }
+}
+
 /// Brings the site in `output` in step with the work tree's discussions and records.
 pub fn export(archive: Archive<'_>, output: &Path, title: &str) -> Result<Export> {
     // A link needs to know whether its target has a page. Reading twice keeps no discussion in memory.
-    let outline = |discussion: Discussion, _: &str| {
-        Some((markdown::local_images(&discussion.path, discussion.document.proposal()), discussion.path))
-    };
-    let (shown, discussions): (Vec<_>, HashSet<_>) =
-        archive.scan_with_records(|_| true, outline)?.items.into_iter().unzip();
+    let outline =
+        |discussion: Discussion, _: &str| Some((discussion.path.clone(), further_parts(&discussion.state())));
+    let found = archive.scan_with_records(|_| true, outline)?;
+    let paths: Vec<String> = found.items.iter().map(|(path, _)| path.clone()).collect();
+    let revised: Vec<&str> =
+        found.items.iter().filter(|(_, parts)| !parts.is_empty()).map(|(path, _)| path.as_str()).collect();
+    let versions = archive.repo.versions_of_each(&revised)?;
 
-    let fixed = [INDEX, WORDS].into_iter().chain(theme::ASSETS.map(|(name, _)| name)).map(str::to_owned);
-    let names: Vec<String> = fixed.chain(discussions.iter().map(|path| page_of(path))).collect();
+    let mut names: Vec<String> =
+        [INDEX, WORDS].into_iter().chain(theme::ASSETS.map(|(name, _)| name)).map(str::to_owned).collect();
+    for (path, parts) in &found.items {
+        let main = page_of(path);
+        names.extend(parts.iter().chain(&[Part::Main]).map(|part| part.beside(&main)));
+    }
     let folder = Folder::open(output, archive.repo.root(), &names)?;
-    let shown: BTreeSet<String> = shown.into_iter().flatten().collect();
-    let targets = Targets { discussions, images: images::publish(archive.repo, shown, &folder)? };
-    let files = Files::of(archive.repo)?;
-    let exceptions = archive.exceptions(&files)?;
-    let theme = Theme::new(title)?;
-
-    let publish = |discussion: Discussion| {
-        let rendered = page::render(&discussion, &files, &exceptions, &targets, &theme)?;
-        folder.write(&rendered.page.page, &rendered.html)?;
-        Ok((rendered.page, index::distinct_words(&rendered.text)))
+    let host = Published {
+        folder: &folder,
+        parts: found.items.into_iter().collect(),
+        versions,
+        drawings: Mutex::default(),
     };
-    let found = archive.scan_with_records(|_| true, |discussion, _| Some(publish(discussion)))?;
-    let mut published: Vec<(Page, String)> = found.items.into_iter().collect::<Result<_>>()?;
-    published.sort_by(|(one, _), (other, _)| other.listing.updated.cmp(&one.listing.updated));
-    let (pages, words): (Vec<_>, Vec<_>) = published.into_iter().unzip();
+    let (theme, files) = (Theme::new(title, false)?, Files::of(archive.repo)?);
+    let exceptions = archive.exceptions(&files)?;
+    let site = Site::new(archive.repo, &host, &theme, &files, &exceptions);
+
+    let publish = |pages: &Pages<'_>| {
+        let (html, text) = pages.with_text()?;
+        folder.write(&pages.page.page, &html)?;
+        for part in host.parts.get(&pages.page.listing.path).into_iter().flatten() {
+            folder.write(&part.beside(&pages.page.page), &pages.render(*part, &Value::Null)?)?;
+        }
+        Ok(text)
+    };
+    let (pages, texts): (Vec<_>, Vec<_>) =
+        index::of_each(&site, archive, &paths, publish)?.into_iter().unzip();
 
     theme::ASSETS.iter().try_for_each(|(name, text)| folder.write(name, text))?;
-    folder.write(WORDS, &index::words_script(&words))?;
-    folder.write(INDEX, &index::render(&pages, found.broken.len(), &theme)?)?;
+    folder.write(WORDS, &index::words_script(&pages, &texts))?;
+    folder.write(INDEX, &index::render(&site, &pages, found.broken.len())?)?;
     let index = output.join(INDEX).display().to_string();
     Ok(Export { index, pages, files: folder.finish()?, broken: found.broken })
 }

@@ -33,6 +33,8 @@ pub struct Folder {
     earlier: HashSet<String>,
     /// The files of this export, each with whether it had to be written.
     current: Mutex<BTreeMap<String, bool>>,
+    /// Two pages may show the same image.
+    writing_image: Mutex<()>,
 }
 
 impl Folder {
@@ -50,7 +52,7 @@ impl Folder {
             found.extend(files.flatten().map(|file| format!("{part}/{}", file.file_name().display())));
         }
         let earlier = found.into_par_iter().filter(|name| is_ours(&root, name)).collect();
-        let folder = Self { root, earlier, current: Mutex::default() };
+        let folder = Self { root, earlier, current: Mutex::default(), writing_image: Mutex::default() };
         names.iter().try_for_each(|name| folder.refuse_taken(name))?;
         Ok(folder)
     }
@@ -63,6 +65,7 @@ impl Folder {
     /// Writes an image, and returns its name.
     pub fn write_image(&self, bytes: &[u8], ending: &str) -> Result<String> {
         let name = image_name(bytes, ending);
+        let _only_writer = self.writing_image.lock();
         let is_there = self.current.lock().unwrap_or_else(PoisonError::into_inner).contains_key(&name);
         if !is_there {
             self.put(&name, bytes)?;

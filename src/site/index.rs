@@ -1,49 +1,61 @@
-//! The front page, and the list of words that its search reads.
+//! The front page, and the texts that its search reads.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fmt::Write;
+use std::collections::BTreeSet;
 
-use serde::Serialize;
+use rayon::prelude::*;
+use serde_json::json;
 
-use super::page::Page;
-use super::theme::Theme;
-use crate::error::Result;
+use super::host::Site;
+use super::page::{Page, Pages};
+use crate::archive::Archive;
+use crate::document::OPEN;
+use crate::error::{Error, Result};
+use crate::repo::Repo;
 
-#[derive(Serialize)]
-struct View<'a> {
-    pages: &'a [Page],
-    /// Each with how many discussions have it.
-    statuses: Vec<(&'a str, usize)>,
-    broken: usize,
+pub const INDEX: &str = "index.html";
+pub const WORDS: &str = "words.js";
+/// Discussions for one thread at a time.
+const BATCH: usize = 50;
+
+/// Reads these discussions in parallel. The latest comes first.
+pub fn of_each<T: Send>(
+    site: &Site<'_>,
+    archive: Archive<'_>,
+    paths: &[String],
+    read: impl Fn(&Pages<'_>) -> Result<T> + Sync,
+) -> Result<Vec<(Page, T)>> {
+    let catalog = archive.catalog;
+    let batch = |repo: &mut Result<Repo>, paths: &[String]| {
+        let repo = repo.as_ref().map_err(Error::clone)?;
+        let one = |path: &String| {
+            let discussion = Archive { repo, catalog }.load_or_record(path)?;
+            let pages = Pages::of(site, repo, &discussion);
+            let item = read(&pages)?;
+            Ok((pages.page, item))
+        };
+        paths.iter().map(one).collect::<Result<Vec<_>>>()
+    };
+    let batches: Vec<_> =
+        paths.par_chunks(BATCH).map_init(archive.repo.reopener(), batch).collect::<Result<_>>()?;
+    let mut all: Vec<(Page, T)> = batches.into_iter().flatten().collect();
+    all.sort_by(|(one, _), (other, _)| other.listing.updated.cmp(&one.listing.updated));
+    Ok(all)
 }
 
-pub fn render(pages: &[Page], broken: usize, theme: &Theme) -> Result<String> {
-    let mut statuses = BTreeMap::new();
-    pages.iter().for_each(|page| *statuses.entry(page.listing.status.as_str()).or_default() += 1);
-    theme.render("index.html", &View { pages, statuses: statuses.into_iter().collect(), broken })
+/// `broken` is how many could not be read.
+pub fn render(site: &Site<'_>, pages: &[Page], broken: usize) -> Result<String> {
+    let undecided = pages.iter().any(|page| !page.listing.settled).then_some(OPEN);
+    let others: BTreeSet<&str> =
+        pages.iter().map(|page| &*page.listing.status).filter(|name| *name != OPEN).collect();
+    let statuses: Vec<&str> = undecided.into_iter().chain(others).collect();
+    site.theme.render(INDEX, &json!({"pages": pages, "statuses": statuses, "broken": broken}))
 }
 
-/// Each word of the text once, between spaces. `search.js` splits a query in the same way.
-pub fn distinct_words(text: &str) -> String {
-    let text = text.to_lowercase();
-    let words: HashSet<&str> = text.split(|c: char| !c.is_alphanumeric()).collect();
-    words.into_iter().collect::<Vec<_>>().join(" ")
-}
-
-/// Each word with the places in the index of the discussions that hold it, each place as its
-/// distance from the one before. It is a script because a page from `file://` cannot fetch.
-pub fn words_script(discussions: &[String]) -> String {
-    let mut places: HashMap<&str, (usize, String)> = HashMap::new();
-    for (place, words) in discussions.iter().enumerate() {
-        for word in words.split_whitespace() {
-            let (last, gaps) = places.entry(word).or_default();
-            let _ = write!(gaps, "{}{}", if gaps.is_empty() { "" } else { " " }, place - *last);
-            *last = place;
-        }
-    }
-    let mut words: Vec<(&str, String)> = places.into_iter().map(|(word, (_, gaps))| (word, gaps)).collect();
-    words.sort_unstable();
-    // Letters and digits need no escaping.
-    let lines: String = words.iter().map(|(word, gaps)| format!("[\"{word}\",\"{gaps}\"],\n")).collect();
+/// Each page's name and text. It is a script because a page from `file://` cannot fetch.
+pub fn words_script(pages: &[Page], texts: &[String]) -> String {
+    let line = |(page, text): (&Page, &String)| format!("{},\n", json!([page.page, text.replace('"', "”")]));
+    let lines: String = pages.iter().zip(texts).map(line).collect();
+    // A browser that opens it by itself must find no tag.
+    let lines = lines.replace('<', "\\u003c");
     format!("document.dispatchEvent(new CustomEvent(\"words\", {{detail: [\n{lines}]}}));")
 }

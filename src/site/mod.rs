@@ -1,14 +1,25 @@
-//! The static decision log: an index with search, and a page for each discussion.
+//! The pages of a decision log, which `export` writes to a folder and `web` serves.
 
 mod chart;
+mod code;
+pub mod diagram;
 mod export;
 mod folder;
-mod images;
-mod index;
+mod host;
+pub mod images;
+pub mod index;
 mod links;
 mod markdown;
-mod page;
+mod marks;
+mod notes;
+mod outcome;
+pub mod page;
 mod privacy;
-mod theme;
+mod raw_html;
+mod revisions;
+pub mod theme;
+mod thread;
 
 pub use export::export;
+pub use host::{Host, Site};
+pub use links::{Part, encoded, page_of};

@@ -1,20 +1,25 @@
-//! One discussion's page: what the rules say of it, laid out for the template.
-
-use std::collections::HashMap;
+//! One discussion's pages, laid out for the templates.
 
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::chart::{Chart, Revisions};
-use super::links::{Targets, page_of};
+use super::chart::Chart;
+use super::code::masked_lines;
+use super::host::Site;
+use super::links::{Part, page_of};
 use super::markdown::Renderer;
-use super::privacy::{public, without_comments};
+use super::outcome::Top;
+use super::privacy::{public, published, without_comments};
+use super::revisions::{Revisions, decided_otherwise, is_same_text, weave};
 use super::theme::Theme;
-use crate::archive::{Decision, Exceptions, Files, Listing};
-use crate::document::{Author, Entry, Event, Id, Kind, Vote, in_full};
-use crate::error::Result;
+use super::{notes, thread};
+use crate::archive::concerns::Places;
+use crate::archive::{Decision, Listing};
+use crate::document::Entry;
+use crate::error::{Error, Result};
+use crate::panel::mask::mask;
+use crate::repo::Repo;
 use crate::rules::State;
-use crate::rules::count::count;
-use crate::rules::outcome::{Outcome, outcome};
 use crate::store::Discussion;
 use crate::text::path::file_name;
 
@@ -25,168 +30,161 @@ pub struct Page {
     pub page: String,
     /// Settled without a vote, and not in force.
     pub closed: bool,
+    pub superseded_by: Option<String>,
 }
 
-pub struct Rendered {
+/// A discussion, read once for any of its pages.
+pub struct Pages<'a> {
+    site: &'a Site<'a>,
+    repo: &'a Repo,
+    discussion: &'a Discussion,
+    state: State<'a>,
+    decision: Decision,
+    revisions: Revisions<'a>,
     pub page: Page,
-    pub html: String,
-    /// What the search looks through.
-    pub text: String,
 }
 
-#[derive(Serialize)]
-struct View<'a> {
-    page: &'a Page,
-    revision: usize,
-    /// Its reason and the texts of its dissent are HTML here.
-    outcome: Option<Outcome>,
-    /// Whether the outcome is a `close`, and no vote.
-    is_closed: bool,
-    decided: Decided,
-    /// What consensus still lacks.
-    standing: String,
-    proposal_html: String,
-    thread: Vec<Post<'a>>,
-    concerns: Vec<OpenConcern<'a>>,
-    chart: Option<Chart<'a>>,
+/// The pages that a discussion has beside its main one.
+pub fn further_parts(state: &State<'_>) -> Vec<Part> {
+    let changes = Revisions::of(&state.log).differ_in_text().then_some(Part::Changes);
+    changes.into_iter().chain(decided_otherwise(state).map(|_| Part::Decided)).collect()
 }
 
-/// What was decided, as `why` says it.
-#[derive(Serialize)]
-struct Decided {
-    summary_html: String,
-    date: Option<String>,
-    own_status: Option<String>,
-    successor: Option<String>,
-    /// From the folder of the pages.
-    successor_page: Option<String>,
-}
-
-impl Decided {
-    fn of(decision: &Decision, targets: &Targets, renderer: &mut Renderer<'_>) -> Result<Self> {
-        let shown = |text: &String| public(&without_comments(text));
-        let successor = decision.superseded_by.as_ref();
-        let with_page = successor.filter(|path| targets.discussions.contains(*path));
-        Ok(Self {
-            summary_html: renderer.remark(&without_comments(&decision.summary))?,
-            date: decision.date.clone(),
-            own_status: decision.own_status.as_ref().map(shown),
-            successor: successor.map(shown),
-            successor_page: with_page.map(|path| file_name(&page_of(path)).to_owned()),
-        })
-    }
-}
-
-#[derive(Serialize)]
-struct Post<'a> {
-    id: Id,
-    /// None for what the rules brought about.
-    author: Option<&'a str>,
-    kind: Kind,
-    model: Option<&'a str>,
-    vote: Option<Vote>,
-    event: Option<String>,
-    at: &'a str,
-    turn: Option<u32>,
-    revision: usize,
-    html: String,
-}
-
-#[derive(Serialize)]
-struct OpenConcern<'a> {
-    id: &'a str,
-    entry: Id,
-    author: String,
-    severity: &'static str,
-    html: String,
-}
-
-pub fn render(
-    discussion: &Discussion,
-    files: &Files,
-    exceptions: &Exceptions,
-    targets: &Targets,
-    theme: &Theme,
-) -> Result<Rendered> {
-    let (path, state) = (&discussion.path, discussion.state());
-    let decision = Decision::of(discussion, files, exceptions);
-    let mut listing = decision.listing.clone();
-    listing.title = public(without_comments(&listing.title).trim());
-    if listing.title.is_empty() {
-        listing.title = public(path);
-    }
-    let page = Page { listing, page: page_of(path), closed: state.is_closed() && !decision.in_force };
-    let (revisions, mut renderer) = (Revisions::of(&state.log), Renderer::new(path, targets));
-    let view = View {
-        page: &page,
-        revision: revisions.number(state.log.revision),
-        proposal_html: renderer.proposal(discussion.document.proposal(), &page.listing.title)?,
-        thread: thread(&state, &revisions, &mut renderer)?,
-        outcome: outcome(&state).map(|outcome| with_html(outcome, &mut renderer)).transpose()?,
-        is_closed: state.closed.is_some(),
-        decided: Decided::of(&decision, targets, &mut renderer)?,
-        standing: count(&state).consensus.reason,
-        concerns: open_concerns(&state, &mut renderer)?,
-        chart: Chart::of(&state, &revisions),
-    };
-    let authors: Vec<&str> = view.thread.iter().filter_map(|post| post.author).collect();
-    let text = public(&format!("{} {} {path} {}", renderer.text, page.listing.title, authors.join(" ")));
-    let html = theme.render("discussion.html", &view).map_err(|error| error.about(path))?;
-    Ok(Rendered { page, html, text })
-}
-
-fn thread<'a>(
-    state: &State<'a>,
-    revisions: &Revisions<'_>,
-    renderer: &mut Renderer<'_>,
-) -> Result<Vec<Post<'a>>> {
-    let authors = state.log.entries.iter().map(|entry| &entry.author);
-    let names: HashMap<&str, &str> =
-        authors.filter_map(|author| Some((author.email.as_deref()?, author.name.as_str()))).collect();
-    let event = |entry: &Entry| match entry.event.as_ref()? {
-        Event::Overruled { target, person: true } => {
-            Some(format!("overruled {}", names.get(target.as_str()).unwrap_or(&"a person")))
+impl<'a> Pages<'a> {
+    pub fn of(site: &'a Site<'a>, repo: &'a Repo, discussion: &'a Discussion) -> Self {
+        let (path, state) = (&discussion.path, discussion.state());
+        let decision = Decision::of(discussion, site.files, site.exceptions);
+        let mut listing = decision.listing.clone();
+        listing.title = public(without_comments(&listing.title).trim());
+        if listing.title.is_empty() {
+            listing.title = public(path);
         }
-        _ => entry.label(),
-    };
-    let post = |entry: &'a Entry| {
-        Ok(Post {
-            id: entry.id,
-            author: (!entry.author.is_participant(Author::TOOL)).then_some(&entry.author.name),
-            kind: entry.author.kind,
-            model: entry.model.as_deref(),
-            vote: entry.vote,
-            event: event(entry),
-            at: &entry.at,
-            turn: entry.turn,
-            revision: revisions.number(&entry.revision),
-            html: renderer.remark(&in_full(entry))?,
-        })
-    };
-    state.log.entries.iter().map(post).collect()
-}
-
-/// Its texts are cut short, maybe inside a comment that markdown would then no longer see as one.
-fn with_html(mut outcome: Outcome, renderer: &mut Renderer<'_>) -> Result<Outcome> {
-    for dissent in &mut outcome.dissent {
-        dissent.kind = without_comments(&dissent.kind).into_owned();
-        dissent.text = renderer.remark(&without_comments(&dissent.text))?;
+        let page = Page {
+            listing,
+            page: page_of(path),
+            closed: state.is_closed() && !decision.in_force,
+            superseded_by: decision.superseded_by.as_deref().map(|name| without_comments(name).into_owned()),
+        };
+        Self { site, repo, discussion, revisions: Revisions::of(&state.log), state, decision, page }
     }
-    outcome.reason = outcome.reason.map(|reason| renderer.remark(&without_comments(&reason))).transpose()?;
-    Ok(outcome)
+
+    /// `controls` is what a server's buttons need to know.
+    pub fn render(&self, part: Part, controls: &Value) -> Result<String> {
+        let (template, view) = match part {
+            Part::Main => ("discussion.html", self.main()?.0),
+            Part::Changes => ("changes.html", self.changes()?),
+            Part::Decided => ("decided.html", self.decided()?),
+        };
+        self.fill(template, view, controls)
+    }
+
+    /// The main page, and the text that the search looks through.
+    pub(super) fn with_text(&self) -> Result<(String, String)> {
+        let (view, text) = self.main()?;
+        Ok((self.fill("discussion.html", view, &Value::Null)?, text))
+    }
+
+    pub fn text(&self) -> Result<String> {
+        Ok(self.main()?.1)
+    }
+
+    fn fill(&self, template: &str, view: Value, controls: &Value) -> Result<String> {
+        let name = |part: Part| file_name(&part.beside(&self.page.page)).to_owned();
+        let mut whole = json!({
+            "page": self.page,
+            "revision": self.revisions.number(self.state.log.revision),
+            "main_url": name(Part::Main),
+            "changes_url": self.revisions.differ_in_text().then(|| name(Part::Changes)),
+            "decided_url": decided_otherwise(&self.state).map(|_| name(Part::Decided)),
+            "controls": controls,
+        });
+        whole["view"] = view;
+        self.site.theme.render(template, &whole).map_err(|error| error.about(&self.discussion.path))
+    }
+
+    fn with_renderer<T>(
+        &self,
+        render: impl FnOnce(&mut Renderer<'_>, &Places<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let places = Places::new(self.repo, self.discussion);
+        let spoken = self.state.log.entries.iter().filter_map(|entry| entry.author.email.as_deref());
+        let mut people: Vec<&str> =
+            spoken.chain(self.state.log.reviewers.iter().map(String::as_str)).collect();
+        people.sort_unstable();
+        people.dedup();
+        render(&mut Renderer::new(self.site, self.repo, &self.discussion.path, &places, &people), &places)
+    }
+
+    fn main(&self) -> Result<(Value, String)> {
+        let Self { state, revisions, discussion, .. } = self;
+        let title = &self.page.listing.title;
+        self.with_renderer(|renderer, places| {
+            let notes = notes::of(state, places, renderer)?;
+            let of_notes = std::mem::take(&mut renderer.text);
+            let proposal = renderer.proposal(discussion.document.proposal(), title, &notes.placed)?;
+            let thread = thread::posts(state, revisions, renderer)?;
+            let mut names: Vec<&str> =
+                thread.iter().filter_map(|post| Some(post.who.as_ref()?.name)).collect();
+            names.sort_unstable();
+            names.dedup();
+            let text = [&renderer.text, &of_notes, title, &discussion.path, &names.join(" ")];
+            let text = published(&text.map(String::as_str).join(" "));
+            let top = Top::of(&self.decision, state, revisions, renderer)?;
+            let view = json!({
+                "top": top,
+                "proposal": proposal,
+                "has_margin": !notes.placed.is_empty(),
+                "unplaced": notes.unplaced,
+                "cited": renderer.cited,
+                "thread": thread,
+                "chart": Chart::of(state, revisions),
+            });
+            Ok((view, text))
+        })
+    }
+
+    fn text_read_by(&self, entry: Option<&Entry>) -> Result<Option<String>> {
+        match entry.filter(|entry| !is_same_text(&entry.revision, self.state.log.revision)) {
+            Some(entry) => self.site.host.text_read_by(self.repo, &self.discussion.path, entry),
+            None => Ok(Some(self.discussion.document.proposal().to_owned())),
+        }
+    }
+
+    fn changes(&self) -> Result<Value> {
+        let decided = decided_otherwise(&self.state).map(|entry| self.revisions.number(&entry.revision));
+        let (mut texts, mut listed) = (Vec::new(), Vec::new());
+        for (number, (_, entry)) in (1..).zip(&self.revisions.all) {
+            let text = self.text_read_by(*entry)?;
+            listed.push(json!({
+                "number": number,
+                "at": entry.map(|entry| &entry.at),
+                "is_kept": text.is_some(),
+                "is_decided": decided == Some(number),
+            }));
+            texts.extend(text.map(|text| (number, text)));
+        }
+        Ok(json!({"revisions": listed, "lines": weave(&texts)}))
+    }
+
+    fn decided(&self) -> Result<Value> {
+        let entry = decided_otherwise(&self.state)
+            .ok_or_else(|| Error::not_found("no other text than today's has been decided"))?;
+        let text = self.text_read_by(Some(entry))?;
+        self.with_renderer(|renderer, _| {
+            let proposal = text.map(|text| renderer.proposal(&mask(&text), &self.page.listing.title, &[]));
+            Ok(json!({
+                "proposal": proposal.transpose()?,
+                "cited": renderer.cited,
+                "at": entry.at,
+                "revision": self.revisions.number(&entry.revision),
+            }))
+        })
+    }
 }
 
-fn open_concerns<'a>(state: &'a State<'_>, renderer: &mut Renderer<'_>) -> Result<Vec<OpenConcern<'a>>> {
-    let concerns = state.concerns.open_problems().into_iter().map(|problem| {
-        let lead = problem.lead;
-        let html = renderer.remark(&lead.text)?;
-        Ok(OpenConcern {
-            id: &lead.id,
-            entry: lead.entry.id,
-            author: problem.names(),
-            severity: lead.severity.word(),
-            html,
-        })
-    });
-    concerns.collect()
+/// A whole file of the last commit, masked. Only a server shows one.
+pub fn of_code(theme: &Theme, repo: &Repo, path: &str) -> Result<String> {
+    let text = repo.head()?.text(path)?.filter(|_| !repo.is_ignored(path));
+    let text = text.ok_or_else(|| Error::not_found(format!("the last commit has no text file {path}")))?;
+    theme.render("code.html", &json!({"path": path, "lines": masked_lines(&text)}))
 }

@@ -172,6 +172,14 @@ impl<'a> Words<'a> {
         line_of(run.start)..line_of(run.end - 1) + 1
     }
 
+    /// The bytes of the text that a run takes up.
+    pub fn span(&self, run: &Run) -> Range<usize> {
+        let last = self.starts[run.end - 1] as usize;
+        let next = self.starts.get(run.end).map_or(self.text.len(), |start| *start as usize);
+        let length = self.text[last..next].find(|c: char| !c.is_alphanumeric());
+        self.starts[run.start] as usize..length.map_or(next, |length| last + length)
+    }
+
     pub fn line_count(&self) -> usize {
         self.line_starts.len()
     }

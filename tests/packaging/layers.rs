@@ -6,9 +6,10 @@ use std::path::Path;
 use regex::Regex;
 
 /// From the top down. A folder may use those that come after it.
-const FOLDERS: [&str; 17] = [
+const FOLDERS: [&str; 18] = [
     "cli",
     "tui",
+    "web",
     "site",
     "mcp",
     "ci",

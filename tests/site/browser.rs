@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::chromium::Chromium;
 use crate::support::{DOC, Scratch};
+use crate::tab::{Key, Tab};
 use crate::{EXPORT, write_discussion};
 
 const TITLES: &str = "[...document.querySelectorAll('#discussions a')].map(link => link.textContent)";
@@ -28,9 +29,11 @@ fn search_and_filters_work_in_chromium() {
     write_discussion(
         &scratch,
         "queue.md",
-        "# Queue\n\nРешение: 設計を見直す. See [the cache](docs/cache.md).\n",
+        "# Queue\n\nРешение: 設計を見直す. Żółć, SES and C++. See [the cache](docs/cache.md).\n",
     );
-    (0..150).for_each(|number| write_discussion(&scratch, &format!("{number}.md"), "# Filler\n"));
+    (0..150).for_each(|number| {
+        write_discussion(&scratch, &format!("{number}.md"), "# Filler\n\nIt uses C sessions.\n")
+    });
     scratch.git(&["add", "."]);
     scratch.run(&EXPORT);
 
@@ -40,19 +43,33 @@ fn search_and_filters_work_in_chromium() {
     browser.call("Emulation.setDeviceMetricsOverride", phone);
     browser.call("Page.navigate", json!({"url": format!("{site}index.html")}));
     browser.expect(ROWS, json!(100));
-    browser.click("#more");
+    browser.evaluate("more.focus()");
+    browser.press(Key::Enter);
     browser.expect(ROWS, json!(152));
+    browser.expect("document.activeElement == document.querySelectorAll('#discussions a')[100]", json!(true));
+    let place = browser.evaluate("scrollY");
+    browser.press(Key::Enter);
+    browser.click(".back");
+    browser.expect(&format!("[{ROWS}, scrollY]"), json!([152, place]));
 
     for (text, titles) in [
         ("zeppel FLEET", json!(["Cache"])),
         ("РЕШЕНИЕ", json!(["Queue"])),
         ("見直", json!(["Queue"])),
         ("zeppelin решение", json!([])),
+        ("C++", json!(["Queue"])),
+        ("SES", json!(["Queue"])),
+        ("zolc", json!(["Queue"])),
+        ("\"spares the\"", json!(["Cache"])),
+        ("\"the spares\"", json!([])),
+        ("eppelin", json!(["Cache"])),
         ("queue", json!(["Queue", "Cache"])),
     ] {
         browser.search(text);
         browser.expect(TITLES, titles);
     }
+    browser.expect_text(".excerpt", "It spares the queue.");
+    browser.expect_text(".statuses", "all 2");
     browser.click("[value=accepted]");
     browser.expect(TITLES, json!(["Cache"]));
     browser.expect(COUNT, json!("1 of 152 discussions"));
@@ -63,6 +80,9 @@ fn search_and_filters_work_in_chromium() {
 
     browser.click("#discussions a");
     browser.expect("document.readyState == 'complete' && document.title", json!("Queue · Decision log"));
+    browser.click(".back");
+    browser.expect(&format!("[query.value, {COUNT}]"), json!(["queue", "1 of 152 discussions"]));
+    browser.click("#discussions a");
     browser.click("#proposal p a");
     browser.expect("document.readyState == 'complete' && document.title", json!("Cache · Decision log"));
     browser.expect("[...document.images].map(image => image.naturalWidth)", json!([1, 900]));

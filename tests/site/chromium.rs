@@ -6,7 +6,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::wait_until;
+use crate::tab::{Key, Tab};
 
 /// It speaks on descriptors 3 and 4, and does not start as root with its sandbox.
 const LAUNCH: &str = r#"[ "$(id -u)" = 0 ] && set -- "$@" --no-sandbox; exec "$0" "$@" 3<&0 4>&1 >/dev/null"#;
@@ -30,7 +30,7 @@ impl Chromium {
             .args(["-c", LAUNCH])
             .arg(which::which("chromium").expect("chromium is on PATH"))
             .args(FLAGS.split(' '))
-            .arg("--host-resolver-rules=MAP * ~NOTFOUND")
+            .arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
             .arg(format!("--user-data-dir={}", profile.display()))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -47,6 +47,7 @@ impl Chromium {
         for domain in ["Network", "Log", "Runtime"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
+        browser.call("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
         browser
     }
 
@@ -75,29 +76,32 @@ impl Chromium {
             }
         }
     }
+}
 
-    pub fn evaluate(&mut self, script: &str) -> Value {
+impl Tab for Chromium {
+    fn navigate(&mut self, url: &str) {
+        self.call("Page.navigate", json!({"url": url}));
+    }
+
+    fn evaluate(&mut self, script: &str) -> Value {
         self.call("Runtime.evaluate", json!({"expression": script, "returnByValue": true}))["result"]["value"]
             .clone()
     }
 
-    /// Waits until the script has this value.
-    #[track_caller]
-    pub fn expect(&mut self, script: &str, wanted: Value) {
-        wait_until(&format!("{script} is {wanted}"), || self.evaluate(script) == wanted);
+    fn press(&mut self, key: Key) {
+        let (name, code, text) = match key {
+            Key::Tab => ("Tab", 9, ""),
+            Key::Enter => ("Enter", 13, "\r"),
+            Key::Space => (" ", 32, " "),
+            Key::Escape => ("Escape", 27, ""),
+        };
+        for half in ["keyDown", "keyUp"] {
+            let event = json!({"type": half, "key": name, "windowsVirtualKeyCode": code, "text": text});
+            self.call("Input.dispatchKeyEvent", event);
+        }
     }
 
-    #[track_caller]
-    pub fn click(&mut self, selector: &str) {
-        assert_eq!(
-            self.evaluate(&format!("document.querySelector({}).click(), true", json!(selector))),
-            true
-        );
-    }
-
-    /// Types over what the search field holds.
-    pub fn search(&mut self, text: &str) {
-        self.evaluate("query.focus(), query.select()");
+    fn type_text(&mut self, text: &str) {
         self.call("Input.insertText", json!({"text": text}));
     }
 }

@@ -24,12 +24,12 @@ fn whole_site(scratch: &Scratch) -> String {
 }
 
 #[test]
-fn raw_html_is_shown_as_text() {
+fn html_that_could_do_harm_is_dropped_or_shown_as_text() {
     let (_, page) = page_saying(
         "<script>alert(1)</script>\n\nA <img src=x onerror=alert(2)> tag.\n\n</div></main><style>*{}</style>\n\n\
          ```\"><iframe>\ncode\n```\n\nCONCERN: <object data=x> and \u{202e}reversed &#x202e;",
     );
-    assert_lacks(&page, &["<script", "<img", "<style", "<iframe", "<object", "\u{202e}"]);
+    assert_lacks(&page, &["<script", "<img src", "\" onerror", "<style", "<iframe", "<object", "\u{202e}"]);
     assert_eq!(page.matches("&lt;script&gt;alert(1)&lt;/script&gt;").count(), 2);
     assert_eq!(page.matches("</main>").count(), 1);
     assert_holds(&page, &["default-src 'none'"]);

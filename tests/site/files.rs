@@ -17,7 +17,10 @@ fn with_one_discussion() -> Scratch {
 #[test]
 fn an_empty_repository_has_an_index() {
     let scratch = Scratch::new();
-    assert_eq!(scratch.json(&EXPORT)["written"], json!(["index.html", "search.js", "site.css", "words.js"]));
+    assert_eq!(
+        scratch.json(&EXPORT)["written"],
+        json!(["compare.js", "diff.js", "index.html", "search.js", "site.css", "words.js"])
+    );
     assert_holds(&scratch.read("site/index.html"), &["0 discussions"]);
 }
 

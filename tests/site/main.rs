@@ -1,12 +1,19 @@
-//! `git discuss export`: the files that it writes, what its pages show, and the site in a browser.
+//! `export` and `web`: the files and the server, what their pages show, and both in a browser.
 
+mod acting;
 mod browser;
 mod chromium;
 mod escaping;
 mod files;
+mod firefox;
 mod pages;
+mod reading;
+mod review;
+mod served;
+mod server;
 #[path = "../support/mod.rs"]
 mod support;
+mod tab;
 
 use git_discuss::document::{Document, Settings};
 use serde_json::Value;

@@ -40,6 +40,7 @@ mod templates;
 mod turn;
 mod ui;
 mod vote;
+mod web;
 mod why;
 
 use clap::CommandFactory;
@@ -85,7 +86,7 @@ commands! {
         Close close, Reopen reopen;
     "History": Why why, Search search, Log log, Diff diff, Check check;
     "Working together": Init init, Sync sync, Merge merge, MergeDriver merge_driver, Ci ci;
-    "Other ways in": Ui ui, Export export, Mcp mcp, Stage stage;
+    "Other ways in": Ui ui, Web web, Export export, Mcp mcp, Stage stage;
     "Setting up": Demo demo, Doctor doctor, Participants participants, Templates templates,
         Completions completions(command()), Manual manual(command(), GROUPS);
 }

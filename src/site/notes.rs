@@ -1,0 +1,172 @@
+//! Concerns and comments as cards: beside their passage, or below the proposal if they have none.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::code::Excerpt;
+use super::markdown::Renderer;
+use super::marks::Note;
+use super::privacy::without_comments;
+use super::thread::Who;
+use crate::archive::concerns::Places;
+use crate::document::{Entry, Evidence, Passage, Settlement, Severity};
+use crate::error::Result;
+use crate::rules::State;
+use crate::rules::concerns::{Problem, Raised};
+
+#[derive(Default)]
+pub struct Notes {
+    pub placed: Vec<Note>,
+    /// The HTML of the others.
+    pub unplaced: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Card<'a> {
+    /// Of its element.
+    id: String,
+    authors: Vec<Who<'a>>,
+    html: String,
+    /// The words that it is about, unless they are marked beside it.
+    quote: Option<Quote>,
+    /// None for a comment.
+    concern: Option<Concern<'a>>,
+}
+
+#[derive(Serialize)]
+struct Quote {
+    text: String,
+    /// The proposal once held them.
+    is_gone: bool,
+}
+
+#[derive(Serialize)]
+struct Concern<'a> {
+    id: &'a str,
+    severity: Severity,
+    is_older: bool,
+    /// In a code review, the line that it is about.
+    at: Option<Excerpt>,
+    detail: String,
+    evidence: Vec<Excerpt>,
+    fix: String,
+    /// The path and the page of a decision that it would break.
+    breaks: Option<(&'a str, Option<String>)>,
+    doubt: String,
+    /// The others of its group, by their ids.
+    duplicates: Vec<(&'a str, Said<'a>)>,
+    replies: Vec<Said<'a>>,
+    settled: Option<(Settlement, Said<'a>)>,
+}
+
+#[derive(Serialize)]
+struct Said<'a> {
+    who: Who<'a>,
+    html: String,
+}
+
+/// The open concerns come first, the worst at the top.
+pub fn of(state: &State<'_>, places: &Places<'_>, renderer: &mut Renderer<'_>) -> Result<Notes> {
+    let mut notes = Notes::default();
+    let theme = renderer.site.theme;
+    let mut add = |card: Card<'_>, span: Option<Range<usize>>, tone: &'static str| {
+        let card = Card { quote: card.quote.filter(|_| span.is_none()), ..card };
+        let html = theme.fragment("note.html", &card)?;
+        match span {
+            Some(span) => notes.placed.push(Note { id: card.id, span, tone, html }),
+            None => notes.unplaced.push(html),
+        }
+        Result::<()>::Ok(())
+    };
+    for problem in
+        state.concerns.open_problems().into_iter().chain(state.concerns.problems(|one| !one.is_open()))
+    {
+        let lead = problem.lead;
+        let concerns = [lead].into_iter().chain(problem.concerns.iter().copied());
+        let span = concerns.filter_map(|concern| concern.passage.as_ref()).find_map(|at| places.span(at));
+        let card = Card {
+            id: format!("concern-{}", lead.id),
+            authors: problem.authors().into_iter().map(Who::of).collect(),
+            html: renderer.remark(&lead.text)?,
+            quote: lead.passage.as_ref().map(Quote::of),
+            concern: Some(Concern::of(&problem, renderer)?),
+        };
+        add(card, span, if lead.is_open() { lead.severity.word() } else { "settled" })?;
+    }
+    for (entry, passage) in
+        state.log.entries.iter().filter_map(|entry| Some((entry, entry.passage.as_ref()?)))
+    {
+        let card = Card {
+            id: format!("note-{}", entry.id),
+            authors: vec![Who::of(&entry.author)],
+            html: renderer.remark(&entry.body)?,
+            quote: Some(Quote::of(passage)),
+            concern: None,
+        };
+        add(card, places.span(passage), "comment")?;
+    }
+    Ok(notes)
+}
+
+impl Quote {
+    fn of(passage: &Passage) -> Self {
+        Self { text: without_comments(&passage.quote).into_owned(), is_gone: passage.near.is_some() }
+    }
+}
+
+impl<'a> Said<'a> {
+    fn of(entry: &'a Entry, text: &str, renderer: &mut Renderer<'_>) -> Result<Self> {
+        Ok(Self { who: Who::of(&entry.author), html: renderer.remark(text)? })
+    }
+}
+
+impl<'a> Concern<'a> {
+    fn of(problem: &Problem<'a, '_>, renderer: &mut Renderer<'_>) -> Result<Self> {
+        let lead = problem.lead;
+        let duplicate = |other: &&'a Raised<'_>| {
+            let text = [&*other.text, &other.detail, &other.fix].join("\n\n");
+            Ok((other.id.as_str(), Said::of(other.entry, &text, renderer)?))
+        };
+        let duplicates = problem
+            .concerns
+            .iter()
+            .filter(|other| other.id != lead.id)
+            .map(duplicate)
+            .collect::<Result<_>>()?;
+        let reply = |entry: &'a Entry| Said::of(entry, &entry.remark(), renderer);
+        let replies = problem.answers().into_iter().map(reply).collect::<Result<_>>()?;
+        let settled = match lead.settlement().zip(lead.settled_by) {
+            Some((how, by)) => Some((how, Said::of(by, &lead.reason().unwrap_or_default(), renderer)?)),
+            None => None,
+        };
+        let mut cited: Vec<&Evidence> = Vec::new();
+        for evidence in problem.concerns.iter().flat_map(|concern| &concern.evidence) {
+            let is_known =
+                cited.iter().copied().chain(&lead.at).any(|known| known.place() == evidence.place());
+            // A discussion's own file also holds what is not published.
+            cited.extend((!is_known && evidence.path != renderer.path).then_some(evidence));
+        }
+        let decision = problem.concerns.iter().find_map(|concern| concern.decision.as_deref());
+        Ok(Self {
+            id: &lead.id,
+            severity: lead.severity,
+            is_older: lead.older,
+            at: lead.at.as_ref().map(|at| excerpt(at, renderer)),
+            detail: renderer.remark(&lead.detail)?,
+            evidence: cited.into_iter().map(|evidence| excerpt(evidence, renderer)).collect(),
+            fix: renderer.remark(&lead.fix)?,
+            breaks: decision.map(|path| (path, renderer.url_of(path, None))),
+            doubt: renderer.remark(lead.doubt.as_deref().unwrap_or_default())?,
+            duplicates,
+            replies,
+            settled,
+        })
+    }
+}
+
+fn excerpt(evidence: &Evidence, renderer: &mut Renderer<'_>) -> Excerpt {
+    let excerpt = renderer.code.evidence(evidence);
+    let line = excerpt.lines.iter().find(|(_, _, is_cited)| *is_cited).map(|(line, ..)| *line);
+    Excerpt { url: renderer.url_of(&evidence.path, line), ..excerpt }
+}

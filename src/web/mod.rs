@@ -1,0 +1,12 @@
+//! The site's pages, served on loopback to one browser, which can act on them.
+
+mod form;
+mod gate;
+mod host;
+mod jobs;
+mod pages;
+mod routes;
+mod server;
+mod voices;
+
+pub use server::Server;
