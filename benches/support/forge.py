@@ -47,7 +47,7 @@ class Forge(ThreadingHTTPServer):
                 return {"data": {"viewer": BOT}}
             case "GET", ["pulls", _]:
                 return PULL
-            case "GET", ["pulls", _, "reviews"]:
+            case "GET", ["pulls", _, "reviews" | "comments"]:
                 return []
             case "GET", ["collaborators", _, "permission"]:
                 return {"permission": "write", "role_name": "write", "user": PULL["user"]}

@@ -1,123 +1,250 @@
-//! What people with write access have said on the forge: commands in comments, and reviews.
+//! What has been said on the forge by those who may speak: remarks, commands and reviews, in order.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
 
-use crate::actions::{Action, Command, slash};
-use crate::error::{Error, Result};
-use crate::forge::{Comment, Forge, Review, ReviewState, User};
-use crate::repo::is_markdown;
+use super::commands::{self, Asked};
+use super::marker::{Posted, is_marked};
+use super::record::Record;
+use super::writers::Writers;
+use crate::actions::{Action, Command};
+use crate::document::{Author, Entry, Id, Settlement};
+use crate::error::Result;
+use crate::forge::{Comment, Conversation, Place, Pull, Review, ReviewState, Talk};
+use crate::text::clean;
 
-/// A command that no job has dealt with yet.
-pub struct PostedCommand {
+/// Starts the record's key for a conversation that someone has resolved.
+const RESOLVED: &str = "resolved";
+const NO_REASON: &str = "Resolved its conversation in the pull request.";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Description,
+    Page,
+    Review,
+    Inline,
+    /// No text: a conversation was marked as resolved.
+    Resolution,
+}
+
+/// What a conversation is about.
+pub struct Subject {
+    /// Its first comment's id.
+    pub conversation: u64,
+    pub place: Place,
+    pub concern: Option<String>,
+    /// The tool's comment that states the concern. None where a person has raised it there.
+    pub card: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Said {
+    /// Tells it from all else in the pull request.
+    pub key: String,
+    pub source: Source,
     pub comment: Comment,
-    /// The end of a path, where it is for one discussion only.
-    file: Option<String>,
-    /// An error where it is refused.
-    pub command: Result<Command>,
+    pub subject: Option<Rc<Subject>>,
+    pub is_by_writer: bool,
 }
 
+/// One that no job has dealt with yet.
+pub struct PostedCommand {
+    pub said: Said,
+    pub asked: Asked,
+}
+
+pub enum Act {
+    Remark(Said),
+    Command(PostedCommand),
+    /// A reviewer's latest approval or request for changes.
+    Review(Review),
+}
+
+#[derive(Default)]
 pub struct Acts {
-    pub commands: Vec<PostedCommand>,
-    /// Each reviewer's latest review.
-    pub reviews: Vec<Review>,
+    pub all: Vec<Act>,
+    /// The keys of what people without write access have said.
+    pub passed_over: BTreeSet<String>,
+    /// The conversation under which each concern is discussed, by its id.
+    pub concerns: HashMap<String, u64>,
 }
 
-/// Asks the forge once for each user.
-pub struct Writers<'a> {
-    forge: &'a dyn Forge,
-    known: BTreeMap<i64, bool>,
+pub struct Reader<'r, 'w> {
+    pub writers: &'r mut Writers<'w>,
+    pub pull: &'r Pull,
+    pub record: &'r Record,
+    /// The id of someone who may not set others' objections aside.
+    pub proposer: Option<i64>,
+    pub acts: Acts,
 }
 
-impl<'a> Writers<'a> {
-    pub fn new(forge: &'a dyn Forge) -> Self {
-        Self { forge, known: BTreeMap::new() }
+impl Said {
+    fn new(source: Source, comment: &Comment, subject: Option<&Rc<Subject>>) -> Self {
+        let key = format!("{source:?} {}", comment.id).to_lowercase();
+        Self { key, source, comment: comment.clone(), subject: subject.cloned(), is_by_writer: false }
     }
 
-    pub fn include(&mut self, user: &User) -> Result<bool> {
-        if !self.known.contains_key(&user.id) {
-            self.known.insert(user.id, self.forge.can_write(user)?);
-        }
-        Ok(self.known[&user.id])
-    }
-}
-
-impl Acts {
-    /// `proposer` is the id of someone who may not set others' objections aside.
-    pub fn read(
-        writers: &mut Writers<'_>,
-        comments: &[Comment],
-        after: u64,
-        proposer: Option<i64>,
-    ) -> Result<Self> {
-        let mut commands = Vec::new();
-        for comment in comments.iter().filter(|comment| comment.id > after) {
-            let (file, text) = split_file(&comment.body);
-            if let Some(command) = slash::parse(&text)
-                && writers.include(&comment.author)?
-            {
-                let command = command.and_then(|command| allow(command, comment, proposer));
-                commands.push(PostedCommand { comment: comment.clone(), file, command });
-            }
-        }
-        let latest: BTreeMap<i64, Review> =
-            writers.forge.reviews()?.into_iter().map(|review| (review.author.id, review)).collect();
-        let mut reviews = Vec::new();
-        for review in latest.into_values() {
-            if writers.include(&review.author)? {
-                reviews.push(review);
-            }
-        }
-        reviews.sort_by_key(|review| review.id);
-        Ok(Self { commands, reviews })
+    /// That of its entry. An edit makes it another remark.
+    pub fn id(&self) -> Id {
+        Id::derived(&["remark", &self.key, &clean(&self.comment.body)])
     }
 
-    /// The reviewers whose latest review is neither dismissed nor deleted.
-    pub fn standing(&self) -> BTreeSet<i64> {
-        self.reviews
-            .iter()
-            .filter(|review| review.state != ReviewState::Dismissed)
-            .map(|review| review.author.id)
-            .collect()
+    /// The record's key for its command.
+    pub fn done(&self) -> String {
+        format!("{} done", self.key)
     }
 }
 
 impl PostedCommand {
-    pub fn is_for(&self, path: &str) -> bool {
-        self.file.as_ref().is_none_or(|file| std::path::Path::new(path).ends_with(file))
+    pub fn command(&self) -> Option<&Command> {
+        match &self.asked {
+            Asked::Command(command, _) => Some(command),
+            _ => None,
+        }
+    }
+
+    pub fn is_written(&self) -> bool {
+        self.said.source != Source::Resolution
     }
 }
 
-/// Takes the file out of `/vote docs/a.md ready`.
-fn split_file(body: &str) -> (Option<String>, String) {
-    match body.trim().splitn(3, char::is_whitespace).collect::<Vec<_>>()[..] {
-        [verb, file, ref rest @ ..] if is_markdown(file) => {
-            (Some(file.to_owned()), format!("{verb} {}", rest.concat()))
-        }
-        _ => (None, body.to_owned()),
+impl Acts {
+    pub fn commands(&self) -> impl Iterator<Item = &PostedCommand> {
+        self.all.iter().filter_map(|act| if let Act::Command(posted) = act { Some(posted) } else { None })
+    }
+
+    pub fn reviews(&self) -> impl Iterator<Item = &Review> {
+        self.all.iter().filter_map(|act| if let Act::Review(review) = act { Some(review) } else { None })
+    }
+
+    pub fn remarks(&self) -> impl Iterator<Item = &Said> {
+        self.all.iter().filter_map(|act| if let Act::Remark(said) = act { Some(said) } else { None })
     }
 }
 
-fn allow(command: Command, comment: &Comment, proposer: Option<i64>) -> Result<Command> {
-    let by_proposer = proposer == Some(comment.author.id);
-    let someone_else = |what: &str| {
-        Error::new(format!("the pull request's author cannot {what}")).hint("Ask another writer to.")
-    };
-    match &command {
-        _ if comment.edited => {
-            Err(Error::new("the comment was edited, which others can do too").hint("Post it anew."))
+/// Lets a conversation that was opened again be resolved again.
+pub fn forget_resolutions(record: &mut Record, talk: &Talk) {
+    let open = talk.conversations.iter().filter(|conversation| !conversation.is_resolved);
+    let open: BTreeSet<String> = open.map(|conversation| conversation.first.id.to_string()).collect();
+    record.heard.retain(|key| {
+        !(key.starts_with(RESOLVED) && key.split(' ').nth(1).is_some_and(|id| open.contains(id)))
+    });
+}
+
+impl Reader<'_, '_> {
+    pub fn read(mut self, number: u64, talk: &Talk, posted: &Posted<'_>) -> Result<Acts> {
+        let Pull { author, description, .. } = self.pull.clone();
+        let created = jiff::Timestamp::MIN;
+        let description = Comment { id: number, author, body: description, created, edited: false };
+        self.hear(Said::new(Source::Description, &description, None), true)?;
+        for comment in &talk.comments {
+            self.hear(Said::new(Source::Page, comment, None), true)?;
         }
-        Command::Open { .. } | Command::Draft { .. } => {
-            Err(Error::new("a comment cannot start a discussion").hint("Commit one to the branch."))
+        for conversation in &talk.conversations {
+            self.read_conversation(conversation, posted)?;
         }
-        Command::Act(Action::Overrule(_), _) if by_proposer => Err(someone_else("overrule a voter")),
-        Command::Act(Action::Reaffirm, _) if by_proposer => Err(someone_else("call an edit editorial")),
-        Command::Act(Action::Close(_) | Action::Supersede(_), _) if by_proposer => {
-            Err(someone_else("end a discussion without a vote"))
+        let votes = talk.reviews.iter().filter(|review| review.state != ReviewState::Commented);
+        let latest: BTreeMap<i64, &Review> = votes.map(|review| (review.comment.author.id, review)).collect();
+        for review in &talk.reviews {
+            let is_latest = latest
+                .get(&review.comment.author.id)
+                .is_some_and(|last| last.comment.id == review.comment.id);
+            let is_vote = is_latest && review.state != ReviewState::Dismissed;
+            // An approval's words stand or fall with it.
+            let is_remark =
+                !is_vote && matches!(review.state, ReviewState::Commented | ReviewState::ChangesRequested);
+            self.hear(Said::new(Source::Review, &review.comment, None), is_remark)?;
+            if is_vote && self.writers.include(&review.comment.author)? {
+                self.acts.all.push(Act::Review(review.clone()));
+            }
         }
-        // Without a reason, only one's own concern can be resolved.
-        Command::Act(Action::Resolve(..), reason) if by_proposer && !reason.is_empty() => {
-            Err(someone_else("resolve another's concern"))
+        // The sort is stable: within a second, a review's inline comments stay ahead of its vote.
+        self.acts.all.sort_by_key(|act| match act {
+            Act::Remark(said) | Act::Command(PostedCommand { said, .. }) => said.comment.created,
+            Act::Review(review) => review.comment.created,
+        });
+        Ok(self.acts)
+    }
+
+    fn read_conversation(&mut self, conversation: &Conversation, posted: &Posted<'_>) -> Result<()> {
+        let stated = posted.concerns.get(&conversation.first.id);
+        let raised = || {
+            let first = Said::new(Source::Inline, &conversation.first, None);
+            let entry = Entry { id: first.id(), ..Entry::new(Author::tool(), "", "") };
+            let entry = entry.with_body(&first.comment.body).with_typed_concerns();
+            (entry.concerns.len() == 1).then(|| entry.concern_id(0))
+        };
+        let subject = Rc::new(Subject {
+            conversation: conversation.first.id,
+            place: conversation.place.clone(),
+            concern: stated.map(|(id, _)| (*id).to_owned()).or_else(raised),
+            card: stated.map(|(_, card)| card.body.clone()),
+        });
+        self.acts.concerns.extend(subject.concern.clone().map(|id| (id, subject.conversation)));
+        for comment in conversation.comments() {
+            self.hear(Said::new(Source::Inline, comment, Some(&subject)), true)?;
         }
-        _ => Ok(command),
+        let resolver = conversation.resolver.as_ref().filter(|_| conversation.is_resolved);
+        let (Some(resolver), Some(concern)) = (resolver, &subject.concern) else { return Ok(()) };
+        let last = conversation.replies.last().unwrap_or(&conversation.first);
+        let said = Said {
+            key: format!("{RESOLVED} {} {}", subject.conversation, resolver.id),
+            is_by_writer: true,
+            ..Said::new(
+                Source::Resolution,
+                &Comment { author: resolver.clone(), ..last.clone() },
+                Some(&subject),
+            )
+        };
+        if self.record.heard.contains(&said.done()) || !self.writers.include(resolver)? {
+            return Ok(());
+        }
+        let is_reason = |reply: &&Comment| {
+            reply.author.id == resolver.id
+                && !is_marked(&reply.body)
+                && !reply.body.trim_start().starts_with('/')
+        };
+        let reason = match conversation.replies.iter().rfind(is_reason) {
+            // Without a reason, only one's own concern can be resolved.
+            _ if self.proposer == Some(resolver.id) => "",
+            reply => reply.map_or(NO_REASON, |reply| &reply.body),
+        };
+        let command =
+            Command::Act(Action::Resolve(vec![concern.clone()], Settlement::Fixed), reason.to_owned());
+        self.acts
+            .all
+            .push(Act::Command(PostedCommand { said, asked: Asked::Command(Box::new(command), None) }));
+        Ok(())
+    }
+
+    fn hear(&mut self, mut said: Said, may_be_remark: bool) -> Result<()> {
+        let Comment { id, author, body, edited, .. } = &said.comment;
+        if clean(body).is_empty() || is_marked(body) || self.record.heard.contains(&said.key) {
+            return Ok(());
+        }
+        let concern = said.subject.as_ref().and_then(|subject| subject.concern.as_deref());
+        let asked = commands::read(body, concern).filter(|_| said.source != Source::Description);
+        let is_remark = may_be_remark && matches!(asked, None | Some(Asked::Misplaced(_)));
+        let is_done = match said.source {
+            Source::Page => *id <= self.record.last_comment,
+            _ => self.record.heard.contains(&said.done()),
+        };
+        let asked = asked.filter(|_| !is_done);
+        if asked.is_none() && !is_remark {
+            return Ok(());
+        }
+        said.is_by_writer = self.writers.include(author)?;
+        let is_reply = said.subject.as_ref().is_some_and(|subject| subject.conversation != *id);
+        let is_authors = author.id == self.pull.author.id && (is_reply || said.source == Source::Description);
+        if is_remark && (said.is_by_writer || is_authors) {
+            self.acts.all.push(Act::Remark(said.clone()));
+        } else if !said.is_by_writer {
+            self.acts.passed_over.insert(said.key.clone());
+        }
+        if let Some(asked) = asked.filter(|_| said.is_by_writer) {
+            let asked = commands::allow(asked, *edited, self.proposer == Some(author.id));
+            self.acts.all.push(Act::Command(PostedCommand { said, asked }));
+        }
+        Ok(())
     }
 }

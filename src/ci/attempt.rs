@@ -5,36 +5,45 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-use super::acts::{Acts, PostedCommand};
+use super::acts::{Acts, PostedCommand, Source};
+use super::answers::{self, News};
 use super::branch::Branch;
 use super::gate::{Gate, Verdict};
 use super::guarded::Guard;
+use super::lock::JobLock;
 use super::log::log_progress;
-use super::record::{Record, Thread};
-use super::steps::{Steps, person};
+use super::record::{Kept, Post, Record, Thread, Turn};
+use super::remarks::Remarks;
+use super::steps::Steps;
+use super::subjects::Read;
 use super::trust::{Ledger, Trusted};
-use crate::actions::slash::in_slash_words;
+use super::turns::Backlog;
+use super::writers::Addresses;
 use crate::actions::{Action, Command, Comment, Listener, Runner};
 use crate::catalog::Catalog;
 use crate::document::merge::merge;
-use crate::document::{Document, Vote};
+use crate::document::{Document, Entry, Vote};
 use crate::error::{Error, Result};
-use crate::forge::{self, User};
+use crate::forge::{ReviewState, User};
 use crate::panel::CallOptions;
-use crate::store::{Policy, Store};
+use crate::repo::Oid;
+use crate::store::{Policy, Store, Writer};
 use crate::text::one_line;
 
-const NOTES: usize = 5;
 const MICRO: f64 = 1e6;
 
 pub struct Attempt<'a> {
     pub branch: &'a Branch<'a>,
     pub acts: &'a Acts,
-    pub host: &'a str,
+    pub lock: &'a JobLock<'a>,
+    pub addresses: Addresses<'a>,
     /// Whose approval does not do.
     pub proposer: Option<&'a User>,
-    pub may_call: bool,
+    /// Why the panel reads no new text, if it does not.
+    pub unasked: Option<&'a str>,
     pub may_push: bool,
+    /// There is a summary already, whose edit nobody would notice.
+    pub has_summary: bool,
     pub cancel: &'a CancellationToken,
     /// What an earlier attempt has revised and could not push: each file before and after.
     pub revised: &'a BTreeMap<String, [String; 2]>,
@@ -43,9 +52,12 @@ pub struct Attempt<'a> {
 #[derive(Default)]
 pub struct Attempted {
     pub gate: Gate,
-    /// Each discussion as it now stands.
-    pub copies: BTreeMap<String, String>,
     pub revised: BTreeMap<String, [String; 2]>,
+    /// The branch shows a decision of CI's that has been taken back.
+    pub is_undone: bool,
+    /// The earlier jobs' turns, each discussion's with the one commit that stands for them.
+    pub backlogs: Vec<(Oid, Backlog)>,
+    posts: Vec<Post>,
 }
 
 impl Attempt<'_> {
@@ -53,9 +65,9 @@ impl Attempt<'_> {
         let branch = self.branch;
         let ledger = Ledger::default();
         let store = self.store(&ledger)?;
-        let mut steps = self.steps(&store, &ledger, record.spent);
         let threads = record.threads.entry(branch.base_name.clone()).or_default();
-        let (paths, documents) = self.documents(threads)?;
+        let (paths, documents) = branch.documents(threads)?;
+        let mut steps = self.steps(&store, &ledger, &documents, record.spent);
 
         let mut attempted = Attempted::default();
         for (path, document) in documents {
@@ -73,15 +85,16 @@ impl Attempt<'_> {
         }
         record.threads.retain(|_, threads| !threads.is_empty());
         record.spent += (steps.runner.panel.spent_after(0).cost.unwrap_or(0.0) * MICRO).ceil() as u64;
-        for posted in &self.acts.commands {
-            self.note(record, posted, steps.results.remove(&posted.comment.id).unwrap_or_default());
+        for posted in self.acts.commands() {
+            let results = steps.results.remove(&posted.said.key).unwrap_or_default();
+            answer(record, &mut attempted.gate, posted, results);
         }
+        record.outbox.append(&mut attempted.posts);
 
         let unvoted = attempted.gate.verdicts.iter().filter(|verdict| verdict.details.is_unvoted);
         let unvoted = unvoted.map(|verdict| verdict.path.clone()).collect();
         attempted.gate.unapproved =
             self.unapproved(record, &Guard { branch, ledger: &ledger, paths: &paths, unvoted })?;
-        attempted.gate.notes = record.notes.clone();
         Ok(attempted)
     }
 
@@ -90,7 +103,7 @@ impl Attempt<'_> {
         let repo = self.branch.repo();
         let policy = Policy {
             catalog: Some(Catalog::at_commit(repo, self.branch.base)?),
-            proposer: self.proposer.and_then(|user| person(user, self.host).email),
+            proposer: self.proposer.and_then(|user| self.addresses.person(user).email),
             overseer: Some(Box::new(ledger.clone())),
             ..Policy::default()
         };
@@ -98,63 +111,33 @@ impl Attempt<'_> {
     }
 
     /// `spent` is what earlier jobs have taken of the budget.
-    fn steps<'s>(&'s self, store: &'s Store, ledger: &'s Ledger, spent: u64) -> Steps<'s> {
-        let Self { branch, acts, host, may_call, may_push, .. } = *self;
+    fn steps<'s>(
+        &'s self,
+        store: &'s Store,
+        ledger: &'s Ledger,
+        documents: &[Read],
+        spent: u64,
+    ) -> Steps<'s> {
+        let Self { branch, acts, lock, addresses, may_push, .. } = *self;
         let budget = Some((branch.config.budget - spent as f64 / MICRO).max(0.0));
         let listener =
             Listener { progress: Arc::new(log_progress), consent: None, cancel: self.cancel.clone() };
-        let runner = Runner::new(store, CallOptions { budget, ..CallOptions::default() }, listener);
-        Steps { runner, branch, ledger, acts, host, may_call, may_push, results: BTreeMap::new() }
-    }
-
-    /// Every path that is or was a discussion of this pull request, and the files that are there.
-    fn documents(&self, threads: &mut BTreeMap<String, Thread>) -> Result<(BTreeSet<String>, Vec<Read>)> {
-        let branch = self.branch;
-        let (mut paths, needs_review) = branch.subjects()?;
-        paths.extend(threads.keys().cloned());
-        let read = |path: &String| Some((path.clone(), branch.document(branch.head, path).transpose()?));
-        let mut documents: Vec<Read> = paths.iter().filter_map(read).collect();
-        let is_review = |(path, document): &Read| {
-            let wanted = document.as_ref().map(|document| document.settings.clone()).unwrap_or_default();
-            branch.is_review(path, &wanted) == Ok(true)
+        let is_review = |(path, document): &&Read| {
+            document.as_ref().is_ok_and(|document| branch.is_review(path, &document.settings) == Ok(true))
         };
-        self.follow_moves(&paths, &documents, threads)?;
-        let is_reviewed = documents.iter().any(|read| {
-            is_review(read) && threads.get(&read.0).is_none_or(|thread| thread.moved_from.is_none())
-        });
-        if needs_review && !is_reviewed {
-            documents.extend(read(&branch.review_path()));
-            paths.insert(branch.review_path());
+        let code_review = documents.iter().find(is_review).map(|(path, _)| path.clone());
+        let paths = documents.iter().map(|(path, _)| path.clone()).collect();
+        Steps {
+            runner: Runner::new(store, CallOptions { budget, ..CallOptions::default() }, listener),
+            remarks: Remarks { branch, addresses, paths, code_review },
+            ledger,
+            acts,
+            lock,
+            may_call: self.unasked.is_none(),
+            may_push,
+            is_revised: !self.revised.is_empty(),
+            results: BTreeMap::new(),
         }
-        // The diff under review holds the other discussions' revisions, so it comes last.
-        documents.sort_by_cached_key(is_review);
-        Ok((paths, documents))
-    }
-
-    /// A new file with the thread of one that is gone takes over its votes, if the same rules apply.
-    fn follow_moves(
-        &self,
-        paths: &BTreeSet<String>,
-        documents: &[Read],
-        threads: &mut BTreeMap<String, Thread>,
-    ) -> Result<()> {
-        let rule = |path: &str| self.branch.config.rule_for(path).map(std::ptr::from_ref);
-        for old in paths.iter().filter(|old| documents.iter().all(|(path, _)| path != *old)) {
-            let on_base = self
-                .branch
-                .on_base(old)?
-                .map(|base| Thread { id: base.settings.thread, ..Thread::default() });
-            let Some(thread) = threads.get(old).cloned().or(on_base) else { continue };
-            for (path, document) in documents {
-                let is_same = document.as_ref().is_ok_and(|document| document.settings.thread == thread.id);
-                let is_new = !threads.contains_key(path) && *path != self.branch.review_path();
-                if is_same && is_new && rule(old) == rule(path) && self.branch.on_base(path)?.is_none() {
-                    let moved_from = thread.moved_from.clone().or_else(|| Some(old.clone()));
-                    threads.insert(path.clone(), Thread { moved_from, ..thread.clone() });
-                }
-            }
-        }
-        Ok(())
     }
 
     fn judge(
@@ -165,8 +148,10 @@ impl Attempt<'_> {
         thread: Thread,
         attempted: &mut Attempted,
     ) -> Result<Verdict> {
+        let (store, ledger) = (steps.runner.store, steps.ledger);
         let before = document.render()?;
         let revision = document.revision.clone();
+        let decided_on = own_outcome(&document, &thread).map(|entry| entry.revision.clone());
         // Where the branch has changed the same lines meanwhile, its text wins.
         if let Some([old, revised]) = self.revised.get(path)
             && let Ok(Some(merged)) = merge(old, &before, revised, |_| None)
@@ -174,54 +159,66 @@ impl Attempt<'_> {
         {
             document.set_proposal(merged.document.proposal())?;
         }
-        let mut trusted =
-            Trusted::new(self.branch, &steps.runner.store.catalog, path, &document.settings, thread)?;
-        let standing = self.acts.standing();
-        trusted.withdraw(|reviewer| !standing.contains(&reviewer));
+        let mut trusted = Trusted::new(self.branch, &store.catalog, path, &document.settings, thread)?;
+        trusted.withdraw(|reviewer| self.acts.reviews().all(|review| review.comment.author.id != reviewer));
         document.settings = trusted.settings(&document.settings);
-        steps.ledger.0.borrow_mut().insert(path.to_owned(), trusted);
+        let (known, turns) = (trusted.thread.entries.len(), trusted.thread.turns.clone());
+        ledger.0.borrow_mut().insert(path.to_owned(), trusted);
 
-        let failures = steps.take(path, &document)?;
-        let after = steps.runner.store.repo.read(path)?;
-        if Document::parse(&after)?.revision != revision {
-            attempted.revised.insert(path.to_owned(), [before, after.clone()]);
+        store.repo.replace(
+            &store.repo.lock()?,
+            path,
+            store.repo.read_if_there(path)?.as_deref(),
+            &document.render()?,
+        )?;
+        if let Some(backlog) = Backlog::of(store.load(path)?, &document, &turns) {
+            Writer::new(store, None).write(path, |_| Ok(()))?;
+            attempted.backlogs.push((store.repo.commit_id("HEAD")?, backlog));
         }
-        attempted.copies.insert(path.to_owned(), after);
-        let discussion = steps.runner.store.load(path)?;
+        let start = store.repo.commit_id("HEAD")?;
+        let failures = steps.take(path);
+
+        let new = ledger
+            .with(path, |trusted| Vec::from_iter(trusted.thread.entries[known..].iter().map(Kept::entry)));
+        let new = new.unwrap_or_default();
+        let turns = self.turns_since(start, path, &new)?;
+        ledger.with(path, |trusted| trusted.thread.turns.extend(turns));
+        let discussion = store.load(path)?;
+        let state = discussion.state();
+        let named = (steps.remarks.paths.len() > 1).then_some(path);
+        let reports_turns = self.has_summary || self.acts.commands().next().is_some();
+        attempted
+            .posts
+            .extend(News { acts: self.acts, state: &state, path: named, reports_turns }.posts(&new));
+        attempted.is_undone |=
+            decided_on.is_some_and(|revision| state.is_current(&revision) && !state.is_settled());
+
+        let is_review = self.branch.is_review(path, &discussion.document.settings)?;
+        let after = store.repo.read(path)?;
+        if !is_review && Document::parse(&after)?.revision != revision {
+            attempted.revised.insert(path.to_owned(), [before, after]);
+        }
         // A settled copy in the base would have the review pass for a merged one, whatever code follows.
         if discussion.range.is_none()
-            && self.branch.is_review(path, &discussion.document.settings)?
-            && !self.branch.diff(self.branch.repo().commit_id("HEAD")?)?.changes.is_empty()
+            && is_review
+            && !self.branch.diff(store.repo.commit_id("HEAD")?)?.changes.is_empty()
         {
             return Err(Error::new("the base has a settled review under this name")
                 .hint("Remove that file from the base, or open another pull request."));
         }
-        Ok(Verdict::of(&discussion, &steps.runner.store.catalog, failures, self.may_call))
+        Ok(Verdict::of(&discussion, store, failures?, self.unasked))
     }
 
-    /// Marks a command as dealt with. One that fits any of the discussions is not an error.
-    fn note(&self, record: &mut Record, posted: &PostedCommand, results: Vec<Result<String>>) {
-        let user = &posted.comment.author;
-        if let Ok(Command::Act(Action::Comment(Comment { vote: Some(vote), .. }), _)) = &posted.command {
-            record
-                .approvals
-                .insert(user.id, if *vote == Vote::Ready { record.shown.clone() } else { BTreeSet::new() });
+    /// The commits that have added any of these entries.
+    fn turns_since(&self, start: Oid, path: &str, new: &[Entry]) -> Result<Vec<Turn>> {
+        let mut turns = Vec::new();
+        for (commit, message) in self.branch.scratch.commits_since(start)? {
+            let last =
+                self.branch.as_written(commit, path).and_then(|document| Some(document.entries.last()?.id));
+            let last = last.filter(|last| new.iter().any(|entry| entry.id == *last));
+            turns.extend(last.map(|last| Turn { last, message }));
         }
-        let result = posted.command.clone().and_then(|_| {
-            results
-                .into_iter()
-                .reduce(Result::or)
-                .unwrap_or_else(|| Ok("It applies to no discussion.".to_owned()))
-        });
-        let said = result.unwrap_or_else(|error| format!("Refused: {error}"));
-        record.notes.push(format!(
-            "{}, {}: {}",
-            user.login,
-            one_line(&posted.comment.body, 60),
-            in_slash_words(&said)
-        ));
-        record.notes.drain(..record.notes.len().saturating_sub(NOTES));
-        record.last_comment = record.last_comment.max(posted.comment.id);
+        Ok(turns)
     }
 
     fn unapproved(&self, record: &mut Record, guard: &Guard<'_>) -> Result<BTreeSet<String>> {
@@ -231,11 +228,8 @@ impl Attempt<'_> {
         let may_approve = |user: i64| self.proposer.is_none_or(|proposer| proposer.id != user);
         let voted = record.approvals.iter().filter(|(user, _)| may_approve(**user));
         changes.retain(|change| !voted.clone().any(|(_, shown)| shown.contains(&change.identity)));
-        for review in
-            self.acts.reviews.iter().filter(|review| {
-                review.state == forge::ReviewState::Approved && may_approve(review.author.id)
-            })
-        {
+        let approvals = self.acts.reviews().filter(|review| review.state == ReviewState::Approved);
+        for review in approvals.filter(|review| may_approve(review.comment.author.id)) {
             if !changes.is_empty()
                 && let Some(commit) =
                     review.commit.as_deref().and_then(|commit| self.branch.scratch.find(commit))
@@ -249,5 +243,43 @@ impl Attempt<'_> {
     }
 }
 
-/// A path, with its discussion or why it cannot be one.
-type Read = (String, Result<Document>);
+/// The entry that has settled the branch's file, if CI wrote it.
+fn own_outcome<'d>(document: &'d Document, thread: &Thread) -> Option<&'d Entry> {
+    let settled = &document.outcome.as_ref()?.entry;
+    let entry = document.entries.iter().find(|entry| entry.id.to_string() == *settled)?;
+    let is_own =
+        thread.withdrawn.contains(&entry.id) || thread.entries.iter().any(|kept| kept.entry().id == entry.id);
+    is_own.then_some(entry)
+}
+
+/// Marks a command as dealt with, and puts its answer in the outbox.
+fn answer(record: &mut Record, gate: &mut Gate, posted: &PostedCommand, results: Vec<Result<String>>) {
+    let said = &posted.said;
+    if !posted.is_written() && results.is_empty() {
+        return;
+    }
+    if let Some(Command::Act(Action::Comment(Comment { vote: Some(vote), .. }), _)) = posted.command() {
+        let approved = if *vote == Vote::Ready { record.shown.clone() } else { BTreeSet::new() };
+        record.approvals.insert(said.comment.author.id, approved);
+    }
+    match said.source {
+        Source::Page => record.last_comment = record.last_comment.max(said.comment.id),
+        _ => drop(record.heard.insert(said.done())),
+    }
+    let result = answers::result(posted, results);
+    // A conversation shows by itself that its concern is settled.
+    let concern = said.subject.as_ref().and_then(|subject| subject.concern.as_ref());
+    let is_open =
+        concern.is_some_and(|id| gate.problems().any(|(_, problem)| problem.status.ids.contains(id)));
+    let is_settling = matches!(posted.command(), Some(Command::Act(Action::Resolve(..), _)));
+    let is_evident = is_settling && concern.is_some() && !is_open && (result.is_ok() || !posted.is_written());
+    if !is_evident {
+        record.outbox.push(answers::to_command(posted, &result));
+    }
+    let asked = if posted.is_written() {
+        one_line(&said.comment.body, 60)
+    } else {
+        "resolved a conversation".to_owned()
+    };
+    gate.notes.push(format!("{}, {asked}: {}", said.comment.author.login, answers::in_words(&result)));
+}

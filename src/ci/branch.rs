@@ -7,7 +7,7 @@ use super::config::Config;
 use crate::document::settings::FORMAT;
 use crate::document::{Document, Entry, Settings, revision_of};
 use crate::error::{Error, Result};
-use crate::forge::Job;
+use crate::forge::{Job, Place};
 use crate::repo::range::Range;
 use crate::repo::scratch::Scratch;
 use crate::repo::{Oid, Repo, is_markdown};
@@ -27,7 +27,7 @@ pub struct Branch<'a> {
     pub head: Oid,
     /// The head's ref on the forge, and in the scratch repository.
     remote_ref: String,
-    local_ref: String,
+    pub local_ref: String,
     merge_bases: RefCell<HashMap<Oid, Vec<String>>>,
 }
 
@@ -68,7 +68,7 @@ impl<'a> Branch<'a> {
     }
 
     pub fn push(&self, commit: Oid) -> Result<()> {
-        self.scratch.push(commit, &self.remote_ref)
+        self.repo().push_commit(commit, &self.remote_ref, None)
     }
 
     fn merge_bases(&self, commit: Oid) -> Result<Vec<String>> {
@@ -176,6 +176,22 @@ impl<'a> Branch<'a> {
         Document::adopt(&text, Settings { format: FORMAT, thread, ..Document::preset(&text)? }).map(Some)
     }
 
+    /// The file with the lines that the forge shows, which adopting it would move.
+    pub fn as_written(&self, commit: Oid, path: &str) -> Option<Document> {
+        let text = self.repo().snapshot(Some(commit)).ok()?.text(path).ok()??;
+        if Document::is_discussion(&text) { Document::parse(&text).ok() } else { Document::plain(&text).ok() }
+    }
+
+    /// The commit that has the line of an inline comment.
+    pub fn version_at(&self, place: &Place) -> Option<Oid> {
+        let commit = self.scratch.find(place.commit.as_deref()?)?;
+        if place.is_old {
+            self.repo().commit_id(self.merge_bases(commit).ok()?.first()?).ok()
+        } else {
+            Some(commit)
+        }
+    }
+
     /// The revision that someone read who looked at this commit. A code review gives its trusted entries.
     pub fn revision(&self, commit: Oid, path: &str, review: Option<&[Entry]>) -> Option<String> {
         let document = self.document(commit, path).ok()??;
@@ -200,11 +216,15 @@ impl<'a> Branch<'a> {
 
     /// Where the code's discussion goes.
     pub fn review_path(&self) -> String {
-        format!("discussions/review-pull-{}.md", self.number)
+        review_path(self.number)
     }
 
     /// The head goes by its full name: a short one such as `heads/main` could mean another ref.
     pub fn range(&self) -> String {
         format!("{}...{}", self.base_name, self.local_ref)
     }
+}
+
+pub fn review_path(number: u64) -> String {
+    format!("discussions/review-pull-{number}.md")
 }

@@ -1,5 +1,7 @@
 //! `.discuss/ci.yml`: what the base branch asks of a pull request.
 
+use std::collections::BTreeMap;
+
 use globset::{GlobBuilder, GlobSet};
 use serde::{Deserialize, Deserializer};
 
@@ -29,6 +31,20 @@ pub struct Config {
     pub budget: f64,
     /// Files that only look like discussions, such as test data.
     ignore: Patterns,
+    pub push: Push,
+    /// The address that each login has in a thread, by which a roster can name them.
+    pub people: BTreeMap<String, String>,
+    /// The logins that jobs had before the token changed.
+    #[serde(deserialize_with = "yaml::words")]
+    pub former_accounts: Vec<String>,
+}
+
+/// When a job pushes its commits to the branch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Push {
+    Decided,
+    Always,
 }
 
 #[derive(Debug, Deserialize)]
@@ -78,6 +94,9 @@ impl Default for Config {
             author_may_approve: false,
             budget: 5.0,
             ignore: Patterns::default(),
+            push: Push::Decided,
+            people: BTreeMap::new(),
+            former_accounts: Vec::new(),
         }
     }
 }

@@ -1,27 +1,32 @@
 //! Whether a pull request may merge, and why.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::catalog::Catalog;
-use crate::document::{Event, Vote};
+use crate::archive::concerns::{Places, ProblemStatus};
+use crate::document::{Author, Concern, Entry, Event};
 use crate::error::Error;
 use crate::forge::State;
 use crate::panel::Failure;
+use crate::rules::Standing;
+use crate::rules::concerns::Problem;
 use crate::rules::count::count;
-use crate::store::Discussion;
+use crate::store::{Discussion, Store};
 
 pub const ASK: &str = "The panel waits for a comment `/run` from someone with write access.";
+pub const DRAFT: &str = "The panel waits until the draft is marked as ready, or for a comment `/run`.";
 
 #[derive(Debug, Clone, Default)]
 pub struct Gate {
     pub verdicts: Vec<Verdict>,
     /// The guarded changes that nobody has approved.
     pub unapproved: BTreeSet<String>,
-    /// What came of the latest commands.
+    /// What came of this job's commands.
     pub notes: Vec<String>,
     pub halted: bool,
+    /// Where it has halted: the unknown account that kept the record.
+    pub other_account: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -38,9 +43,9 @@ pub struct Verdict {
 #[derive(Debug, Clone, Default)]
 pub struct Details {
     pub revision: String,
-    /// Each speaker's name, vote and latest words.
-    pub voices: Vec<[String; 3]>,
-    pub concerns: Vec<String>,
+    pub voices: Vec<Speaker>,
+    /// The worst first.
+    pub problems: Vec<OpenProblem>,
     /// The files that a reviewer could not be sent.
     pub unread: Vec<String>,
     /// The moderator's, unless the panel has spoken since.
@@ -48,6 +53,28 @@ pub struct Details {
     pub failures: Vec<Failure>,
     /// No vote will decide this text.
     pub is_unvoted: bool,
+    pub is_code_review: bool,
+    /// The panel has not read this text, and waits to be asked.
+    pub is_unasked: bool,
+    pub is_debating: bool,
+    /// Whose votes block.
+    pub objectors: Vec<Author>,
+    /// The roster's people who have not spoken under that address.
+    pub unheard: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Speaker {
+    pub author: Author,
+    /// Such as "READY, stale".
+    pub vote: Option<String>,
+    pub latest_words: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct OpenProblem {
+    pub lead: Concern,
+    pub status: ProblemStatus,
 }
 
 impl Verdict {
@@ -66,10 +93,11 @@ impl Verdict {
         Self::bare(path, State::Error, error.to_string())
     }
 
-    pub fn of(discussion: &Discussion, catalog: &Catalog, failures: Vec<Failure>, may_call: bool) -> Self {
+    /// `unasked` says why the panel reads no new text, if it does not.
+    pub fn of(discussion: &Discussion, store: &Store, failures: Vec<Failure>, unasked: Option<&str>) -> Self {
         let (state, document) = (discussion.state(), &discussion.document);
         let standings = state.standings();
-        let is_due = discussion.calls(&state, &[], catalog).iter().any(|call| call.is_due);
+        let is_due = discussion.calls(&state, &[], &store.catalog).iter().any(|call| call.is_due);
         let has_vote_left = state.is_voting()
             || discussion.template.phases_after(state.phase_name()).any(|phase| phase.voting);
         let is_unvoted = state.is_closed() || !has_vote_left;
@@ -81,64 +109,73 @@ impl Verdict {
             () if is_blocked => State::Failure,
             () => State::Pending,
         };
-        let reason =
-            if is_due && !may_call && !is_blocked { ASK.to_owned() } else { count(&state).consensus.reason };
+        let unasked = unasked.filter(|_| is_due && !is_blocked);
+        let reason = unasked.map_or_else(|| count(&state).consensus.reason, str::to_owned);
 
-        let mut voices: Vec<[String; 3]> = Vec::new();
-        let mut heard = BTreeSet::new();
-        for entry in document
-            .entries
-            .iter()
-            .rev()
-            .filter(|entry| entry.is_comment() && heard.insert(entry.author.voter()))
-        {
-            let standing = standings.iter().find(|vote| vote.entry.author.voter() == entry.author.voter());
-            let vote =
-                standing.map(|vote| vote_word(vote.vote, vote.stale, vote.overruled)).unwrap_or_default();
-            voices.push([entry.author.name.clone(), vote, entry.remark()]);
-        }
-        voices.reverse();
+        let places = Places::new(&store.repo, discussion);
+        let open = |problem: &Problem<'_, '_>| OpenProblem {
+            lead: Concern::clone(problem.lead),
+            status: places.problem(&state, problem),
+        };
+        let has_spoken = |email: &&String| {
+            document.entries.iter().any(|entry| entry.author.email.as_ref() == Some(*email))
+        };
+        let reviewers = discussion.reviewers.iter();
         let mut since_last_reply = document.entries.iter().rev().take_while(|entry| !entry.is_reply());
         let details = Details {
             revision: document.revision.clone(),
-            voices,
-            concerns: state
-                .concerns
-                .open_problems()
-                .iter()
-                .map(|open| {
-                    format!(
-                        "{} {} ({}): {}",
-                        open.lead.severity.title(),
-                        open.lead.id,
-                        open.names(),
-                        open.lead.text
-                    )
-                })
-                .collect(),
+            voices: speakers(&document.entries, &standings),
+            problems: state.concerns.open_problems().iter().map(open).collect(),
             unread: state.unread(),
             summary: since_last_reply
                 .find(|entry| entry.event == Some(Event::Summary))
                 .map(|entry| entry.body.clone()),
             failures,
             is_unvoted,
+            is_code_review: !document.settings.range.is_empty(),
+            is_unasked: unasked.is_some(),
+            is_debating: state.debate.as_ref().is_some_and(|debate| debate.is_running()),
+            objectors: standings
+                .iter()
+                .filter(|vote| vote.blocks())
+                .map(|vote| vote.entry.author.clone())
+                .collect(),
+            unheard: reviewers.filter(|email| !has_spoken(email)).cloned().collect(),
         };
         let (phase, status) = (state.phase_name().to_owned(), state.status().to_owned());
         Self { path: discussion.path.clone(), state: gate_state, reason, phase, status, details }
     }
 }
 
-fn vote_word(vote: Vote, stale: bool, overruled: bool) -> String {
-    match (overruled, stale) {
-        (true, _) => format!("{vote}, overruled"),
-        (_, true) => format!("{vote}, stale"),
-        _ => vote.to_string(),
-    }
+/// Everyone who has commented or voted, by name.
+fn speakers(entries: &[Entry], standings: &[Standing<'_>]) -> Vec<Speaker> {
+    let latest: BTreeMap<_, &Entry> = entries
+        .iter()
+        .filter(|entry| entry.is_comment())
+        .map(|entry| (entry.author.voter(), entry))
+        .collect();
+    let speaker = |entry: &Entry| {
+        let standing = standings.iter().find(|vote| vote.entry.author.voter() == entry.author.voter());
+        let vote = standing.map(|Standing { vote, stale, overruled, .. }| match (overruled, stale) {
+            (true, _) => format!("{vote}, overruled"),
+            (_, true) => format!("{vote}, stale"),
+            _ => vote.to_string(),
+        });
+        Speaker { author: entry.author.clone(), vote, latest_words: entry.remark() }
+    };
+    latest.into_values().map(speaker).collect()
 }
 
 impl Gate {
     pub fn has_failed_calls(&self) -> bool {
         self.verdicts.iter().any(|verdict| !verdict.details.failures.is_empty())
+    }
+
+    /// Each with its discussion's path.
+    pub fn problems(&self) -> impl Iterator<Item = (&str, &OpenProblem)> {
+        self.verdicts
+            .iter()
+            .flat_map(|verdict| verdict.details.problems.iter().map(|problem| (&*verdict.path, problem)))
     }
 
     /// For the job's log.
@@ -163,9 +200,17 @@ impl Gate {
     /// The state, and the one thing that best explains it.
     pub fn outcome(&self) -> (State, String) {
         if self.halted {
-            let restart =
-                "The panel's record is gone. A writer other than the author can start anew with `/run`.";
-            return (State::Failure, restart.to_owned());
+            let cause = match &self.other_account {
+                Some(login) => format!(
+                    "The panel's record was kept by {login}. If that was this workflow's account, list it under \
+                    `former_accounts` in .discuss/ci.yml on the base branch, and run the job again."
+                ),
+                None => "The panel's record is gone.".to_owned(),
+            };
+            return (
+                State::Failure,
+                format!("{cause} A writer other than the author can start anew with `/run`."),
+            );
         }
         match (self.verdicts.iter().rev().max_by_key(|verdict| verdict.state), self.unapproved.first()) {
             (Some(worst), _) if worst.state != State::Success => {

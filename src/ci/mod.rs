@@ -4,20 +4,36 @@
 //! that is run again does nothing.
 
 mod acts;
+mod answers;
 mod attempt;
 mod branch;
+mod cards;
+mod commands;
 mod config;
 pub mod defuse;
+mod doctor;
 mod gate;
 mod guarded;
+mod inline;
 mod job;
+mod lock;
 mod log;
+mod marker;
+mod post;
 mod record;
+mod remarks;
 mod start;
+mod status;
 mod steps;
+mod subjects;
 mod summary;
+mod sync;
 mod trust;
+mod turns;
 pub mod workflows;
+mod writers;
 
+pub use doctor::diagnose;
 pub use log::log;
 pub use start::run;
+pub use sync::bring_in;

@@ -1,45 +1,251 @@
 //! The summary, as the pull request's comment and the job's page show it.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use std::collections::HashMap;
 
-use super::defuse::for_comment;
-use super::gate::{Gate, Verdict};
-use crate::document::short_revision;
-use crate::forge::State;
-use crate::text::safe::unescape_markdown;
+use super::cards;
+use super::config::Push;
+use super::defuse::{self, for_comment};
+use super::gate::{Details, Gate, OpenProblem, Speaker, Verdict};
+use super::inline::Placer;
+use super::marker::{SUMMARY, marked};
+use super::post::LIMIT;
+use super::record;
+use super::workflows::Target;
+use crate::document::Kind as Voice;
+use crate::error::Result;
+use crate::forge::{Conversation, Kind, State};
+use crate::text::plural;
 
-/// Starts the comment. It identifies the comment only together with its author.
-pub const MARKER: &str = "<!-- git-discuss summary -->";
-/// In bytes, with room for the last lines. GitHub's limit, the lowest, is 65,536 characters.
-const LIMIT: usize = 60_000;
 const WORDS: usize = 600;
-const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-');
-const COMMANDS: &str = "With write access, approve or request changes, or comment `/vote ready`, \
-    `/turn @name TEXT`, `/run`, `/discuss`, `/next`, `/stop`, `/consensus`, `/revise`, `/resolve ID REASON`, \
-    `/overrule @name REASON`, `/reaffirm REASON`, `/close` or `/reopen`.";
+const LISTED: usize = 50;
+const HELP: &str =
+    "<sub>Mention a reviewer by name to ask it something. Comment `/help` for all commands.</sub>";
 
-/// `files_url` is the page under which each discussion can be read in full.
-pub fn write(gate: &Gate, files_url: Option<&str>, footer: Option<&str>) -> String {
-    let (state, reason) = gate.outcome();
-    let mut lines = vec![MARKER.to_owned(), format!("## git-discuss: {}", heading(state))];
-    if gate.halted || gate.verdicts.is_empty() {
-        lines.push(format!("\n**Gate:** {}", for_comment(&reason, WORDS)));
-    }
-    lines.extend(list("Commands", gate.notes.iter()));
-    let changes: Vec<String> = gate.unapproved.iter().map(|change| format!("It {change}.")).collect();
-    lines.extend(list("Needs the approval of a writer other than the author", changes.iter()));
-    lines.extend(gate.verdicts.iter().flat_map(|verdict| section(verdict, files_url)));
+pub struct Summary<'a> {
+    pub gate: &'a Gate,
+    /// The page under which each discussion can be read in full.
+    pub copies_url: Option<String>,
+    pub url_of: &'a dyn Fn(&str) -> Option<String>,
+    /// By a concern's id.
+    pub conversations: HashMap<&'a str, &'a Conversation>,
+    pub may_revise: bool,
+    /// The last paragraphs, as markdown.
+    pub notes: Vec<String>,
+}
 
-    let mut text = String::new();
-    for line in lines {
-        if text.len() + line.len() > LIMIT {
-            text.push_str("\nThe rest does not fit in a comment. The files have it all.\n");
-            break;
+/// What a reader should know of the branch and the forge.
+pub fn notes(
+    Placer { job, branch, commit }: &Placer<'_>,
+    gate: &Gate,
+    may_push: bool,
+) -> Result<Vec<String>> {
+    let is_success = gate.outcome().0 == State::Success;
+    let pushing = match (may_push, is_success) {
+        _ if gate.verdicts.is_empty() => None,
+        (false, _) => Some(format!(
+            "The job cannot push to this branch. The discussion is kept in `{}`.",
+            record::reference(job.number)
+        )),
+        (true, true) => Some(
+            "The discussion is on this branch now, so pull before you push. If that push has cost an \
+            approval, approve again: that adds no commit."
+                .to_owned(),
+        ),
+        (true, false) => (branch.config.push == Push::Decided).then(|| {
+            "The discussion is pushed to this branch once it is decided. `git discuss sync` gets it sooner.".to_owned()
+        }),
+    };
+    let has_workflow =
+        |commit| Result::<_>::Ok(!branch.scratch.tree_entry(commit, Target::Gitea.path())?.is_empty());
+    let jobless = match job.kind {
+        Kind::Gitea if has_workflow(branch.base)? && !has_workflow(*commit)? => Some(
+            "**This branch is older than the workflow, so a review starts no job.** Comment `/run` after \
+            yours, or merge the base branch into this one.",
+        ),
+        Kind::Gitea if is_success => {
+            Some("Dismissing an approval starts no job here. Comment `/run` after that.")
         }
-        text.extend([&line, "\n"]);
+        Kind::GitLab => {
+            Some("Comments and approvals start no pipeline. Run the job again, and it reads them.")
+        }
+        _ => None,
+    };
+    Ok(jobless.map(str::to_owned).into_iter().chain(pushing).collect())
+}
+
+impl<'a> Summary<'a> {
+    /// With no links.
+    pub fn plain(gate: &'a Gate, notes: Vec<String>) -> Self {
+        Self {
+            gate,
+            copies_url: None,
+            url_of: &|_| None,
+            conversations: HashMap::new(),
+            may_revise: false,
+            notes,
+        }
     }
-    text.extend(footer.map(|footer| format!("\n{footer}\n")));
-    format!("{text}\n<sub>{COMMANDS}</sub>")
+
+    pub fn write(&self) -> String {
+        let gate = self.gate;
+        let (state, reason) = gate.outcome();
+        let mut blocks = vec![format!("## git-discuss: {}", heading(state))];
+        if gate.halted || gate.verdicts.is_empty() {
+            blocks.push(format!("**Gate:** {}", defuse::sentence(&reason, WORDS)));
+        }
+        let changes = gate.unapproved.iter().map(|change| format!("It {change}."));
+        blocks
+            .extend(list("Needs the approval of someone with write access, other than the author", changes));
+        // Each discussion's votes come before any one's details, if not all fits.
+        let sections: Vec<[Vec<String>; 2]> =
+            gate.verdicts.iter().map(|verdict| self.section(verdict)).collect();
+        let size = |blocks: &[String]| blocks.iter().map(|block| block.len() + 2).sum::<usize>();
+        let mut room = LIMIT
+            .saturating_sub(size(&blocks) + sections.iter().map(|[first, _]| size(first)).sum::<usize>());
+        let mut is_cut = false;
+        for [first, rest] in sections {
+            blocks.extend(first);
+            for block in rest {
+                let left = room.checked_sub(block.len() + 2);
+                (room, is_cut) = (left.unwrap_or(0), is_cut || left.is_none());
+                blocks.extend(left.map(|_| block));
+            }
+        }
+        let mut total = 0;
+        blocks.retain(|block| {
+            total += block.len() + 2;
+            total <= LIMIT
+        });
+        blocks.extend(
+            (is_cut || total > LIMIT)
+                .then(|| "The rest does not fit in a comment. The files have it all.".to_owned()),
+        );
+        blocks.extend(self.notes.iter().cloned().chain([HELP.to_owned()]));
+        marked(&[SUMMARY.to_owned()], &blocks.join("\n\n"))
+    }
+
+    /// How it stands, and then its concerns and the reviewers' words.
+    fn section(&self, verdict: &Verdict) -> [Vec<String>; 2] {
+        let details = &verdict.details;
+        let is_read = !details.revision.is_empty();
+        let name = match self.copies_url.as_ref().filter(|_| is_read) {
+            Some(url) => cards::link(url, &verdict.path, None),
+            None => for_comment(&verdict.path, 200),
+        };
+        // Most discussions have this one phase, which then needs no word.
+        let place = match &*verdict.phase {
+            _ if !is_read => heading(verdict.state).to_owned(),
+            "review" => verdict.status.clone(),
+            phase => format!("{}, {phase} phase", verdict.status),
+        };
+        let mut first = vec![
+            format!("### {name}"),
+            format!("**Status: {}.** {}", for_comment(&place, 200), defuse::sentence(&verdict.reason, WORDS)),
+        ];
+        first.extend(self.next(verdict).map(|next| format!("**Next:** {next}")));
+        first.extend(votes(&details.voices));
+        first.extend(list("Not read by the reviewers", details.unread.iter().cloned()));
+        let failures =
+            details.failures.iter().map(|failure| format!("{}: {}", failure.participant, failure.error));
+        first.extend(list("Failed calls, which the next job makes again", failures));
+
+        let mut rest = self.concerns(&details.problems);
+        rest.extend(
+            details
+                .summary
+                .iter()
+                .map(|text| format!("**The moderator's summary**\n\n{}", defuse::quoted(text))),
+        );
+        let words =
+            details.voices.iter().filter(|voice| !voice.author.is_person() && !voice.latest_words.is_empty());
+        rest.extend(words.filter(|_| verdict.state != State::Success).map(
+            |Speaker { author, latest_words, .. }| {
+                format!("**{}** says:\n\n{}", for_comment(&author.name, 100), defuse::quoted(latest_words))
+            },
+        ));
+        [first, rest]
+    }
+
+    /// One with no conversation of its own is given in full, as far as that leaves room to list all.
+    fn concerns(&self, problems: &[OpenProblem]) -> Vec<String> {
+        let mut room = LIMIT / 3;
+        let item = |(problem, rank): (&OpenProblem, usize)| {
+            let status = &problem.status;
+            let conversation = status.ids.iter().find_map(|id| self.conversations.get(id.as_str()));
+            let mut item = format!("{rank}. {}", cards::headline(&problem.lead, 250));
+            if let Some(Conversation { url, .. }) = conversation {
+                let names = cards::names(&status.authors);
+                return format!("{item} <sub>[conversation]({url}) · {names} · `{}`</sub>", status.lead.id);
+            }
+            let place =
+                status.lead.place().filter(|_| problem.lead.at.is_some() || status.lead.line.is_none());
+            let place = place.map(|place| format!("{} · ", for_comment(&place, 200))).unwrap_or_default();
+            item += &format!(" <sub>{place}{}</sub>", cards::byline(problem));
+            let indent = format!("\n{}", " ".repeat(rank.to_string().len() + 2));
+            let details: String =
+                cards::details(problem, self.url_of).iter().map(|block| format!("\n\n{block}")).collect();
+            if let Some(left) = room.checked_sub(details.len()) {
+                room = left;
+                item += &details.replace('\n', &indent);
+            }
+            item
+        };
+        let title = (!problems.is_empty())
+            .then(|| format!("**{}, the worst first**", plural(problems.len(), "open concern")));
+        title.into_iter().chain(problems.iter().zip(1..).map(item)).collect()
+    }
+
+    fn next(&self, Verdict { state, details, .. }: &Verdict) -> Option<String> {
+        let Details { problems, objectors, unheard, .. } = details;
+        let weighty = problems.iter().find(|problem| problem.status.is_weighty());
+        let or_revise = if self.may_revise && !details.is_code_review {
+            ", or comment `/revise` to have it edited"
+        } else {
+            ""
+        };
+        Some(match (weighty, objectors.first()) {
+            _ if *state == State::Success || details.revision.is_empty() || details.is_unasked => {
+                return None;
+            }
+            _ if !details.failures.is_empty() => "Comment `/run` to make the failed calls again.".to_owned(),
+            _ if details.is_debating => {
+                "Comment `/next` for another round of the debate, or `/stop`.".to_owned()
+            }
+            (Some(OpenProblem { status, .. }), _) => {
+                let id = &status.lead.id;
+                let has_conversation =
+                    status.ids.iter().any(|id| self.conversations.contains_key(id.as_str()));
+                let answer = if has_conversation {
+                    "reply under it".to_owned()
+                } else {
+                    format!("comment `/comment --on {id} TEXT`")
+                };
+                format!(
+                    "Push a fix{or_revise}. If a concern is mistaken, {answer}, and its reviewer answers. Someone with \
+                    write access, other than the author, can settle one: `/resolve {id} --as wrong REASON`, or `--as accepted` for a risk worth taking."
+                )
+            }
+            (_, Some(objector)) if objector.is_person() => {
+                format!("Push a fix or answer {}, who then approves.", for_comment(&objector.name, 100))
+            }
+            (_, Some(objector)) => format!(
+                "Push a fix{or_revise}. Someone with write access, other than the author, can also comment {}.",
+                defuse::code(&format!("/overrule @{} REASON", objector.name), 200)
+            ),
+            _ if !unheard.is_empty() => format!(
+                "It waits for the approval of {}. Under `people`, .discuss/ci.yml has to say which login has each address.",
+                for_comment(&unheard.join(", "), WORDS)
+            ),
+            _ if details.voices.iter().any(|voice| voice.vote.as_deref() == Some("CHANGES")) => {
+                format!(
+                    "Push the changes that were asked for{or_revise}. Then someone with write access approves."
+                )
+            }
+            _ => {
+                "Someone with write access approves this pull request, or comments `/vote ready`.".to_owned()
+            }
+        })
+    }
 }
 
 fn heading(state: State) -> &'static str {
@@ -51,43 +257,24 @@ fn heading(state: State) -> &'static str {
     }
 }
 
-fn section(verdict: &Verdict, files_url: Option<&str>) -> Vec<String> {
-    let (details, name) = (&verdict.details, for_comment(&verdict.path, 200));
-    let link = files_url.filter(|_| !details.revision.is_empty());
-    let link = link.map(|url| format!("[{name}]({url}{})", utf8_percent_encode(&verdict.path, PATH)));
-    let place = if details.revision.is_empty() {
-        heading(verdict.state).to_owned()
-    } else {
-        format!("{}, {} phase, revision {}", verdict.status, verdict.phase, short_revision(&details.revision))
+/// A line for the people, one for the models and one for the programs.
+fn votes(voices: &[Speaker]) -> Option<String> {
+    let line = |(kind, title): (Voice, &str)| {
+        let vote = |Speaker { author, vote, .. }: &Speaker| {
+            format!("{} ({})", for_comment(&author.name, 100), vote.as_deref().unwrap_or("no vote"))
+        };
+        let of_kind: Vec<String> =
+            voices.iter().filter(|voice| voice.author.kind == kind).take(LISTED).map(vote).collect();
+        (!of_kind.is_empty()).then(|| format!("- **{title}:** {}", of_kind.join(", ")))
     };
-    let mut lines = vec![
-        format!("\n### {}", link.unwrap_or(name)),
-        format!("\n**{}.** {}", for_comment(&place, 200), for_comment(&verdict.reason, WORDS)),
-    ];
-    if !details.voices.is_empty() {
-        lines.push("\n| Who | Vote | Latest words |\n|---|---|---|".to_owned());
-    }
-    for voice in &details.voices {
-        lines.push(format!("| {} |", voice.each_ref().map(|cell| for_comment(cell, WORDS)).join(" | ")));
-    }
-    lines.extend(list("Open concerns", details.concerns.iter()));
-    lines.extend(list("Not read by the reviewers", details.unread.iter()));
-    let points =
-        details.summary.iter().flat_map(|summary| summary.lines()).filter(|line| !line.trim().is_empty());
-    let points: Vec<String> = points
-        .map(|line| unescape_markdown(line.trim_start_matches(['-', '#', ' ']).replace("**", "").as_str()))
-        .collect();
-    lines.extend(list("The moderator's summary", points.iter()));
-    let failures: Vec<String> = details
-        .failures
-        .iter()
-        .map(|failure| format!("{}: {}", failure.participant, failure.error))
-        .collect();
-    lines.extend(list("Failed calls, which the next job makes again", failures.iter()));
-    lines
+    let kinds = [(Voice::Person, "People"), (Voice::Model, "Models"), (Voice::Program, "Programs")];
+    Some(kinds.into_iter().filter_map(line).collect::<Vec<_>>().join("\n")).filter(|lines| !lines.is_empty())
 }
 
-fn list<'a>(title: &str, items: impl Iterator<Item = &'a String>) -> Vec<String> {
-    let items: Vec<String> = items.map(|item| format!("- {}", for_comment(item, WORDS))).collect();
-    (!items.is_empty()).then(|| format!("\n**{title}**\n")).into_iter().chain(items).collect()
+fn list(title: &str, items: impl ExactSizeIterator<Item = String>) -> Option<String> {
+    let more = items.len().saturating_sub(LISTED);
+    let mut list: String =
+        items.take(LISTED).map(|item| format!("\n- {}", for_comment(&item, WORDS))).collect();
+    list.extend((more > 0).then(|| format!("\n- and {more} more")));
+    (!list.is_empty()).then(|| format!("**{title}**\n{list}"))
 }

@@ -1,14 +1,14 @@
 //! What counts of a discussion in a pull request: the base's settings and entries, and CI's own.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::branch::Branch;
 use super::record::{Kept, Thread};
 use crate::actions::CODE_REVIEW;
 use crate::catalog::Catalog;
-use crate::document::settings::names;
+use crate::document::settings::{is_address, names};
 use crate::document::{Author, Document, Entry, Event, Id, Settings, Vote};
 use crate::error::{Error, Result};
 use crate::store::Overseer;
@@ -48,6 +48,12 @@ impl Trusted {
         }
         if let Some(rule) = rule.filter(|rule| !rule.participants.is_empty()) {
             rules.participants = names(&rule.participants);
+        }
+        // A reviewer only makes it stricter, so the branch may name one, and then cannot drop them.
+        thread.reviewers.extend(wanted.participants.iter().filter(|member| is_address(member)).cloned());
+        rules.participants = names(&[rules.participants, Vec::from_iter(thread.reviewers.clone())].concat());
+        if BTreeSet::from_iter(&rules.participants) == BTreeSet::from_iter(&wanted.participants) {
+            rules.participants.clone_from(&wanted.participants);
         }
         thread.id = wanted.thread.clone();
         Ok(Self { rules, base, thread })

@@ -1,7 +1,7 @@
 //! Writes the workflow that runs `git discuss ci`.
 
 use crate::error::{Error, Result};
-use crate::forge::TOKEN_VARIABLE;
+use crate::forge::{Kind, TOKEN_VARIABLE};
 use crate::repo::Repo;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -18,6 +18,14 @@ impl Target {
             Self::Github => ".github/workflows/discuss.yml",
             Self::Gitlab => ".gitlab/discuss.yml",
             Self::Gitea => ".gitea/workflows/discuss.yml",
+        }
+    }
+
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Github => Kind::GitHub,
+            Self::Gitlab => Kind::GitLab,
+            Self::Gitea => Kind::Gitea,
         }
     }
 
@@ -76,7 +84,9 @@ pub fn next_steps(target: Target, source: Option<&str>) -> Vec<String> {
     let secrets = match target {
         Target::Github => "Add a model vendor's key, such as ANTHROPIC_API_KEY, as a secret.".to_owned(),
         Target::Gitlab => {
-            format!("Add a vendor's key and {TOKEN_VARIABLE} (Developer, scope api) as masked variables.")
+            format!(
+                "Add a vendor's key and {TOKEN_VARIABLE} (Developer, scope api) as masked variables that are not protected."
+            )
         }
         Target::Gitea => {
             format!("Add a vendor's key and {TOKEN_VARIABLE} (of a bot with admin access) as secrets.")
@@ -86,7 +96,11 @@ pub fn next_steps(target: Target, source: Option<&str>) -> Vec<String> {
         Target::Gitlab => {
             format!("Add `include: [{path}]` to .gitlab-ci.yml, and turn on \"Pipelines must succeed\".")
         }
-        _ => "Require the status `git-discuss` in the default branch's protection.".to_owned(),
+        Target::Gitea => {
+            "Require the status `git-discuss` and one approval in the default branch's protection.".to_owned()
+        }
+        Target::Github => "Require the status `git-discuss` in the default branch's protection.".to_owned(),
     };
-    source.is_none().then_some(blanks).into_iter().chain([secrets, gate]).collect()
+    let check = format!("With {TOKEN_VARIABLE} set, `git discuss doctor` then checks the branch's rules.");
+    source.is_none().then_some(blanks).into_iter().chain([secrets, gate, check]).collect()
 }

@@ -1,13 +1,14 @@
 //! GitLab.
 
-use jiff::{SignedDuration, Timestamp};
 use reqwest::Method;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::gitlab_notes::{self, Version, WireUser};
 use super::http::Http;
 use super::job::Job;
-use super::pull::{Comment, Forge, PostedStatus, Pull, Review, ReviewState, State, Status, User};
+use super::pull::{Forge, PostedStatus, Protection, Pull, State, Status};
+use super::talk::{Conversation, Inline, NewReview, Talk, User};
 use crate::error::Result;
 
 const TOKEN_HINT: &str = "The token must be an access token with the `api` scope and the Developer role. \
@@ -19,24 +20,15 @@ pub struct GitLab {
     api: String,
     project: String,
     request: String,
-}
-
-#[derive(Deserialize)]
-struct WireUser {
-    id: i64,
-    username: String,
-}
-
-impl From<WireUser> for User {
-    fn from(user: WireUser) -> Self {
-        Self { id: user.id, login: user.username }
-    }
+    page: String,
 }
 
 #[derive(Deserialize)]
 struct MergeRequest {
     state: String,
+    draft: bool,
     author: WireUser,
+    description: Option<String>,
     source_branch: String,
     target_branch: String,
     source_project_id: Option<u64>,
@@ -54,29 +46,8 @@ struct Member {
 }
 
 #[derive(Deserialize)]
-struct Note {
+struct DraftNote {
     id: u64,
-    author: WireUser,
-    body: String,
-    system: bool,
-    created_at: Timestamp,
-    updated_at: Timestamp,
-}
-
-#[derive(Deserialize)]
-struct Approvals {
-    approved_by: Vec<Approver>,
-}
-
-#[derive(Deserialize)]
-struct Approver {
-    user: WireUser,
-}
-
-#[derive(Deserialize)]
-struct Version {
-    head_commit_sha: Option<String>,
-    created_at: Timestamp,
 }
 
 #[derive(Deserialize)]
@@ -93,12 +64,34 @@ pub fn connect(job: &Job, token: &str) -> Result<GitLab> {
     let http = Http::new(&[("authorization", &format!("Bearer {token}"))], TOKEN_HINT)?;
     let project = format!("{}/projects/{}", job.api_url, job.project);
     let request = format!("{project}/merge_requests/{}", job.number);
-    Ok(GitLab { http, api: job.api_url.clone(), project, request })
+    let page = format!("{}/-/merge_requests/{}", job.web_url, job.number);
+    Ok(GitLab { http, api: job.api_url.clone(), project, request, page })
 }
 
 impl GitLab {
-    fn notes(&self) -> Result<Vec<Note>> {
-        self.http.list(&format!("{}/notes?order_by=created_at&sort=asc&per_page=100", self.request))
+    fn post(&self, path: &str, body: &Value) -> Result<()> {
+        self.http.write(Method::POST, &format!("{}/{path}", self.request), body).map(drop)
+    }
+
+    /// Those that a failed job has left would be published with the next.
+    fn discard_drafts(&self) -> Result<()> {
+        let url = format!("{}/draft_notes", self.request);
+        let drafts: Vec<DraftNote> = self.http.get(&url)?;
+        let discard =
+            |draft: &DraftNote| self.http.write(Method::DELETE, &format!("{url}/{}", draft.id), &json!({}));
+        drafts.iter().try_for_each(|draft| discard(draft).map(drop))
+    }
+
+    /// The three commits that name a diff. GitLab takes a moment to learn of a push.
+    fn diff_refs(&self, commit: &str) -> Result<Option<Value>> {
+        for _ in 0..20 {
+            let mut request: Value = self.http.get(&self.request)?;
+            if request["diff_refs"]["head_sha"] == commit {
+                return Ok(Some(request["diff_refs"].take()));
+            }
+            std::thread::sleep(std::time::Duration::from_secs(1));
+        }
+        Ok(None)
     }
 }
 
@@ -112,7 +105,9 @@ impl Forge for GitLab {
         let same_project = request.source_project_id == Some(request.target_project_id);
         Ok(Pull {
             open: request.state == "opened",
+            is_draft: request.draft,
             author: request.author.into(),
+            description: request.description.unwrap_or_default(),
             base_branch: request.target_branch,
             default_branch: self.http.get::<Project>(&self.project)?.default_branch,
             head_branch: same_project.then_some(request.source_branch),
@@ -124,16 +119,11 @@ impl Forge for GitLab {
         Ok(member.is_some_and(|member| member.access_level >= DEVELOPER))
     }
 
-    fn comments(&self) -> Result<Vec<Comment>> {
-        let convert = |note: Note| Comment {
-            id: note.id,
-            author: note.author.into(),
-            body: note.body,
-            created: note.created_at,
-            // These times have milliseconds, and saving a new note may touch it again.
-            edited: note.updated_at.duration_since(note.created_at) >= SignedDuration::from_secs(1),
-        };
-        Ok(self.notes()?.into_iter().filter(|note| !note.system).map(convert).collect())
+    fn talk(&self) -> Result<Talk> {
+        let approvals = self.http.get(&format!("{}/approvals", self.request))?;
+        let discussions = self.http.list(&format!("{}/discussions?per_page=100", self.request))?;
+        let versions: Vec<Version> = self.http.list(&format!("{}/versions?per_page=100", self.request))?;
+        Ok(gitlab_notes::read(discussions, approvals, &versions, &self.page))
     }
 
     fn write_comment(&self, id: Option<u64>, body: &str) -> Result<()> {
@@ -144,37 +134,40 @@ impl Forge for GitLab {
         self.http.write(method, &url, &json!({ "body": body })).map(drop)
     }
 
-    /// GitLab does not say which commit was approved. Its system notes say when, and the merge
-    /// request's versions say what the head was then.
-    fn reviews(&self) -> Result<Vec<Review>> {
-        let mut standing = self.http.get::<Approvals>(&format!("{}/approvals", self.request))?.approved_by;
-        let versions: Vec<Version> = self.http.list(&format!("{}/versions?per_page=100", self.request))?;
-        let mut reviews = Vec::new();
-        for note in self.notes()?.into_iter().rev().filter(|note| note.system) {
-            let state = match note.body.as_str() {
-                "requested changes" => ReviewState::ChangesRequested,
-                "approved this merge request" => {
-                    let position = standing.iter().position(|approver| approver.user.id == note.author.id);
-                    // Only an approver's last approval can be the one that stands.
-                    position
-                        .map(|at| standing.remove(at))
-                        .map_or(ReviewState::Dismissed, |_| ReviewState::Approved)
-                }
-                _ => continue,
-            };
-            let earlier = versions.iter().filter(|version| version.created_at < note.created_at);
-            let seen = earlier.max_by_key(|version| version.created_at);
-            reviews.push(Review {
-                id: note.id,
-                author: note.author.into(),
-                state,
-                body: String::new(),
-                commit: seen.and_then(|version| version.head_commit_sha.clone()),
-                created: note.created_at,
-            });
+    fn react(&self, comment: u64, _: bool) -> Result<()> {
+        self.post(&format!("notes/{comment}/award_emoji"), &json!({ "name": "eyes" }))
+    }
+
+    /// Drafts that are published together notify once.
+    fn post_review(&self, review: &NewReview) -> Result<bool> {
+        let Some(diff_refs) = self.diff_refs(&review.commit)? else { return Ok(false) };
+        let draft = |Inline { path, old_path, lines, old_line, body }: &Inline| {
+            let mut position = diff_refs.clone();
+            position["position_type"] = json!("text");
+            position["new_path"] = json!(path);
+            position["old_path"] = json!(old_path);
+            position["new_line"] = json!(lines.end());
+            old_line.iter().for_each(|line| position["old_line"] = json!(line));
+            json!({ "note": body, "position": position })
+        };
+        self.discard_drafts()?;
+        for draft in [json!({ "note": review.body })].into_iter().chain(review.comments.iter().map(draft)) {
+            if !self.http.offer(&format!("{}/draft_notes", self.request), &draft)? {
+                return self.discard_drafts().map(|()| false);
+            }
         }
-        reviews.reverse();
-        Ok(reviews)
+        self.post("draft_notes/bulk_publish", &json!({})).map(|()| true)
+    }
+
+    fn reply(&self, replies: &[(&Conversation, String)]) -> Result<()> {
+        replies.iter().try_for_each(|(conversation, body)| {
+            self.post(&format!("discussions/{}/notes", conversation.handle), &json!({ "body": body }))
+        })
+    }
+
+    fn resolve(&self, conversation: &Conversation) -> Result<()> {
+        let url = format!("{}/discussions/{}", self.request, conversation.handle);
+        self.http.write(Method::PUT, &url, &json!({ "resolved": true })).map(drop)
     }
 
     fn statuses(&self, commit: &str) -> Result<Vec<PostedStatus>> {
@@ -199,5 +192,20 @@ impl Forge for GitLab {
             }
         }
         self.http.write(Method::POST, &format!("{}/statuses/{commit}", self.project), &body).map(drop)
+    }
+
+    /// These settings are the project's. The free tier has neither approval rules nor push rules.
+    fn protection(&self, _: &str) -> Result<Protection> {
+        let project: Value = self.http.get(&self.project)?;
+        let paid =
+            |path: &str| self.http.get::<Value>(&format!("{}/{path}", self.project)).unwrap_or_default();
+        let needs_pipeline = project["only_allow_merge_if_pipeline_succeeds"] == true;
+        Ok(Protection {
+            statuses: needs_pipeline.then(|| "*".to_owned()).into_iter().collect(),
+            drops_stale_approvals: paid("approvals")["reset_approvals_on_push"] == true,
+            needs_signatures: paid("push_rule")["reject_unsigned_commits"] == true,
+            needs_resolved_conversations: project["only_allow_merge_if_all_discussions_are_resolved"] == true,
+            ..Protection::default()
+        })
     }
 }

@@ -60,6 +60,13 @@ impl Http {
         self.parse(url, &self.send(method, url, Some(body))?)
     }
 
+    /// Posts, and tells whether the forge has found the body valid.
+    pub fn offer(&self, url: &str, body: &Value) -> Result<bool> {
+        let answer = self.send(Method::POST, url, Some(body))?;
+        let is_invalid = matches!(answer.status.as_u16(), 400 | 422);
+        if is_invalid { Ok(false) } else { self.parse::<Value>(url, &answer).map(|_| true) }
+    }
+
     /// Every page of a list whose `url` already has a query. Pages are asked for by number: the
     /// address in a `Link` header is the server's public one, which a job may not reach.
     pub fn list<T: DeserializeOwned>(&self, url: &str) -> Result<Vec<T>> {
@@ -108,7 +115,8 @@ impl Http {
 
     fn parse<T: DeserializeOwned>(&self, url: &str, answer: &Answer) -> Result<T> {
         if answer.status.is_success() {
-            return serde_json::from_str(&answer.body).context(format!("unexpected answer from {url}"));
+            let body = if answer.body.is_empty() { "null" } else { &answer.body };
+            return serde_json::from_str(body).context(format!("unexpected answer from {url}"));
         }
         let said: String = answer.body.trim().chars().take(300).collect();
         let error = Error::new(format!("{url} answered {}: {said}", answer.status)).of_kind(ErrorKind::Call);

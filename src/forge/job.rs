@@ -28,6 +28,10 @@ pub struct Job {
     pub token: Option<String>,
     /// The job is one to which the forge gives no secrets and no write access, as for a fork.
     pub read_only: bool,
+    /// It may write, but has neither a vendor's key nor the usual account, as for Dependabot.
+    pub lacks_secrets: bool,
+    /// The commit that a merge queue has made of the pull request.
+    pub queued: Option<String>,
     /// The base branch as the event names it, for a job that cannot ask the forge.
     pub base_branch: Option<String>,
     pub run_url: Option<String>,
@@ -61,18 +65,21 @@ impl Job {
         let event: Value = serde_json::from_slice(&std::fs::read(&path).context(&path)?).context(&path)?;
         let (pull, issue) = (&event["pull_request"], &event["issue"]);
         let commented_on = issue["number"].as_u64().filter(|_| issue["pull_request"].is_object());
-        let Some(number) = pull["number"].as_u64().or(commented_on) else { return Ok(None) };
+        // A queue's branch is named gh-readonly-queue/BASE/pr-NUMBER-COMMIT.
+        let group = &event["merge_group"];
+        let queued = || group["head_ref"].as_str()?.rsplit_once("/pr-")?.1.split('-').next()?.parse().ok();
+        let Some(number) = pull["number"].as_u64().or(commented_on).or_else(queued) else { return Ok(None) };
 
         // Events named pull_request_target and issue_comment run in the base repository's name.
         let name = required("GITHUB_EVENT_NAME")?;
         let runs_as_branch = name.starts_with("pull_request") && name != "pull_request_target";
         let from_fork = pull["head"]["repo"]["id"] != pull["base"]["repo"]["id"];
         let from_dependabot = variable("GITHUB_ACTOR").is_some_and(|actor| actor == "dependabot[bot]");
-        let own_token = variable(TOKEN_VARIABLE);
+        let own_token = Self::token();
         let read_only = match kind {
             // Gitea's job token cannot check write access, so only a secret will do.
             Kind::Gitea => from_fork && own_token.is_none(),
-            _ => runs_as_branch && (from_fork || from_dependabot),
+            _ => runs_as_branch && from_fork,
         };
         let job_token = variable("GITHUB_TOKEN").filter(|_| kind == Kind::GitHub || read_only);
 
@@ -86,6 +93,8 @@ impl Job {
             project,
             token: own_token.or(job_token),
             read_only,
+            lacks_secrets: runs_as_branch && from_dependabot,
+            queued: group["head_sha"].as_str().map(str::to_owned),
             base_branch: pull["base"]["ref"].as_str().map(str::to_owned),
             run_url: run.map(|run| format!("{web_url}/actions/runs/{run}")),
             web_url,
@@ -107,11 +116,57 @@ impl Job {
             web_url: required("CI_MERGE_REQUEST_PROJECT_URL")?,
             token: variable(if read_only { "CI_JOB_TOKEN" } else { TOKEN_VARIABLE }),
             read_only,
+            lacks_secrets: false,
+            queued: None,
             base_branch: variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
             run_url: variable("CI_JOB_URL"),
             summary_file: None,
             output_file: None,
         }))
+    }
+
+    pub(super) fn token() -> Option<String> {
+        variable(TOKEN_VARIABLE)
+    }
+
+    /// For the repository at a remote's URL, and for no pull request.
+    pub(super) fn outside_ci(kind: Kind, remote: &str) -> Option<Self> {
+        let in_full = if remote.contains("://") {
+            remote.to_owned()
+        } else {
+            format!("ssh://{}", remote.replacen(':', "/", 1))
+        };
+        let url = reqwest::Url::parse(&in_full).ok()?;
+        let host = url.host_str()?;
+        let is_web = url.scheme().starts_with("http");
+        let server = if is_web { url.origin().ascii_serialization() } else { format!("https://{host}") };
+        let path = url.path().trim_matches('/').trim_end_matches(".git");
+        // Gitea may be served below a folder. GitLab's groups nest, so there that cannot be told.
+        let (folder, project) = path.split_at(path.rmatch_indices('/').nth(1).map_or(0, |(at, _)| at + 1));
+        let (api_url, project) = match kind {
+            Kind::GitHub if host.ends_with(".ghe.com") => (format!("https://api.{host}"), project.to_owned()),
+            Kind::GitHub if matches!(host, "github.com" | "ssh.github.com") => {
+                ("https://api.github.com".to_owned(), project.to_owned())
+            }
+            Kind::GitHub => (format!("{server}/api/v3"), project.to_owned()),
+            Kind::Gitea => (format!("{server}/{folder}api/v1"), project.to_owned()),
+            Kind::GitLab => (format!("{server}/api/v4"), path.replace('/', "%2F")),
+        };
+        Some(Self {
+            kind,
+            number: 0,
+            api_url,
+            project,
+            web_url: format!("{server}/{path}"),
+            token: Self::token(),
+            read_only: false,
+            lacks_secrets: false,
+            queued: None,
+            base_branch: None,
+            run_url: None,
+            summary_file: None,
+            output_file: None,
+        })
     }
 
     pub fn git_url(&self) -> String {
@@ -147,4 +202,33 @@ fn variable(name: &str) -> Option<String> {
 
 fn required(name: &str) -> Result<String> {
     variable(name).ok_or_else(|| Error::new(format!("the job's environment has no {name}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_remote_leads_to_its_api() {
+        for (kind, remote, api, project) in [
+            (Kind::GitHub, "git@github.com:team/db.git", "https://api.github.com", "team/db"),
+            (
+                Kind::GitHub,
+                "ssh://git@git.example.com:22/team/db",
+                "https://git.example.com/api/v3",
+                "team/db",
+            ),
+            (
+                Kind::Gitea,
+                "http://me:pw@example.com:3000/git/team/db.git/",
+                "http://example.com:3000/git/api/v1",
+                "team/db",
+            ),
+            (Kind::GitLab, "https://example.com/a/b/db.git", "https://example.com/api/v4", "a%2Fb%2Fdb"),
+        ] {
+            let job = Job::outside_ci(kind, remote).unwrap();
+            assert_eq!((&*job.api_url, &*job.project), (api, project));
+        }
+        assert!(Job::outside_ci(Kind::Gitea, "/srv/db.git").is_none());
+    }
 }

@@ -1,7 +1,6 @@
 //! A pull request, as all forges have it.
 
-use jiff::Timestamp;
-
+use super::talk::{Conversation, NewReview, Talk, User};
 use crate::error::Result;
 
 /// One pull request on a forge, as seen with the job's token.
@@ -10,59 +9,45 @@ pub trait Forge {
     fn own_login(&self) -> Result<String>;
     fn pull(&self) -> Result<Pull>;
     fn can_write(&self, user: &User) -> Result<bool>;
-    /// Oldest first.
-    fn comments(&self) -> Result<Vec<Comment>>;
+    fn talk(&self) -> Result<Talk>;
     /// Edits the comment `id`, or posts a new one.
     fn write_comment(&self, id: Option<u64>, body: &str) -> Result<()>;
-    /// Approvals, requests for changes and dismissed reviews, oldest first.
-    fn reviews(&self) -> Result<Vec<Review>>;
+    /// Shows that a comment has been seen.
+    fn react(&self, comment: u64, is_inline: bool) -> Result<()>;
+    /// False where the forge refuses a comment's place, and has then posted nothing.
+    fn post_review(&self, review: &NewReview) -> Result<bool>;
+    fn reply(&self, replies: &[(&Conversation, String)]) -> Result<()>;
+    /// Does nothing where the forge's API cannot.
+    fn resolve(&self, conversation: &Conversation) -> Result<()>;
     /// Every status that the commit was ever given, in any order.
     fn statuses(&self, commit: &str) -> Result<Vec<PostedStatus>>;
     fn post_status(&self, commit: &str, status: &Status) -> Result<()>;
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
-pub struct User {
-    pub id: i64,
-    pub login: String,
+    fn protection(&self, branch: &str) -> Result<Protection>;
 }
 
 #[derive(Debug, Clone)]
 pub struct Pull {
     pub open: bool,
+    pub is_draft: bool,
     pub author: User,
+    pub description: String,
     pub base_branch: String,
     pub default_branch: String,
     /// The branch to push to. `None` where it is not in this repository, as for a fork.
     pub head_branch: Option<String>,
 }
 
-#[derive(Debug, Clone)]
-pub struct Comment {
-    pub id: u64,
-    pub author: User,
-    pub body: String,
-    pub created: Timestamp,
-    /// People with write access can edit anyone's comment, so an edited one has no known author.
-    pub edited: bool,
-}
-
-#[derive(Debug, Clone)]
-pub struct Review {
-    pub id: u64,
-    pub author: User,
-    pub state: ReviewState,
-    pub body: String,
-    /// The commit that was reviewed, where the forge still knows it.
-    pub commit: Option<String>,
-    pub created: Timestamp,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ReviewState {
-    Approved,
-    ChangesRequested,
-    Dismissed,
+/// What a branch asks of a pull request before its merge.
+#[derive(Debug, Clone, Default)]
+pub struct Protection {
+    /// The names of the statuses that must succeed, or patterns of them.
+    pub statuses: Vec<String>,
+    pub approvals: u32,
+    /// After a push, an approval has to be given again.
+    pub drops_stale_approvals: bool,
+    pub needs_signatures: bool,
+    pub needs_resolved_conversations: bool,
+    pub has_merge_queue: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]

@@ -4,36 +4,52 @@ use jiff::Timestamp;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
 use serde::Deserialize;
-use serde_json::json;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use super::http::Http;
 use super::job::Job;
-use super::pull::{Comment, Forge, PostedStatus, Pull, Review, ReviewState, Status, User};
+use super::pull::{Forge, PostedStatus, Protection, Pull, Status};
+use super::talk::{Comment, Conversation, NewReview, Review, ReviewState, Talk, User};
 use crate::error::Result;
 
 /// Where one forge's API differs from the other's.
 pub trait Dialect {
-    /// The query that asks for the largest page.
-    const PAGING: &str;
     /// The query that keeps a commit's statuses in one order from page to page.
     const STATUS_ORDER: &str;
-    /// The state of a review that requests changes.
-    const CHANGES_REQUESTED: &str;
+    /// The path below which an inline comment has its reactions.
+    const INLINE_COMMENTS: &str;
 
-    fn own_login(&self, http: &Http) -> Result<String>;
+    fn own_login(&self, api: &Api) -> Result<String>;
+    fn reviews(&self, api: &Api) -> Result<(Vec<Review>, Vec<Conversation>)>;
+    fn post_review(&self, api: &Api, review: &NewReview) -> Result<bool>;
+    fn reply(&self, api: &Api, replies: &[(&Conversation, String)]) -> Result<()>;
+    fn resolve(&self, api: &Api, conversation: &Conversation) -> Result<()>;
+    /// `branch` is encoded for a path.
+    fn protection(&self, api: &Api, branch: &str) -> Result<Protection>;
+}
+
+/// One repository's part of the API.
+pub struct Api {
+    pub http: Http,
+    repository: String,
+    /// The query that asks for the largest page.
+    paging: &'static str,
+    pub number: u64,
 }
 
 pub struct Rest<D> {
-    http: Http,
-    dialect: D,
-    repository: String,
-    number: u64,
+    pub api: Api,
+    pub dialect: D,
 }
 
 #[derive(Deserialize)]
 struct WirePull {
     state: String,
+    #[serde(default)]
+    draft: bool,
     user: User,
+    body: Option<String>,
     head: WireBranch,
     base: WireBranch,
 }
@@ -53,8 +69,8 @@ struct WireRepository {
 }
 
 #[derive(Deserialize)]
-struct WireComment {
-    id: u64,
+pub struct WireComment {
+    pub id: u64,
     user: Option<User>,
     body: Option<String>,
     created_at: Timestamp,
@@ -62,16 +78,13 @@ struct WireComment {
 }
 
 #[derive(Deserialize)]
-struct WireReview {
-    id: u64,
-    user: Option<User>,
-    state: String,
+pub struct WireReview {
+    pub id: u64,
+    pub user: Option<User>,
+    pub state: String,
     body: Option<String>,
-    commit_id: Option<String>,
+    pub commit_id: Option<String>,
     submitted_at: Option<Timestamp>,
-    /// Gitea keeps a dismissed review's state; GitHub replaces it.
-    #[serde(default)]
-    dismissed: bool,
 }
 
 #[derive(Deserialize)]
@@ -89,32 +102,71 @@ struct WirePermission {
     permission: String,
 }
 
-impl<D: Dialect> Rest<D> {
-    pub fn new(http: Http, dialect: D, job: &Job) -> Self {
-        let repository = format!("{}/repos/{}", job.api_url, job.project);
-        Self { http, dialect, repository, number: job.number }
+impl WireComment {
+    /// A deleted account's comment is nobody's, and may still have replies.
+    pub fn read(self) -> Comment {
+        Comment {
+            id: self.id,
+            author: self.user.unwrap_or_else(|| User { id: -1, login: "ghost".to_owned() }),
+            body: self.body.unwrap_or_default(),
+            created: self.created_at,
+            edited: self.updated_at != self.created_at,
+        }
+    }
+}
+
+impl WireReview {
+    pub fn may_be_command(&self) -> bool {
+        self.body.as_deref().is_some_and(|body| body.trim_start().starts_with('/'))
     }
 
-    fn list<T: serde::de::DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
+    pub fn read(self, state: ReviewState, edited: bool) -> Option<Review> {
+        let body = self.body.unwrap_or_default();
+        let comment = Comment { id: self.id, author: self.user?, body, created: self.submitted_at?, edited };
+        Some(Review { comment, state, commit: self.commit_id })
+    }
+}
+
+impl Api {
+    pub fn new(http: Http, job: &Job, paging: &'static str) -> Self {
+        Self {
+            http,
+            repository: format!("{}/repos/{}", job.api_url, job.project),
+            paging,
+            number: job.number,
+        }
+    }
+
+    pub fn url(&self, path: &str) -> String {
+        format!("{}/{path}", self.repository)
+    }
+
+    pub fn list<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
         let separator = if path.contains('?') { '&' } else { '?' };
-        self.http.list(&format!("{}/{path}{separator}{}", self.repository, D::PAGING))
+        self.http.list(&format!("{}{separator}{}", self.url(path), self.paging))
+    }
+
+    pub fn post(&self, path: &str, body: &Value) -> Result<()> {
+        self.http.write(Method::POST, &self.url(path), body).map(drop)
     }
 }
 
 impl<D: Dialect> Forge for Rest<D> {
     fn own_login(&self) -> Result<String> {
-        self.dialect.own_login(&self.http)
+        self.dialect.own_login(&self.api)
     }
 
     fn pull(&self) -> Result<Pull> {
-        let WirePull { state, user, head, base } =
-            self.http.get(&format!("{}/pulls/{}", self.repository, self.number))?;
+        let WirePull { state, draft, user, body, head, base } =
+            self.api.http.get(&self.api.url(&format!("pulls/{}", self.api.number)))?;
         let same_repository = head.repo.map(|repo| repo.id) == base.repo.as_ref().map(|repo| repo.id);
         // Gitea names the pull request's own ref where there is no branch, as in its AGit flow.
         let has_branch = same_repository && !head.name.starts_with("refs/");
         Ok(Pull {
             open: state == "open",
+            is_draft: draft,
             author: user,
+            description: body.unwrap_or_default(),
             base_branch: base.name,
             default_branch: base.repo.map(|repo| repo.default_branch).unwrap_or_default(),
             head_branch: has_branch.then_some(head.name),
@@ -125,58 +177,44 @@ impl<D: Dialect> Forge for Rest<D> {
     fn can_write(&self, user: &User) -> Result<bool> {
         let login = utf8_percent_encode(&user.login, NON_ALPHANUMERIC);
         let found: Option<WirePermission> =
-            self.http.find(&format!("{}/collaborators/{login}/permission", self.repository))?;
+            self.api.http.find(&self.api.url(&format!("collaborators/{login}/permission")))?;
         Ok(found.is_some_and(|found| matches!(found.permission.as_str(), "write" | "admin" | "owner")))
     }
 
-    fn comments(&self) -> Result<Vec<Comment>> {
-        let comments: Vec<WireComment> = self.list(&format!("issues/{}/comments", self.number))?;
-        let convert = |wire: WireComment| {
-            Some(Comment {
-                id: wire.id,
-                author: wire.user?,
-                body: wire.body?,
-                created: wire.created_at,
-                edited: wire.updated_at != wire.created_at,
-            })
-        };
-        Ok(comments.into_iter().filter_map(convert).collect())
+    fn talk(&self) -> Result<Talk> {
+        let comments: Vec<WireComment> = self.api.list(&format!("issues/{}/comments", self.api.number))?;
+        let (reviews, conversations) = self.dialect.reviews(&self.api)?;
+        Ok(Talk { comments: comments.into_iter().map(WireComment::read).collect(), reviews, conversations })
     }
 
     fn write_comment(&self, id: Option<u64>, body: &str) -> Result<()> {
         let (method, path) = match id {
-            Some(id) => (Method::PATCH, format!("comments/{id}")),
-            None => (Method::POST, format!("{}/comments", self.number)),
+            Some(id) => (Method::PATCH, format!("issues/comments/{id}")),
+            None => (Method::POST, format!("issues/{}/comments", self.api.number)),
         };
-        let url = format!("{}/issues/{path}", self.repository);
-        self.http.write(method, &url, &json!({ "body": body })).map(drop)
+        self.api.http.write(method, &self.api.url(&path), &json!({ "body": body })).map(drop)
     }
 
-    fn reviews(&self) -> Result<Vec<Review>> {
-        let reviews: Vec<WireReview> = self.list(&format!("pulls/{}/reviews", self.number))?;
-        let convert = |wire: WireReview| {
-            let state = match wire.state.as_str() {
-                _ if wire.dismissed => ReviewState::Dismissed,
-                "DISMISSED" => ReviewState::Dismissed,
-                "APPROVED" => ReviewState::Approved,
-                state if state == D::CHANGES_REQUESTED => ReviewState::ChangesRequested,
-                _ => return None,
-            };
-            Some(Review {
-                id: wire.id,
-                author: wire.user?,
-                state,
-                body: wire.body.unwrap_or_default(),
-                commit: wire.commit_id,
-                created: wire.submitted_at?,
-            })
-        };
-        Ok(reviews.into_iter().filter_map(convert).collect())
+    fn react(&self, comment: u64, is_inline: bool) -> Result<()> {
+        let comments = if is_inline { D::INLINE_COMMENTS } else { "issues/comments" };
+        self.api.post(&format!("{comments}/{comment}/reactions"), &json!({ "content": "eyes" }))
+    }
+
+    fn post_review(&self, review: &NewReview) -> Result<bool> {
+        self.dialect.post_review(&self.api, review)
+    }
+
+    fn reply(&self, replies: &[(&Conversation, String)]) -> Result<()> {
+        self.dialect.reply(&self.api, replies)
+    }
+
+    fn resolve(&self, conversation: &Conversation) -> Result<()> {
+        self.dialect.resolve(&self.api, conversation)
     }
 
     fn statuses(&self, commit: &str) -> Result<Vec<PostedStatus>> {
         let statuses: Vec<WireStatus> =
-            self.list(&format!("commits/{commit}/statuses{}", D::STATUS_ORDER))?;
+            self.api.list(&format!("commits/{commit}/statuses{}", D::STATUS_ORDER))?;
         let convert = |wire: WireStatus| PostedStatus {
             id: wire.id,
             creator: wire.creator.map(|user| user.login),
@@ -194,6 +232,10 @@ impl<D: Dialect> Forge for Rest<D> {
             "description": status.description,
             "target_url": status.url,
         });
-        self.http.write(Method::POST, &format!("{}/statuses/{commit}", self.repository), &body).map(drop)
+        self.api.post(&format!("statuses/{commit}"), &body)
+    }
+
+    fn protection(&self, branch: &str) -> Result<Protection> {
+        self.dialect.protection(&self.api, &utf8_percent_encode(branch, NON_ALPHANUMERIC).to_string())
     }
 }

@@ -39,6 +39,7 @@ pub use ask::Input;
 pub use assignment::{Assignment, Done};
 pub use brief::Briefing;
 pub use call::{Failure, Prepared, Replies};
+pub use context::readable;
 pub use events::{Arriving, CallEvent, Callee};
 pub use findings::pending_reply;
 pub use grouping::MODERATOR;

@@ -1,5 +1,6 @@
 //! Git: reading through libgit2, writing through the `git` program, which only this folder runs.
 
+pub mod apart;
 pub mod blame;
 mod commit;
 mod config;

@@ -116,6 +116,12 @@ impl Scratch {
         self.repo.commit_id(local)
     }
 
+    /// Fetches a ref or a commit, without its history.
+    pub fn fetch_tip(&self, remote: &str) -> Result<Oid> {
+        self.fetch_with(&["--depth=1", "--filter=blob:none"], &[format!("+{remote}:refs/tip")])?;
+        self.repo.commit_id("refs/tip")
+    }
+
     pub fn remote_has(&self, name: &str) -> Result<bool> {
         let found = self.repo.git(["ls-remote", "origin", name])?;
         Ok(found.lines().any(|line| line.split('\t').nth(1) == Some(name)))
@@ -138,20 +144,10 @@ impl Scratch {
         self.repo.git(["--literal-pathspecs", "ls-tree", &commit.to_string(), "--", path])
     }
 
-    /// A file of any size.
-    pub fn file_in(&self, commit: Oid, path: &str) -> Result<String> {
-        self.repo.git(["cat-file", "blob", &format!("{commit}:{path}")])
-    }
-
     /// The commit with which the history of `tip` begins.
     pub fn first_commit(&self, tip: Oid) -> Result<String> {
         let first = self.repo.git(["rev-list", "--first-parent", "--max-parents=0", &tip.to_string()])?;
         Ok(first.trim().to_owned())
-    }
-
-    /// Never by force.
-    pub fn push(&self, commit: Oid, remote: &str) -> Result<()> {
-        self.repo.git(["push", "--quiet", "origin", &format!("{commit}:{remote}")]).map(drop)
     }
 
     /// Makes `commit` the HEAD of an empty work tree, on the branch with this full name.
@@ -163,28 +159,23 @@ impl Scratch {
         self.repo.git(["read-tree", "HEAD"]).map(drop)
     }
 
-    /// A commit of exactly these files, on no branch.
-    pub fn commit_apart(
-        &self,
-        parent: Option<Oid>,
-        message: &str,
-        files: &BTreeMap<String, String>,
-    ) -> Result<Oid> {
-        let (index, blob) =
-            (self.repo.root().join(".git/apart.index"), self.repo.root().join(".git/apart.blob"));
-        let git = |args: &[&str]| {
-            let printed = run(self.repo.command().env("GIT_INDEX_FILE", &index).args(args))?;
-            Result::<_>::Ok(String::from_utf8_lossy(&printed).trim().to_owned())
-        };
-        git(&["read-tree", "--empty"])?;
-        for (path, text) in files {
-            fs::write(&blob, text).context("a temporary file")?;
-            let id = git(&["hash-object", "-w", "--no-filters", ".git/apart.blob"])?;
-            git(&["update-index", "--add", "--cacheinfo", "100644", &id, path])?;
+    /// The commits that HEAD has gained since `start`, oldest first, each with its message.
+    pub fn commits_since(&self, start: Oid) -> Result<Vec<(Oid, String)>> {
+        let mut commits = Vec::new();
+        let mut next = self.repo.commit_id("HEAD")?;
+        while next != start {
+            let commit = self.repo.git.find_commit(next)?;
+            commits.push((next, String::from_utf8_lossy(commit.message_bytes()).into_owned()));
+            next = commit.parent_id(0)?;
         }
-        let (tree, parent) = (git(&["write-tree"])?, parent.map(|parent| parent.to_string()));
-        let mut args = vec!["commit-tree", "-m", message, &tree];
-        args.extend(parent.iter().flat_map(|parent| ["-p", parent]));
-        self.repo.commit_id(&git(&args)?)
+        commits.reverse();
+        Ok(commits)
+    }
+
+    /// The old path of each file that was renamed between two commits, by its new one.
+    pub fn renames(&self, old: &str, new: Oid) -> Result<BTreeMap<String, String>> {
+        let options = ["diff-tree", "-r", "-z", "--name-status", "--find-renames", "--diff-filter=R"];
+        let listed = self.repo.git_paths(&[&options[..], &[old, &new.to_string()]].concat())?;
+        Ok(listed.chunks_exact(3).map(|rename| (rename[2].clone(), rename[1].clone())).collect())
     }
 }

@@ -1,5 +1,7 @@
 //! What a settled discussion came to: all that a reader a year later needs.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::concerns::Problem;
@@ -34,6 +36,9 @@ pub struct Outcome {
     pub risks: Vec<Risk>,
     /// The files that a reviewer could not be sent.
     pub unread: Vec<String>,
+    /// The people who spoke in a pull request and cast no vote, and so may have been against it.
+    #[serde(skip)]
+    commented: Vec<String>,
     /// The text has changed since.
     pub outdated: bool,
     /// What has taken its place since.
@@ -120,6 +125,7 @@ fn last_outcome(state: &State<'_>) -> Option<Outcome> {
         without: if state.closed.is_some() { Vec::new() } else { passed_over(&then) },
         risks: risks(&then),
         unread: then.unread(),
+        commented: commented(&then),
         outdated: state.is_outdated(),
         superseded: None,
         votes: by_vote(&counted),
@@ -164,6 +170,12 @@ fn passed_over(state: &State<'_>) -> Vec<String> {
             .then(|| format!("{email}, overruled by {} ({})", by.author.name, one_line(&by.body, 300)))
     };
     state.log.reviewers.iter().filter_map(line).collect()
+}
+
+fn commented(state: &State<'_>) -> Vec<String> {
+    let relayed = state.log.entries.iter().filter(|entry| entry.is_quiet);
+    let silent = relayed.filter(|entry| state.latest_vote(entry.author.voter()).is_none());
+    Vec::from_iter(silent.map(|entry| entry.author.name.clone()).collect::<BTreeSet<_>>())
 }
 
 fn risks(state: &State<'_>) -> Vec<Risk> {
@@ -232,8 +244,12 @@ impl Outcome {
         if !self.dissent.is_empty() {
             text += "\n\nDissent that remained:\n";
             text.extend(self.dissent.iter().map(|dissent| format!("\n- {}", dissent.markdown())));
-        } else if !self.votes.is_empty() {
+        } else if !self.votes.is_empty() && self.commented.is_empty() {
             text += "\n\nNo dissent remained.";
+        }
+        if !self.commented.is_empty() {
+            text +=
+                &format!("\n\nCommented, and did not vote: {}.", escape_markdown(&self.commented.join(", ")));
         }
         text.extend(not_read(&self.unread).map(|line| format!("\n\n{line}")));
         OutcomeBlock::new(self.entry.clone(), &text.replace("\n\n\n", "\n\n"))

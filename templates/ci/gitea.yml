@@ -1,4 +1,4 @@
-# A panel reviews the proposals in each pull request. Require the status `git-discuss` to merge.
+# A panel reviews the proposals in each pull request. To merge, require the status `git-discuss` and one approval.
 name: Discuss
 
 on:
@@ -8,6 +8,8 @@ on:
     types: [opened, reopened, synchronize, edited, labeled]
   pull_request_review:
     types: [submitted]
+  pull_request_review_comment:
+    types: [created]
   issue_comment:
     types: [created]
 
@@ -17,9 +19,10 @@ permissions:
 
 jobs:
   panel:
+    # Not for an issue, nor for the tool's own words.
     if: >-
-      github.event_name != 'issue_comment' ||
-      (github.event.issue.pull_request && startsWith(github.event.comment.body, '/'))
+      (github.event_name != 'issue_comment' || github.event.issue.pull_request) &&
+      !startsWith(github.event.comment.body || github.event.review.content, '<!-- git-discuss ')
     runs-on: ubuntu-latest
     timeout-minutes: 30
     concurrency:

@@ -1,6 +1,16 @@
 # A panel reviews the proposals in each merge request. The job fails until they are decided.
 # Comments and approvals start no pipeline: run the job again, and it reads them.
-# It needs the masked variables GIT_DISCUSS_TOKEN and a model vendor's key.
+# It needs GIT_DISCUSS_TOKEN and a model vendor's key, as variables that are masked and not protected.
+
+# Puts your jobs that have no `rules` in the merge request's pipeline too. Without this the pipeline
+# would hold this job alone, and your tests would not hold the merge. Your own `workflow` replaces it.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS && $CI_PIPELINE_SOURCE == "push"
+      when: never
+    - when: always
+
 discuss:
   image: rust:1
   needs: []

@@ -15,12 +15,12 @@ fn after(pull: &Pull, user: &'static str, comment: &str) -> String {
 fn a_debate_runs_round_by_round() {
     let pull = Pull::reviewed();
     after(&pull, "writer", "/next");
-    pull.assert_says("no debate has been started. Start one with /discuss.");
+    pull.assert_answers("no debate has been started. Start one with /discuss.");
     after(&pull, "writer", "/discuss 3");
-    pull.assert_says("Round 1/3 complete");
+    pull.assert_answers("Round 1/3 complete");
     after(&pull, "author", "/next");
     after(&pull, "writer", "/stop");
-    pull.assert_says("Discussion stopped at round 2");
+    pull.assert_answers("Discussion stopped at round 2");
     assert_eq!(pull.calls(), 9);
 
     pull.prints("moderator", &json!({ "agreements": ["A minute is right"], "disagreements": [] }));
@@ -38,7 +38,7 @@ fn commands_that_waited_run_once_each_in_order() {
             pull.say("writer", comment);
         }
         assert_eq!((pull.run().as_str(), pull.calls()), ("success", 4));
-        pull.assert_says("/vote is not complete");
+        pull.assert_answers("/vote is not complete");
         assert_eq!(pull.read(FILE).matches("Is it safe?").count(), 1);
     }
 }
@@ -58,7 +58,7 @@ fn a_command_can_name_its_discussion() {
 fn a_writer_but_not_the_author_can_overrule() {
     let pull = Pull::rejected();
     assert_eq!(after(&pull, "author", "/overrule @security It is wrong"), "failure");
-    pull.assert_says("author cannot overrule");
+    pull.assert_answers("author cannot overrule");
     assert_eq!(after(&pull, "writer", "/overrule @security There is one tenant"), "success");
 }
 
@@ -137,7 +137,7 @@ fn an_edited_comment_is_nobodys_command() {
         let remark = pull.say("writer", "I will read it tomorrow.");
         pull.forge().edit_comment(remark, "/vote ready");
         assert_ne!(pull.run(), "success");
-        pull.assert_says("the comment was edited");
+        pull.assert_answers("the comment was edited");
     }
 }
 
@@ -147,7 +147,7 @@ fn a_vote_is_not_carried_to_a_text_pushed_after_it() {
     pull.say("writer", "/vote ready");
     pull.push_edit("a minute", "ever");
     assert_eq!(pull.run(), "pending");
-    pull.assert_says("the text has changed");
+    pull.assert_answers("the text has changed");
     assert_eq!(pull.run(), "pending");
 }
 
@@ -205,7 +205,7 @@ fn a_writer_but_not_the_author_can_reaffirm_or_close() {
     for (command, refusal) in [("/close", "end a discussion"), ("/reaffirm Typos", "call an edit editorial")]
     {
         assert_eq!(after(&pull, "author", command), "pending");
-        pull.assert_says(&format!("author cannot {refusal}"));
+        pull.assert_answers(&format!("author cannot {refusal}"));
     }
     after(&pull, "writer", "/close withdrawn Not needed");
     assert!(pull.read(FILE).contains("status: withdrawn"));

@@ -76,5 +76,5 @@ fn a_forks_text_is_never_revised_out_of_its_sight() {
     let pull = from_a_fork(Host::GitHub);
     pull.say("writer", "/revise");
     pull.run();
-    pull.assert_says("cannot push to this branch");
+    pull.assert_answers("cannot push to this branch");
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::support::desk::{Desk, printed, succeed};
-use crate::support::{FILE, discussion};
+use crate::support::{FILE, PROPOSAL, SUMMARY, discussion, objection};
 
 const PASSWORD: &str = "only-for-this-test";
 
@@ -45,6 +45,7 @@ impl Site {
         site.post_when_ready("root", "branches", json!({ "new_branch_name": "ready" }), "empty").unwrap();
         let rule = json!({ "rule_name": "main", "enable_status_check": true, "status_check_contexts": ["git-discuss"] });
         site.ask("root", "POST", "branch_protections", rule);
+        site.desk.git("switch --quiet --create topic");
         site.desk.write(FILE, &discussion("Cache responses for a minute."));
         site.desk.commit();
         site
@@ -110,8 +111,8 @@ impl Site {
             &format!("commits/{}/status", self.desk.git("rev-parse HEAD")),
             Value::Null,
         );
-        assert_eq!(status["statuses"][0]["context"], "git-discuss");
-        status["state"].as_str().unwrap().to_owned()
+        let own = status["statuses"].as_array().unwrap().iter().find(|one| one["context"] == "git-discuss");
+        own.unwrap()["status"].as_str().unwrap().to_owned()
     }
 
     /// Gitea deals with a push in the background, and until then refuses with `not_yet`.
@@ -128,6 +129,108 @@ impl Site {
     fn propose(&self, role: &str, head: &str) {
         let pull = json!({ "title": "Cache", "head": head, "base": "main" });
         self.post_when_ready(role, "pulls", pull, "not found").unwrap();
+    }
+
+    fn summary(&self) -> String {
+        let comments = self.ask("reader", "GET", "issues/1/comments", Value::Null);
+        let mut bodies = comments.as_array().unwrap().iter().map(|said| said["body"].as_str().unwrap());
+        bodies.find(|body| body.starts_with(SUMMARY)).unwrap().to_owned()
+    }
+
+    fn reviews(&self) -> Vec<Value> {
+        let page =
+            |page| self.ask("root", "GET", &format!("pulls/1/reviews?page={page}&limit=2"), Value::Null);
+        (1..)
+            .map(|number| page(number).as_array().unwrap().clone())
+            .take_while(|page| !page.is_empty())
+            .flatten()
+            .collect()
+    }
+
+    /// The inline comment with these words, which must be the only one.
+    #[track_caller]
+    fn inline(&self, words: &str) -> Value {
+        let of = |review: Value| {
+            self.ask("root", "GET", &format!("pulls/1/reviews/{}/comments", review["id"]), Value::Null)
+        };
+        let all: Vec<Value> =
+            self.reviews().into_iter().flat_map(|review| of(review).as_array().unwrap().clone()).collect();
+        let found: Vec<&Value> =
+            all.iter().filter(|said| said["body"].as_str().unwrap().contains(words)).collect();
+        assert_eq!(
+            found.len(),
+            1,
+            "`{words}` in {:#?}",
+            all.iter().map(|said| &said["body"]).collect::<Vec<_>>()
+        );
+        found[0].clone()
+    }
+
+    /// Sends a form as a browser does. The API has neither replies nor resolving.
+    fn press(&self, role: &str, path: &str, fields: &[(&str, String)]) {
+        let jar = self.desk.path(&format!("{role}.cookies"));
+        let send = |path: &str, fields: &[(&str, String)]| {
+            let mut curl = self.desk.command("curl");
+            curl.args(["--silent", "--fail", "--location", "--cookie"])
+                .arg(&jar)
+                .arg("--cookie-jar")
+                .arg(&jar);
+            curl.args(
+                fields
+                    .iter()
+                    .flat_map(|(name, value)| ["--data-urlencode".to_owned(), format!("{name}={value}")]),
+            );
+            succeed(curl.arg(format!("{}{path}", self.url)));
+        };
+        send(
+            "/user/login",
+            &[("user_name", format!("{}-{role}", self.owner)), ("password", PASSWORD.to_owned())],
+        );
+        let cookies = std::fs::read_to_string(&jar).unwrap();
+        let token =
+            cookies.split_once("_csrf\t").map(|(_, rest)| ("_csrf", rest.lines().next().unwrap().to_owned()));
+        send(&format!("/{}/project/{path}", self.owner), &[fields, token.as_slice()].concat());
+    }
+
+    fn reply(&self, role: &str, to: &Value, text: &str) {
+        let place =
+            [("line", to["position"].to_string()), ("reply", to["pull_request_review_id"].to_string())];
+        let fixed = [
+            ("origin", "timeline"),
+            ("side", "proposed"),
+            ("path", FILE),
+            ("single_review", "true"),
+            ("content", text),
+        ];
+        let fields = [&place[..], &fixed.map(|(name, value)| (name, value.to_owned()))].concat();
+        self.press(role, "pulls/1/files/reviews/comments", &fields);
+    }
+
+    fn resolve(&self, role: &str, comment: &Value) {
+        let fields = [
+            ("origin", "timeline".to_owned()),
+            ("action", "Resolve".to_owned()),
+            ("comment_id", comment["id"].to_string()),
+        ];
+        self.press(role, "issues/resolve_conversation", &fields);
+    }
+
+    /// Gitea deals with a push in the background.
+    fn wait_until(&self, is_done: impl Fn() -> bool) {
+        let has_waited = |_| {
+            std::thread::sleep(Duration::from_millis(200));
+            is_done()
+        };
+        assert!((0..600).any(has_waited), "Gitea has not caught up");
+    }
+
+    /// A job, and how often it has moved the branch.
+    fn pushes_of_job(&self, state: &str) -> usize {
+        let before = self.desk.git("rev-parse HEAD");
+        assert_eq!(self.run("topic"), state, "{}", self.summary());
+        let head = self.desk.git("rev-parse HEAD");
+        self.wait_until(|| self.desk.git("ls-remote origin refs/pull/1/head").starts_with(&head));
+        usize::from(head != before)
     }
 
     fn merge(&self) -> Result<Value, String> {
@@ -149,6 +252,7 @@ fn from_pull_request_to_merge() {
 
     site.say("writer", "/turn @security Is the key per tenant?");
     assert_eq!((site.run("topic").as_str(), desk.calls()), ("pending", 4));
+    desk.discuss("sync");
     assert!(desk.read(FILE).contains("Is the key per tenant?"));
 
     // A forged vote, and a user who may only read.
@@ -170,10 +274,8 @@ fn from_pull_request_to_merge() {
     let before = (comments(), desk.git("ls-remote origin refs/heads/* refs/discuss/*"));
     assert_eq!((site.run("topic").as_str(), desk.calls()), ("success", 4));
     assert_eq!((comments(), desk.git("ls-remote origin refs/heads/* refs/discuss/*")), before);
-    assert_eq!(
-        before.0.as_array().unwrap().iter().filter(|said| said["user"]["login"] == "whole-bot").count(),
-        1
-    );
+    let is_summary = |said: &&Value| said["body"].as_str().unwrap().starts_with(SUMMARY);
+    assert_eq!(before.0.as_array().unwrap().iter().filter(is_summary).count(), 1);
 
     site.merge().unwrap();
     desk.git("pull --quiet --ff-only origin main");
@@ -232,7 +334,104 @@ fn a_forks_replies_are_kept_in_the_record() {
     let record = site.desk.git("ls-remote origin refs/discuss/pull/1");
     let kept =
         site.ask("reader", "GET", &format!("contents/files/{FILE}?ref={}", &record[..40]), Value::Null);
-    let summary = site.ask("reader", "GET", "issues/1/comments", Value::Null)[0]["body"].to_string();
+    let summary = site.summary();
     assert!(summary.contains(kept["html_url"].as_str().unwrap()), "{summary} {kept}");
     site.merge().unwrap();
+}
+
+#[test]
+#[ignore = "needs Gitea: run it through .ci/with-gitea"]
+fn a_review_as_a_colleague_gives_it() {
+    let site = Site::new("team", "sha1");
+    let desk = &site.desk;
+    let rules = json!({ "required_approvals": 1, "dismiss_stale_approvals": true });
+    site.ask("root", "PATCH", "branch_protections/main", rules);
+    desk.write(FILE, &discussion(PROPOSAL));
+    desk.commit();
+    desk.prints("security", &objection());
+    let same_line =
+        json!({ "text": "A restart empties it.", "quote": "is ever evicted", "severity": "minor" });
+    desk.prints("architect", &json!({ "vote": "READY", "concerns": [same_line] }));
+    site.open_pull_request();
+    assert_eq!((site.pushes_of_job("failure"), site.reviews().len()), (0, 1));
+    let (blocker, minor) = (site.inline("One tenant gets"), site.inline("Memory grows"));
+    assert!(blocker["diff_hunk"].as_str().unwrap().ends_with("+of the request."), "{blocker}");
+    assert_ne!(minor["position"], site.inline("A restart")["position"]);
+
+    site.reply("author", &blocker, "Each tenant has its own host.");
+    desk.replies("security", "CHANGES", "The `Host` header is not in the key either.");
+    assert_eq!((site.pushes_of_job("failure"), desk.calls()), (0, 7));
+    assert_eq!(site.inline("header is not in the key")["position"], blocker["position"]);
+
+    site.reply("writer", &minor, "There are only a hundred paths.");
+    site.resolve("writer", &minor);
+    assert_eq!((site.pushes_of_job("failure"), desk.calls()), (0, 7));
+    assert!(!site.summary().contains("Memory grows"));
+
+    let id = &blocker["body"].as_str().unwrap().split_once("concern=").unwrap().1[..6];
+    desk.prints(
+        "editor",
+        &json!({ "edits": [{ "old": "is the path", "new": "is the tenant and the path", "concern": id }] }),
+    );
+    desk.prints("security", &json!({ "resolved": [id], "vote": "READY" }));
+    site.say("author", "/revise");
+    assert_eq!(site.pushes_of_job("pending"), 1);
+    assert!(
+        desk.read(FILE).contains("the tenant and the path") && desk.read(FILE).contains("a hundred paths")
+    );
+    site.inline("has withdrawn this concern");
+
+    site.review("writer", "APPROVED");
+    assert_eq!(site.pushes_of_job("success"), 1);
+    site.wait_until(|| site.reviews().iter().any(|review| review["dismissed"] == true));
+    assert_eq!(site.pushes_of_job("success"), 0);
+    assert!(site.merge().unwrap_err().contains("approvals"));
+    site.review("writer", "APPROVED");
+    assert_eq!((site.pushes_of_job("success"), desk.calls()), (0, 11));
+    site.merge().unwrap();
+    desk.git("pull --quiet --ff-only origin main");
+    desk.discuss("check --require accepted");
+}
+
+#[test]
+#[ignore = "needs Gitea: run it through .ci/with-gitea"]
+fn what_starts_no_job_is_named() {
+    let site = Site::new("quiet", "sha1");
+    let desk = &site.desk;
+    site.open_pull_request();
+    desk.git("switch --quiet main");
+    desk.discuss("init --ci gitea --ci-source https://git.example.com/tools/discuss@v1");
+    desk.commit();
+    assert!(crate::doctor::complaints(desk, &site.token).contains("a dismissed approval still merges"));
+    site.ask(
+        "root",
+        "PATCH",
+        "branch_protections/main",
+        json!({ "required_approvals": 1, "enable_push": true }),
+    );
+    assert_eq!(crate::doctor::complaints(desk, &site.token), "");
+    desk.git("push --quiet origin main");
+    desk.git("switch --quiet topic");
+
+    let mut jobs = [site.job(), site.job()];
+    std::thread::scope(|scope| jobs.iter_mut().for_each(|job| drop(scope.spawn(|| succeed(job)))));
+    assert_eq!(site.ask("root", "GET", "issues/1/comments", Value::Null).as_array().unwrap().len(), 1);
+    assert!(desk.calls() == 3 && site.summary().contains("older than the workflow"));
+
+    let review = site.review("writer", "APPROVED");
+    site.pushes_of_job("success");
+    site.ask(
+        "root",
+        "POST",
+        &format!("pulls/1/reviews/{}/dismissals", review["id"]),
+        json!({ "message": "No." }),
+    );
+    assert!(site.merge().unwrap_err().contains("approvals"));
+    site.ask(
+        "writer",
+        "POST",
+        "pulls/1/reviews",
+        json!({ "event": "COMMENT", "body": "/vote changes Wait" }),
+    );
+    assert_eq!(site.run("topic"), "failure");
 }

@@ -1,5 +1,7 @@
 //! What a job does, and what it leaves undone.
 
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
 use crate::support::desk::{printed, succeed};
@@ -7,6 +9,7 @@ use crate::support::mock::{Host, TOKEN, refuse};
 use crate::support::pull::Pull;
 use crate::support::{FILE, PANEL, discussion};
 
+const LOCK: &str = "refs/discuss/lock/7/job";
 const ADRS: (&str, &str) = (".discuss/ci.yml", "documents:\n  - paths: docs/adr/*.md\n    template: adr\n");
 
 #[test]
@@ -40,14 +43,21 @@ fn a_rerun_calls_nobody_and_posts_nothing() {
         let traces = || (pull.calls(), pull.remote("for-each-ref"), pull.forge().writes);
         let before = traces();
         pull.say("stranger", "/turn @all");
+        pull.run();
+        assert_eq!(traces(), before);
+        // A remark is recorded, and that is all.
         pull.say("writer", "Just a remark about /turn.");
+        let posted = pull.forge().own_texts().len();
+        pull.run();
+        assert_eq!((pull.calls(), pull.forge().own_texts().len()), (before.0, posted));
+        let before = traces();
         pull.run();
         assert_eq!(traces(), before);
     }
 }
 
 #[test]
-fn outputs_and_the_job_summary_describe_the_pushed_commit() {
+fn outputs_and_the_job_summary_describe_the_head() {
     let pull = Pull::reviewed();
     let output = std::fs::read_to_string(pull.path("output")).unwrap();
     let (start, discussions) = output.split_once("discussions=").unwrap();
@@ -67,14 +77,50 @@ fn json_is_one_value_that_issues_no_command() {
 }
 
 #[test]
-fn two_jobs_at_once_leave_one_reply_each() {
+fn the_second_of_two_jobs_waits_for_the_first() {
     let pull = Pull::proposed(&[]);
+    // The first job's call lasts until the second has said that it waits.
+    pull.meanwhile("security", "until grep -qs 'Waiting for another job' ../second.log; do sleep 0.1; done");
+    let (mut first, mut second) = (pull.job_for("pull_request"), pull.job_for("pull_request"));
+    let mut running = first.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while !pull.path("security.done").exists() && running.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    succeed(second.stderr(std::fs::File::create(pull.path("second.log")).unwrap()));
+    assert!(running.wait().unwrap().success());
+    assert_eq!((pull.calls(), pull.forge().comments.len()), (3, 1));
+}
+
+#[test]
+fn jobs_that_start_together_pay_and_post_once() {
+    let pull = Pull::proposed(&[]);
+    let mut jobs: Vec<_> = (0..3).map(|_| pull.job_for("pull_request")).collect();
+    std::thread::scope(|scope| jobs.iter_mut().for_each(|job| drop(scope.spawn(|| succeed(job)))));
+    assert_eq!((pull.calls(), pull.forge().comments.len()), (3, 1));
+}
+
+#[test]
+fn the_lock_of_a_killed_job_runs_out() {
+    let pull = Pull::proposed(&[]);
+    let mut commit = pull.command("git");
+    commit
+        .args(["commit-tree", "-m", "Held", "HEAD^{tree}"])
+        .env("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z");
+    pull.git(&format!("push --quiet origin {}:{LOCK}", succeed(&mut commit)));
+    assert_eq!((pull.run().as_str(), pull.calls()), ("pending", 3));
+}
+
+fn job_as_a_line(pull: &Pull) -> String {
     let other = pull.job_for("pull_request");
     let variables =
         other.get_envs().filter_map(|(name, value)| Some(format!("{}={}", name.display(), value?.display())));
-    let line =
-        shell_words::join(variables.chain([other.get_program().display().to_string(), "ci".to_owned()]));
-    pull.meanwhile("security", &format!("env {line}"));
+    shell_words::join(variables.chain([other.get_program().display().to_string(), "ci".to_owned()]))
+}
+
+#[test]
+fn two_jobs_with_no_lock_between_them_leave_one_reply_each() {
+    let pull = Pull::proposed(&[]);
+    pull.meanwhile("security", &format!("git push -q origin :{LOCK}; env {}", job_as_a_line(&pull)));
     assert_eq!((pull.run().as_str(), pull.calls()), ("pending", 6));
     assert_eq!(pull.read(FILE).matches("· READY").count(), 3);
     pull.assert_says("3 of 3 READY");

@@ -53,7 +53,11 @@ fn the_action_takes_a_release_or_else_asks_for_a_build() {
     fs::create_dir_all(&assets).unwrap();
     let archive = assets.join("git-discuss-x86_64-unknown-linux-gnu.tar.gz");
     succeed(desk.command("tar").arg("-czf").arg(archive).args(["-C", "../release", "git-discuss"]));
-    let install = |reference: &str| {
+    let sums = |command: &str| {
+        succeed(desk.command("sh").current_dir(&assets).args(["-c", &format!("{command} >SHA256SUMS")]))
+    };
+    sums("sha256sum *.tar.gz");
+    let download = |reference: &str| {
         fs::write(desk.path("output"), "").unwrap();
         let mut script = desk.command(&format!("{ROOT}/.ci/action-install"));
         script.envs([("RUNNER_OS", "Linux"), ("RUNNER_ARCH", "X64"), ("ACTION_REPOSITORY", "tools/discuss")]);
@@ -66,7 +70,11 @@ fn the_action_takes_a_release_or_else_asks_for_a_build() {
             ("GITHUB_PATH", "path"),
             ("GITHUB_OUTPUT", "output"),
         ];
-        succeed(script.envs(places.map(|(name, place)| (name, desk.path(place)))).arg("download"));
+        script.envs(places.map(|(name, place)| (name, desk.path(place)))).arg("download");
+        script
+    };
+    let install = |reference: &str| {
+        succeed(&mut download(reference));
         fs::read_to_string(desk.path("output")).unwrap()
     };
     let key = install("main");
@@ -79,6 +87,12 @@ fn the_action_takes_a_release_or_else_asks_for_a_build() {
         succeed(&mut desk.command(desk.path("job/git-discuss/bin/git-discuss").to_str().unwrap())),
         "released"
     );
+
+    fs::remove_dir_all(desk.path("job/git-discuss")).unwrap();
+    sums("sha256sum *.tar.gz | tr 0-9 1-90 | sed 's/x97_75/x86_64/'");
+    let refused = download("v1").output().unwrap();
+    assert!(!refused.status.success() && printed(&refused).contains("SHA256SUMS"), "{}", printed(&refused));
+    assert!(!desk.path("job/git-discuss/bin/git-discuss").exists());
 }
 
 #[test]

@@ -39,7 +39,7 @@ impl Args {
                     .unwrap_or_default(),
             )
         };
-        let findings = diagnose(&runner);
+        let findings = [diagnose(&runner), crate::ci::diagnose(&store.repo)].concat();
         let profiles: Vec<_> = names.iter().map(|name| profile(&runner, name, &roster)).collect();
         out.show(&store.repo, &serde_json::json!({"checks": findings, "participants": profiles}), |page| {
             for finding in &findings {

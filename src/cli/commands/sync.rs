@@ -8,7 +8,7 @@ use crate::cli::render;
 use crate::error::Result;
 use crate::rules::next::Step;
 use crate::store::Store;
-use crate::store::sync::{Synced, sync};
+use crate::store::sync::{Synced, push, sync};
 
 /// Fetch, merge and push this branch, and say what arrived; calls no model and never forces
 #[derive(clap::Args)]
@@ -27,7 +27,11 @@ impl Args {
         let store = Store::discover()?;
         let upstream = store.repo.upstream()?;
         let before = store.repo.commit_id("HEAD")?;
-        let synced = sync(&store, &upstream, &Default::default())?;
+        let mut synced = sync(&store, &upstream, &Default::default())?;
+        if crate::ci::bring_in(&store, &upstream)? {
+            let again = push(&store, &upstream, &Default::default())?;
+            synced = Synced { merges: synced.merges + again.merges, ..again };
+        }
         let news = News { synced, arrived: Archive::of(&store).arrivals(before)? };
         out.show(&store.repo, &news, |page| {
             let merged = if news.synced.merges == 0 { "" } else { ", whose new commits are merged" };

@@ -4,11 +4,11 @@ use std::ops::Deref;
 use std::process::Command;
 use std::sync::MutexGuard;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::desk::{Desk, succeed};
-use super::mock::{BOT, Host, Review, Server, State, Status, TOKEN};
-use super::{FILE, discussion, github};
+use super::mock::{Host, Review, Server, State, Status, TOKEN};
+use super::{FILE, SUMMARY, discussion, github};
 
 const REMOTE: &str = "team/project.git";
 
@@ -136,10 +136,51 @@ impl Pull {
     }
 
     pub fn review(&self, user: &'static str, approves: bool) {
+        self.submit(Review { user, approves, ..Review::default() });
+    }
+
+    pub fn submit(&self, review: Review) {
         let commit = self.head();
         let mut forge = self.forge();
         let id = forge.tick();
-        forge.reviews.push(Review { id, user, approves, dismissed: false, commit });
+        forge.reviews.push(Review { id, commit, ..review });
+    }
+
+    /// Starts a conversation on the line of the head that has these words, and returns its id.
+    pub fn say_at(&self, user: &'static str, path: &str, words: &str, body: &str) -> u64 {
+        let (commit, line) = (self.head(), self.line_of(path, words));
+        let mut forge = self.forge();
+        forge.start_conversation(user, &commit, path, [line; 2], body);
+        forge.conversations.last().unwrap().comments[0].id
+    }
+
+    pub fn line_of(&self, path: &str, words: &str) -> usize {
+        let text = self.remote(&format!("show {}:{path}", self.head()));
+        text.lines().position(|line| line.contains(words)).unwrap() + 1
+    }
+
+    /// The id of the conversation that starts with these words.
+    #[track_caller]
+    pub fn conversation(&self, words: &str) -> u64 {
+        let forge = self.forge();
+        let found = forge.conversations.iter().find(|on| on.comments[0].body.contains(words));
+        found.unwrap_or_else(|| panic!("no `{words}` in:\n{}", forge.own_texts().join("\n"))).comments[0].id
+    }
+
+    pub fn under(&self, conversation: u64) -> Vec<String> {
+        self.forge().conversation(conversation).comments.iter().map(|comment| comment.body.clone()).collect()
+    }
+
+    /// As a forge does after a push, where the branch's rules ask for it.
+    pub fn dismiss_stale_approvals(&self) {
+        let mut forge = self.forge();
+        let tick = forge.tick();
+        let standing = forge.reviews.iter_mut().filter(|review| review.approves && !review.dismissed);
+        standing.for_each(|review| (review.dismissed, review.outdated) = (true, Some(tick)));
+    }
+
+    pub fn url(&self) -> String {
+        self.server.url()
     }
 
     pub fn dismiss_last_review(&self) {
@@ -181,7 +222,26 @@ impl Pull {
         self.gate().map_or("none".to_owned(), |status| status.state)
     }
 
+    /// Takes the branch, and on top of it the discussions that the record has, as a commit that is not pushed.
     pub fn pull(&self) {
+        self.pull_branch();
+        let record = format!("refs/discuss/pull/{}", self.forge().number);
+        if self.forge().fork || self.remote(&format!("for-each-ref {record}")).is_empty() {
+            return;
+        }
+        let kept: Value = serde_json::from_str(&self.remote(&format!("show {record}:record.json"))).unwrap();
+        for (path, _) in kept["threads"]["main"].as_object().into_iter().flatten() {
+            let copy = self.forge().git(&["show", &format!("{record}:files/{path}")]);
+            if !copy.is_empty() && (self.path("clone").join(path).exists() || path.contains("review-pull-")) {
+                self.write(path, &(copy + "\n"));
+            }
+        }
+        if !self.git("status --porcelain").is_empty() {
+            self.commit();
+        }
+    }
+
+    pub fn pull_branch(&self) {
         self.note_version();
         self.git(&format!("fetch --quiet origin {}", self.head_ref()));
         self.git("reset --quiet --hard FETCH_HEAD");
@@ -196,12 +256,26 @@ impl Pull {
             .cloned()
     }
 
-    /// The one comment that the tool keeps.
+    /// The one comment that the tool keeps up to date.
     pub fn summary(&self) -> String {
         let forge = self.forge();
-        let own: Vec<_> = forge.comments.iter().filter(|comment| comment.user == BOT).collect();
+        let own = forge.comments.iter().filter(|comment| comment.user == forge.account);
+        let own: Vec<_> = own.filter(|comment| comment.body.starts_with(SUMMARY)).collect();
         assert_eq!(own.len(), 1);
         own[0].body.clone()
+    }
+
+    /// In the tool's latest comment on the page, other than the summary.
+    #[track_caller]
+    pub fn assert_answers(&self, text: &str) {
+        let forge = self.forge();
+        let last = forge
+            .comments
+            .iter()
+            .rfind(|comment| comment.user == forge.account && !comment.body.starts_with(SUMMARY));
+        let last = last.map(|comment| comment.body.clone()).unwrap_or_default();
+        drop(forge);
+        assert!(last.contains(text), "no `{text}` in:\n{last}");
     }
 
     #[track_caller]

@@ -1,0 +1,123 @@
+//! Posting what waits, each thing once, in few enough requests for any forge's rate limit.
+
+use std::collections::BTreeMap;
+
+use super::lock::JobLock;
+use super::log::log;
+use super::marker::{ON, Posted, UNPLACED, marked};
+use super::record::Post;
+use crate::error::Result;
+use crate::forge::{Conversation, Forge, Inline, NewReview, Talk};
+use crate::text::plural;
+
+/// In bytes, with room for a marker. GitHub's limit, the lowest, is 65,536 characters.
+pub const LIMIT: usize = 60_000;
+/// Each may be resolved too, and GitHub takes 80 writes a minute. Further answers go on the page.
+const REPLIES: usize = 25;
+
+/// The text of one comment, and the keys of the posts in it.
+#[derive(Default)]
+struct Batch {
+    keys: Vec<String>,
+    text: String,
+    /// In bytes, with its keys.
+    size: usize,
+}
+
+impl Batch {
+    fn has_room_for(&self, text: &str) -> bool {
+        self.size + text.len() < LIMIT
+    }
+
+    fn add(&mut self, key: &str, text: &str) {
+        self.keys.push(key.to_owned());
+        self.text.extend([if self.text.is_empty() { "" } else { "\n\n" }, text]);
+        self.size += key.len() + text.len() + 3;
+    }
+
+    fn body(&self) -> String {
+        marked(&self.keys, &self.text)
+    }
+}
+
+pub struct Poster<'a> {
+    pub forge: &'a dyn Forge,
+    pub lock: &'a JobLock<'a>,
+    pub talk: &'a Talk,
+    pub posted: &'a Posted<'a>,
+}
+
+impl Poster<'_> {
+    /// `comments` are the new concerns, each with its id. They and the page's posts make one review.
+    pub fn post(&self, outbox: &[Post], comments: Vec<(String, Inline)>, commit: &str) -> Result<()> {
+        let waiting: Vec<&Post> = outbox.iter().filter(|post| !self.posted.has(&post.key)).collect();
+        if waiting.is_empty() && comments.is_empty() {
+            return Ok(());
+        }
+        self.lock.take()?;
+        let mut page = self.reply(&waiting)?;
+        let review = (!comments.is_empty()).then(|| page.pop().unwrap_or_default());
+        page.iter().try_for_each(|batch| self.forge.write_comment(None, &batch.body()))?;
+        let Some(mut batch) = review else { return Ok(()) };
+        let (ids, comments): (Vec<String>, Vec<Inline>) = comments.into_iter().unzip();
+        let concerns = plural(ids.len(), "concern");
+        let invitation =
+            format!("**{concerns} in this review.** Reply under one, and whoever raised it answers.");
+        let body = marked(
+            &[batch.keys.clone(), vec!["review".to_owned()]].concat(),
+            [&*batch.text, &invitation].join("\n\n").trim(),
+        );
+        if self.forge.post_review(&NewReview { commit: commit.to_owned(), body, comments })? {
+            return Ok(());
+        }
+        batch.add(
+            "review",
+            &format!("The forge has refused the lines of {concerns}. The summary has them in full."),
+        );
+        batch.keys.extend(ids.iter().map(|id| format!("{UNPLACED}{id}")));
+        self.forge.write_comment(None, &batch.body())
+    }
+
+    /// Posts those that go under a conversation, and returns the others.
+    fn reply(&self, posts: &[&Post]) -> Result<Vec<Batch>> {
+        let conversations: BTreeMap<u64, &Conversation> = self
+            .talk
+            .conversations
+            .iter()
+            .map(|conversation| (conversation.first.id, conversation))
+            .collect();
+        let mut replies: BTreeMap<u64, Batch> = BTreeMap::new();
+        let mut page: Vec<Batch> = Vec::new();
+        for post in posts {
+            let conversation = post.under.and_then(|id| conversations.get(&id));
+            let has_room = |conversation: &&&Conversation| {
+                replies
+                    .get(&conversation.first.id)
+                    .map_or(replies.len() < REPLIES, |reply| reply.has_room_for(&post.text))
+            };
+            if let Some(conversation) = conversation.filter(has_room) {
+                let reply = replies.entry(conversation.first.id).or_default();
+                reply
+                    .keys
+                    .extend(post.on.iter().filter(|_| reply.text.is_empty()).map(|id| format!("{ON}{id}")));
+                reply.add(&post.key, &post.text);
+                // First, since the reply is what tells the next job that all this is done.
+                if post.resolves && !conversation.is_resolved {
+                    self.forge.resolve(conversation).unwrap_or_else(|error| log(&error.to_string()));
+                }
+                continue;
+            }
+            let about =
+                conversation.map(|conversation| format!("In [this conversation]({}):\n\n", conversation.url));
+            let text = format!("{}{}", about.unwrap_or_default(), post.text);
+            let mut batch = page.pop_if(|last| last.has_room_for(&text)).unwrap_or_default();
+            batch.add(&post.key, &text);
+            page.push(batch);
+        }
+        let replies: Vec<_> = replies.iter().map(|(id, reply)| (conversations[id], reply.body())).collect();
+        if !replies.is_empty() {
+            self.forge.reply(&replies)?;
+        }
+        Ok(page)
+    }
+}
