@@ -2,7 +2,7 @@
 //!
 //! The model's judgement is worthless, so only structure is asserted.
 
-use git_discuss::providers::{Block, Models, Request, Settings, Signal, Stop};
+use git_discuss::providers::{Block, Effort, Models, Request, Settings, Signal, Stop};
 use serde_json::{Value, json};
 
 use crate::mock::{ask, assert_says, request};
@@ -64,6 +64,28 @@ async fn a_prompt_beyond_the_window_is_an_error_and_never_cut() {
     for (model, models) in servers(1000) {
         let error = ask(&models, &model, &review_of("cat dog ".repeat(6000))).await.0.unwrap_err();
         assert_says(error, &[&model, "exceeds", "context=TOKENS"]);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs .ci/with-servers"]
+async fn a_prompt_that_ollamas_openai_endpoint_cuts_is_an_error() {
+    let base = format!("http://{}/v1", variable("TEST_OLLAMA_HOST"));
+    let models = Models::with_environment(
+        Settings { max_output_tokens: 3, ..Settings::default() },
+        [("OPENAI_BASE_URL", base)].into_iter().collect(),
+    );
+    let model = format!("openai:{}", variable("TEST_MODEL"));
+    let error = ask(&models, &model, &review_of("cat dog ".repeat(6000))).await.0.unwrap_err();
+    assert_says(error, &["cut the prompt", "ollama:NAME"]);
+}
+
+#[tokio::test]
+#[ignore = "needs .ci/with-servers"]
+async fn a_model_that_cannot_reason_answers_whatever_the_effort() {
+    let request = Request { effort: Some(Effort::High), ..review_of("Cache nothing.".into()) };
+    for (model, models) in servers(3) {
+        assert!(ask(&models, &model, &request).await.0.unwrap().text.starts_with('{'), "{model}");
     }
 }
 
