@@ -7,7 +7,7 @@ use super::events::CallEvent;
 use super::runtime::Runtime;
 use super::setup::Panel;
 use crate::error::{Error, Result};
-use crate::providers::{self, Block, Completion, ModelId, Request, Signal, Stop, Usage, cut};
+use crate::providers::{self, Block, Completion, ModelId, Request, Signal, Stop, Usage, cut, tokens_for};
 
 /// Vendors take no more.
 const MOST_MARKS: usize = 4;
@@ -94,8 +94,8 @@ impl Conversation<'_> {
 
     /// What the next call would use, with this many more tokens of input and of output.
     pub fn expected(&self, more_input: u64, more_output: u64) -> Usage {
-        let input_tokens = self.request.tokens() + more_input;
-        let cached_tokens = self.cached_tokens.min(self.request.tokens());
+        let input_tokens = tokens_for(self.model, self.request.tokens() + more_input);
+        let cached_tokens = self.cached_tokens.min(tokens_for(self.model, self.request.tokens()));
         let usage = Usage { input_tokens, cached_tokens, output_tokens: more_output, ..Usage::default() };
         self.runtime.with_reply(self.model, usage)
     }

@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::budget::Budget;
 use crate::error::{Context, Error, Result};
-use crate::providers::{Effort, ModelId, Models, Request, Settings, Usage};
+use crate::providers::{Effort, ModelId, Models, Request, Settings, Usage, tokens_for};
 use crate::repo::Config;
 
 const DEFAULT_PROGRAM_SECONDS: u64 = 300;
@@ -41,7 +41,10 @@ impl Runtime {
 
     /// What a call would cost with nothing cached.
     pub fn estimate(&self, model: &ModelId, request: &Request) -> Usage {
-        self.with_reply(model, Usage { input_tokens: request.tokens(), ..Usage::default() })
+        self.with_reply(
+            model,
+            Usage { input_tokens: tokens_for(model, request.tokens()), ..Usage::default() },
+        )
     }
 
     /// This usage with a reply of the expected length, and the price of both.
