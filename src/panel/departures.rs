@@ -56,6 +56,10 @@ pub fn check(concern: &mut Concern, discussion: &Discussion, snapshot: &Snapshot
     let Some(path) =
         exact.or_else(|| versions().find_map(|version| decision_called(&named, version.all_files())))
     else {
+        // Small models fill the field with a word such as NONE, or with a sentence.
+        let is_a_name =
+            !named.contains(' ') && named.contains(|c: char| c.is_ascii_digit() || "./".contains(c));
+        concern.decision.take_if(|_| !is_a_name);
         return;
     };
     let texts: Vec<String> = versions().filter_map(|version| version.text(&path).ok()?).collect();

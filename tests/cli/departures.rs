@@ -51,6 +51,16 @@ fn a_departure_quotes_the_code_and_the_decision_that_binds() {
 }
 
 #[test]
+fn a_word_or_a_sentence_is_not_taken_for_a_decision() {
+    for filler in ["NONE", "The latency of /invoices is too high."] {
+        let scratch = departing();
+        scratch.program_printing("ann", &departure(filler, ""));
+        let shown = scratch.run(&["review", "@ann"]);
+        assert!(shown.contains("A key comes from the environment.") && !shown.contains("Breaks"), "{shown}");
+    }
+}
+
+#[test]
 fn words_that_the_decision_lacks_are_marked() {
     let scratch = departing();
     scratch.program_printing("ann", &departure(RULE, "Use the vault"));
