@@ -3,6 +3,7 @@
 mod ask;
 mod commands;
 mod concerns;
+mod draw;
 mod dry_run;
 mod editor;
 mod exit;

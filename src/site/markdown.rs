@@ -326,6 +326,9 @@ fn level_headings(root: Node<'_>) -> Vec<Heading> {
     };
     let headings: Vec<_> = root.descendants().filter_map(|node| Some((node, level(node)?))).collect();
     let used: Vec<u8> = (1..=6).filter(|used| headings.iter().any(|(_, level)| level == used)).collect();
+    // A first heading that is larger than all others is a title, and not listed.
+    let has_title = headings.len() > 1 && headings[1..].iter().all(|(_, level)| *level > headings[0].1);
+    let listed = u8::from(has_title)..u8::from(has_title) + 2;
     let mut ids = Anchorizer::new();
     let mut contents = Vec::new();
     for (node, level) in headings {
@@ -335,7 +338,11 @@ fn level_headings(root: Node<'_>) -> Vec<Heading> {
         }
         let text = node.collect_text();
         let id = format!("{PROPOSAL}{}", ids.anchorize(&text));
-        contents.extend((rank < 2).then_some(Heading { id, text, is_minor: rank > 0 }));
+        contents.extend(listed.contains(&rank).then_some(Heading {
+            id,
+            text,
+            is_minor: rank > listed.start,
+        }));
     }
     contents
 }

@@ -8,7 +8,7 @@ use super::code::Excerpt;
 use super::markdown::Renderer;
 use super::marks::Note;
 use super::privacy::without_comments;
-use super::thread::Who;
+use super::thread::{Who, has_note};
 use crate::archive::concerns::Places;
 use crate::document::{Entry, Evidence, Passage, Settlement, Severity};
 use crate::error::Result;
@@ -30,6 +30,8 @@ struct Card<'a> {
     html: String,
     /// The words that it is about, unless they are marked beside it.
     quote: Option<Quote>,
+    /// In a code review, the line that it is about.
+    at: Option<Excerpt>,
     /// None for a comment.
     concern: Option<Concern<'a>>,
 }
@@ -46,8 +48,6 @@ struct Concern<'a> {
     id: &'a str,
     severity: Severity,
     is_older: bool,
-    /// In a code review, the line that it is about.
-    at: Option<Excerpt>,
     detail: String,
     evidence: Vec<Excerpt>,
     fix: String,
@@ -90,21 +90,21 @@ pub fn of(state: &State<'_>, places: &Places<'_>, renderer: &mut Renderer<'_>) -
             authors: problem.authors().into_iter().map(Who::of).collect(),
             html: renderer.remark(&lead.text)?,
             quote: lead.passage.as_ref().map(Quote::of),
+            at: lead.at.as_ref().map(|at| excerpt(at, renderer)),
             concern: Some(Concern::of(&problem, renderer)?),
         };
         add(card, span, if lead.is_open() { lead.severity.word() } else { "settled" })?;
     }
-    for (entry, passage) in
-        state.log.entries.iter().filter_map(|entry| Some((entry, entry.passage.as_ref()?)))
-    {
+    for entry in state.log.entries.iter().filter(|entry| has_note(entry)) {
         let card = Card {
             id: format!("note-{}", entry.id),
             authors: vec![Who::of(&entry.author)],
             html: renderer.remark(&entry.body)?,
-            quote: Some(Quote::of(passage)),
+            quote: entry.passage.as_ref().map(Quote::of),
+            at: entry.code.as_ref().map(|at| excerpt(at, renderer)),
             concern: None,
         };
-        add(card, places.span(passage), "comment")?;
+        add(card, entry.passage.as_ref().and_then(|at| places.span(at)), "comment")?;
     }
     Ok(notes)
 }
@@ -144,15 +144,13 @@ impl<'a> Concern<'a> {
         for evidence in problem.concerns.iter().flat_map(|concern| &concern.evidence) {
             let is_known =
                 cited.iter().copied().chain(&lead.at).any(|known| known.place() == evidence.place());
-            // A discussion's own file also holds what is not published.
-            cited.extend((!is_known && evidence.path != renderer.path).then_some(evidence));
+            cited.extend((!is_known).then_some(evidence));
         }
         let decision = problem.concerns.iter().find_map(|concern| concern.decision.as_deref());
         Ok(Self {
             id: &lead.id,
             severity: lead.severity,
             is_older: lead.older,
-            at: lead.at.as_ref().map(|at| excerpt(at, renderer)),
             detail: renderer.remark(&lead.detail)?,
             evidence: cited.into_iter().map(|evidence| excerpt(evidence, renderer)).collect(),
             fix: renderer.remark(&lead.fix)?,
@@ -166,7 +164,11 @@ impl<'a> Concern<'a> {
 }
 
 fn excerpt(evidence: &Evidence, renderer: &mut Renderer<'_>) -> Excerpt {
-    let excerpt = renderer.code.evidence(evidence);
+    let mut excerpt = renderer.code.evidence(evidence);
+    // A discussion's file also holds what is not published, such as its comments and addresses.
+    if evidence.path == renderer.path {
+        excerpt.lines.clear();
+    }
     let line = excerpt.lines.iter().find(|(_, _, is_cited)| *is_cited).map(|(line, ..)| *line);
     Excerpt { url: renderer.url_of(&evidence.path, line), ..excerpt }
 }

@@ -1,5 +1,7 @@
 //! The top of a page: what was decided and by whom, or what is still missing.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::markdown::Renderer;
@@ -46,6 +48,8 @@ pub struct Top<'a> {
     /// What consensus still lacks.
     standing: String,
     votes: Vec<Cast<'a>>,
+    /// All who have spoken, by name.
+    speakers: BTreeMap<&'a str, Who<'a>>,
     /// The people who were asked something, each with who asked.
     asked: Vec<(String, String)>,
     unread: Vec<String>,
@@ -142,6 +146,12 @@ impl<'a> Top<'a> {
                 .collect(),
             standing: named(&plainly(&count(state).consensus.reason)),
             votes: votes.collect(),
+            speakers: state
+                .log
+                .entries
+                .iter()
+                .map(|entry| (&*entry.author.name, Who::of(&entry.author)))
+                .collect(),
             asked: asked.collect(),
             unread: decision
                 .outcome

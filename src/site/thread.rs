@@ -60,6 +60,11 @@ impl Mention {
     }
 }
 
+/// Whether it is a comment on a passage or on a line of code.
+pub fn has_note(entry: &Entry) -> bool {
+    entry.passage.is_some() || entry.code.is_some()
+}
+
 pub fn posts<'a>(
     state: &State<'a>,
     revisions: &Revisions<'_>,
@@ -74,7 +79,7 @@ pub fn posts<'a>(
     }
     let post = |entry: &'a Entry| {
         let answered = entry.on.as_ref().and_then(|id| state.concerns.get(id));
-        let own = entry.passage.as_ref().map(|_| format!("note-{}", entry.id));
+        let own = has_note(entry).then(|| format!("note-{}", entry.id));
         Ok(Post {
             id: entry.id,
             who: (!entry.author.is_participant(Author::TOOL)).then(|| Who::of(&entry.author)),

@@ -34,7 +34,7 @@ fn the_outcome_comes_first_with_its_dissent() {
         &[
             "Accepted on",
             "approval of ann program bob program Tester",
-            "cyd asked for changes Not yet.",
+            "cyd program asked for changes Not yet.",
             "no tenant id",
         ],
     );

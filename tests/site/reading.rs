@@ -141,14 +141,15 @@ fn mermaid_is_drawn_or_shown_as_its_source() {
     let large: String = (0..60).map(|number| format!("N{number} --> N{}\n", number + 1)).collect();
     let page = page_with(&format!(
         "```mermaid\nsequenceDiagram\n  A->>B: <script>x</script> to quill@corp.example\n```\n\n\
-         ```mermaid\nno <such> diagram\n```\n\n```mermaid\nflowchart LR\n{large}```\n"
+         ```mermaid\nno <such> diagram\n```\n\n```mermaid\nflowchart LR\n{large}```\n\n\
+         ```mermaid\nblock-beta\ncolumns 999999999\na b\n```\n"
     ));
     let pictures = captures("<img src=\"data:image/svg\\+xml,([^\"]*)", &page);
     assert_eq!(pictures.len(), 1);
     let svg = percent_decode_str(&pictures[0]).decode_utf8().unwrap();
     assert_holds(&svg, &["<svg", "&lt;script&gt;"]);
     assert_lacks(&svg, &["<script", "git-discuss-font"]);
-    assert_eq!(page.matches("could not be drawn").count(), 2);
+    assert_eq!(page.matches("could not be drawn").count(), 3);
     assert_holds(&page, &["no &lt;such&gt; diagram"]);
 }
 
@@ -157,6 +158,9 @@ fn headings_keep_their_levels_and_are_listed() {
     let page = page_with("# Cache keys\n\n## One\n\n### Two\n\n#### Three\n\n## One\n\n<hr>\n");
     assert_eq!(captures("<(h\\d) id=\"p-", &page), ["h3", "h4", "h5", "h3"]);
     assert_eq!(captures("heading\"><a href=\"#([^\"]*)", &page)[..3], ["p-one", "p-two", "p-one-1"]);
+    // A heading above all others is a title, also where the front matter gives another.
+    let page = page_with("---\ntitle: other\n---\n\n# Cache keys\n\n## One\n\n### Two\n");
+    assert_eq!(captures("heading\"><a href=\"#([^\"]*)", &page)[..2], ["p-one", "p-two"]);
 }
 
 #[test]
@@ -223,4 +227,17 @@ fn what_was_decided_stays_in_sight() {
             .count(),
         1
     );
+}
+
+#[test]
+fn a_code_reviews_concern_shows_its_line() {
+    let scratch = Scratch::new();
+    let concern = json!({"text": "It never ends.", "at": "a.rs:2", "severity": "blocker"});
+    scratch.program_printing("ann", &json!({"concerns": [concern], "vote": "CHANGES"}));
+    scratch.git(&["switch", "--quiet", "--create", "topic"]);
+    scratch.commit("a.rs", "fn uncited() {\n    loop {}\n}\n");
+    let path = scratch.json(&["review", "@ann"])["path"].as_str().unwrap().to_owned();
+    let page = exported_page(&scratch, &path);
+    assert_holds(&page, &["a.rs:2", "class=\"cited\">    loop {}"]);
+    assert_lacks(&page, &["uncited"]);
 }
