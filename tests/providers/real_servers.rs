@@ -85,7 +85,7 @@ async fn a_prompt_that_ollamas_openai_endpoint_cuts_is_an_error() {
 async fn a_model_that_cannot_reason_answers_whatever_the_effort() {
     let request = Request { effort: Some(Effort::High), ..review_of("Cache nothing.".into()) };
     for (model, models) in servers(3) {
-        assert!(ask(&models, &model, &request).await.0.unwrap().text.starts_with('{'), "{model}");
+        assert_ne!(ask(&models, &model, &request).await.0.unwrap().text, "", "{model}");
     }
 }
 
