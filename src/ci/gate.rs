@@ -9,9 +9,9 @@ use crate::document::{Author, Concern, Entry, Event};
 use crate::error::Error;
 use crate::forge::State;
 use crate::panel::Failure;
-use crate::rules::Standing;
-use crate::rules::concerns::Problem;
+use crate::rules::concerns::{Problem, Raised};
 use crate::rules::count::count;
+use crate::rules::{self, Standing};
 use crate::store::{Discussion, Store};
 
 pub const ASK: &str = "The panel waits for a comment `/run` from someone with write access.";
@@ -74,6 +74,7 @@ pub struct Speaker {
 #[derive(Debug, Clone)]
 pub struct OpenProblem {
     pub lead: Concern,
+    /// Its `ids` are also those that were raised with it and withdrawn.
     pub status: ProblemStatus,
 }
 
@@ -113,9 +114,11 @@ impl Verdict {
         let reason = unasked.map_or_else(|| count(&state).consensus.reason, str::to_owned);
 
         let places = Places::new(&store.repo, discussion);
-        let open = |problem: &Problem<'_, '_>| OpenProblem {
-            lead: Concern::clone(problem.lead),
-            status: places.problem(&state, problem),
+        let open = |problem: &Problem<'_, '_>| {
+            let mut status = places.problem(&state, problem);
+            let withdrawn = raised_with(&state, problem.lead).filter(|concern| !concern.is_open());
+            status.ids.extend(withdrawn.map(|concern| concern.id.clone()));
+            OpenProblem { lead: Concern::clone(problem.lead), status }
         };
         let has_spoken = |email: &&String| {
             document.entries.iter().any(|entry| entry.author.email.as_ref() == Some(*email))
@@ -145,6 +148,16 @@ impl Verdict {
         let (phase, status) = (state.phase_name().to_owned(), state.status().to_owned());
         Self { path: discussion.path.clone(), state: gate_state, reason, phase, status, details }
     }
+}
+
+/// Those of its group that the same turn raised. They share one conversation for as long as any is open.
+pub fn raised_with<'s, 'a>(
+    state: &'s rules::State<'a>,
+    concern: &Raised<'_>,
+) -> impl Iterator<Item = &'s Raised<'a>> + use<'s, 'a> {
+    let (turn, entry) = (concern.entry.turn, concern.entry.id);
+    let group = state.concerns.group_of(concern);
+    group.filter(move |other| other.entry.id == entry || (turn.is_some() && other.entry.turn == turn))
 }
 
 /// Everyone who has commented or voted, by name.

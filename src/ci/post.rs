@@ -107,17 +107,25 @@ impl Poster<'_> {
                 }
                 continue;
             }
-            let about =
-                conversation.map(|conversation| format!("In [this conversation]({}):\n\n", conversation.url));
-            let text = format!("{}{}", about.unwrap_or_default(), post.text);
-            let mut batch = page.pop_if(|last| last.has_room_for(&text)).unwrap_or_default();
-            batch.add(&post.key, &text);
-            page.push(batch);
+            put_on_page(&mut page, post, conversation.copied());
         }
-        let replies: Vec<_> = replies.iter().map(|(id, reply)| (conversations[id], reply.body())).collect();
-        if !replies.is_empty() {
-            self.forge.reply(&replies)?;
+        let replies: Vec<_> = replies.iter().map(|(id, reply)| (conversations[id], reply)).collect();
+        let bodies: Vec<_> =
+            replies.iter().map(|(conversation, reply)| (*conversation, reply.body())).collect();
+        let taken = if bodies.is_empty() { Vec::new() } else { self.forge.reply(&bodies)? };
+        for ((conversation, reply), _) in replies.iter().zip(taken).filter(|(_, is_taken)| !is_taken) {
+            for post in posts.iter().filter(|post| reply.keys.contains(&post.key)) {
+                put_on_page(&mut page, post, Some(conversation));
+            }
         }
         Ok(page)
     }
+}
+
+fn put_on_page(page: &mut Vec<Batch>, post: &Post, conversation: Option<&Conversation>) {
+    let about = conversation.map(|conversation| format!("In [this conversation]({}):\n\n", conversation.url));
+    let text = format!("{}{}", about.unwrap_or_default(), post.text);
+    let mut batch = page.pop_if(|last| last.has_room_for(&text)).unwrap_or_default();
+    batch.add(&post.key, &text);
+    page.push(batch);
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::acts::{Act, Acts, PostedCommand, Said, Source};
 use super::cards;
 use super::commands::{self, Asked};
+use super::gate::raised_with;
 use super::lock::JobLock;
 use super::remarks::{Remarks, is_put_to};
 use super::trust::Ledger;
@@ -86,7 +87,9 @@ impl Steps<'_> {
                         .subject
                         .as_ref()
                         .and_then(|subject| state.concerns.get(subject.concern.as_ref()?));
-                    if posted.is_written() || concern.is_none_or(|concern| concern.is_open()) {
+                    if posted.is_written()
+                        || concern.is_none_or(|concern| raised_with(&state, concern).any(|one| one.is_open()))
+                    {
                         self.relay(path, &mut waiting)?;
                         failures.extend(self.obey(path, posted)?);
                     }

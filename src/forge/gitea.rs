@@ -118,12 +118,14 @@ impl Dialect for Gitea {
         self.submit(api, json!({ "commit_id": review.commit, "body": review.body, "comments": comments }))
     }
 
-    fn reply(&self, api: &Api, replies: &[(&Conversation, String)]) -> Result<()> {
+    fn reply(&self, api: &Api, replies: &[(&Conversation, String)]) -> Result<Vec<bool>> {
         let comment = |(Conversation { place, .. }, body): &(&Conversation, String)| {
             let side = if place.is_old { "old_position" } else { "new_position" };
             json!({ "path": place.path, side: place.line, "body": body })
         };
-        self.submit(api, json!({ "comments": replies.iter().map(comment).collect::<Value>() })).map(drop)
+        let is_taken =
+            self.submit(api, json!({ "comments": replies.iter().map(comment).collect::<Value>() }))?;
+        Ok(vec![is_taken; replies.len()])
     }
 
     fn resolve(&self, _: &Api, _: &Conversation) -> Result<()> {

@@ -102,11 +102,12 @@ impl Dialect for GitHub {
         api.http.offer(&api.url(&format!("pulls/{}/reviews", api.number)), &body)
     }
 
-    fn reply(&self, api: &Api, replies: &[(&Conversation, String)]) -> Result<()> {
-        replies.iter().try_for_each(|(conversation, body)| {
+    fn reply(&self, api: &Api, replies: &[(&Conversation, String)]) -> Result<Vec<bool>> {
+        let reply = |(conversation, body): &(&Conversation, String)| {
             let path = format!("pulls/{}/comments/{}/replies", api.number, conversation.first.id);
-            api.post(&path, &json!({ "body": body }))
-        })
+            api.http.offer(&api.url(&path), &json!({ "body": body }))
+        };
+        replies.iter().map(reply).collect()
     }
 
     fn resolve(&self, api: &Api, conversation: &Conversation) -> Result<()> {

@@ -159,10 +159,12 @@ impl Forge for GitLab {
         self.post("draft_notes/bulk_publish", &json!({})).map(|()| true)
     }
 
-    fn reply(&self, replies: &[(&Conversation, String)]) -> Result<()> {
-        replies.iter().try_for_each(|(conversation, body)| {
-            self.post(&format!("discussions/{}/notes", conversation.handle), &json!({ "body": body }))
-        })
+    fn reply(&self, replies: &[(&Conversation, String)]) -> Result<Vec<bool>> {
+        let reply = |(conversation, body): &(&Conversation, String)| {
+            let url = format!("{}/discussions/{}/notes", self.request, conversation.handle);
+            self.http.offer(&url, &json!({ "body": body }))
+        };
+        replies.iter().map(reply).collect()
     }
 
     fn resolve(&self, conversation: &Conversation) -> Result<()> {

@@ -16,7 +16,8 @@ pub trait Forge {
     fn react(&self, comment: u64, is_inline: bool) -> Result<()>;
     /// False where the forge refuses a comment's place, and has then posted nothing.
     fn post_review(&self, review: &NewReview) -> Result<bool>;
-    fn reply(&self, replies: &[(&Conversation, String)]) -> Result<()>;
+    /// Tells for each whether the forge has taken it.
+    fn reply(&self, replies: &[(&Conversation, String)]) -> Result<Vec<bool>>;
     /// Does nothing where the forge's API cannot.
     fn resolve(&self, conversation: &Conversation) -> Result<()>;
     /// Every status that the commit was ever given, in any order.

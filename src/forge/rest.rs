@@ -23,7 +23,7 @@ pub trait Dialect {
     fn own_login(&self, api: &Api) -> Result<String>;
     fn reviews(&self, api: &Api) -> Result<(Vec<Review>, Vec<Conversation>)>;
     fn post_review(&self, api: &Api, review: &NewReview) -> Result<bool>;
-    fn reply(&self, api: &Api, replies: &[(&Conversation, String)]) -> Result<()>;
+    fn reply(&self, api: &Api, replies: &[(&Conversation, String)]) -> Result<Vec<bool>>;
     fn resolve(&self, api: &Api, conversation: &Conversation) -> Result<()>;
     /// `branch` is encoded for a path.
     fn protection(&self, api: &Api, branch: &str) -> Result<Protection>;
@@ -204,7 +204,7 @@ impl<D: Dialect> Forge for Rest<D> {
         self.dialect.post_review(&self.api, review)
     }
 
-    fn reply(&self, replies: &[(&Conversation, String)]) -> Result<()> {
+    fn reply(&self, replies: &[(&Conversation, String)]) -> Result<Vec<bool>> {
         self.dialect.reply(&self.api, replies)
     }
 

@@ -227,3 +227,35 @@ fn a_persons_inline_concern_blocks_until_they_resolve_it() {
     pull.forge().conversation(own).resolver = Some("colleague");
     assert_eq!(pull.run(), "success");
 }
+
+#[test]
+fn a_concern_that_two_have_raised_keeps_its_conversation_when_one_withdraws() {
+    let pull = Pull::on(Host::GitHub, &[]);
+    ["architect", "security"].iter().for_each(|name| pull.prints(name, &objection()));
+    pull.write(FILE, &discussion(PROPOSAL));
+    pull.push();
+    pull.run();
+    let blocker = pull.conversation(BLOCKER);
+    pull.prints("architect", &json!({ "resolved": [id_of(&pull, blocker)], "vote": "READY" }));
+    pull.forge().reply("author", blocker, "There is one tenant.");
+    pull.approve("writer");
+    assert_eq!(pull.run(), "failure");
+    assert!(pull.under(blocker).concat().contains("another reviewer still holds"));
+    assert_eq!(pull.forge().conversations.len(), 2);
+    pull.forge().conversation(blocker).resolver = Some("writer");
+    assert_eq!(pull.run(), "success");
+}
+
+#[test]
+fn an_answer_that_its_conversation_refuses_goes_on_the_page() {
+    let pull = objected(Host::GitHub);
+    let blocker = pull.conversation(BLOCKER);
+    pull.forge().refuses_lines = true;
+    pull.forge().reply("author", blocker, "Does it?");
+    pull.replies("security", "CHANGES", "It stands.");
+    assert_eq!(pull.run(), "failure");
+    pull.assert_answers("In [this conversation](");
+    let writes = pull.forge().writes;
+    pull.run();
+    assert_eq!(pull.forge().writes, writes);
+}

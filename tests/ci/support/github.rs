@@ -30,6 +30,9 @@ pub fn respond(state: &mut State, path: &[&str], request: &Request) -> ResponseT
                 .flat_map(|on| on.comments.iter().map(move |said| inline(on, said)));
             state.page(request, all)
         }
+        ("POST", ["pulls", _, "comments", _, "replies"]) if state.refuses_lines => {
+            refuse(422, "Validation Failed")
+        }
         ("POST", ["pulls", _, "comments", id, "replies"]) => {
             let reply = state.reply(account, id.parse().unwrap(), body["body"].as_str().unwrap());
             answer(201, inline(state.conversation(id.parse().unwrap()), &reply))
