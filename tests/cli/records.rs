@@ -213,5 +213,5 @@ fn why_says_what_was_decided_and_then_offers_what_shares_its_words() {
     let pages = std::fs::read_dir(scratch.home().join("site/discussions")).unwrap().flatten();
     let old =
         pages.map(|page| std::fs::read_to_string(page.path()).unwrap()).find(|page| page.contains(">Poll<"));
-    assert!(old.unwrap().contains("href=\"2-new-"));
+    assert!(old.unwrap().contains("Replaced by <a href=\"..&#x2f;discussions&#x2f;2-new-"));
 }
