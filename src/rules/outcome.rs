@@ -38,7 +38,7 @@ pub struct Outcome {
     pub unread: Vec<String>,
     /// The people who spoke in a pull request and cast no vote, and so may have been against it.
     #[serde(skip)]
-    commented: Vec<String>,
+    pub commented: Vec<String>,
     /// The text has changed since.
     pub outdated: bool,
     /// What has taken its place since.

@@ -41,6 +41,8 @@ pub struct Top<'a> {
     exceptions: Vec<Granted<'a>>,
     /// Its reason, and the texts of its risks and its dissent, are HTML here.
     outcome: Option<Outcome>,
+    /// Those who spoke in a pull request, and did not vote.
+    commented: &'a [String],
     /// Whether the outcome is a `close`, and no vote.
     is_closed: bool,
     /// The votes that have decided it, in order. The outcome may be the last.
@@ -140,6 +142,7 @@ impl<'a> Top<'a> {
             predecessors: decision.supersedes.iter().map(|path| Named::of(path, renderer)).collect(),
             exceptions,
             outcome: decision.outcome.clone().map(|outcome| with_html(outcome, renderer)).transpose()?,
+            commented: decision.outcome.as_ref().map_or(&[], |outcome| &outcome.commented),
             is_closed: state.closed.is_some(),
             acceptances: final_decisions(state)
                 .filter_map(|entry| Acceptance::of(entry, state, revisions))
