@@ -149,6 +149,7 @@ impl ProblemStatus {
             .iter()
             .filter(|evidence| Some(*evidence) != lead.decisions_words())
             .map(cited)
+            .filter(|place| Some(place) != lead.place().as_ref())
             .collect();
         let repeats = self.repeats.as_ref();
         let facts = [

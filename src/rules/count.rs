@@ -214,10 +214,14 @@ fn vetoes(state: &State<'_>, counted: &[&Standing<'_>]) -> Vec<String> {
         format!("{} from {} blocks{until}.", vote.vote, vote.entry.author.name)
     });
     let problems = state.concerns.problems(|concern| concern.is_open() && concern.blocks());
-    let concerns = problems.iter().map(|problem| {
-        let kind = if problem.lead.severity == Severity::Blocker { "The blocker" } else { "Open concern" };
-        let verb = if problem.lead.severity == Severity::Blocker { "is open" } else { "blocks" };
-        format!("{kind} {} from {} {verb}.", problem.lead.id, problem.names())
-    });
-    votes.chain(concerns).collect()
+    let (blockers, others): (Vec<_>, Vec<_>) =
+        problems.iter().partition(|problem| problem.lead.severity == Severity::Blocker);
+    let ids: Vec<&str> = blockers.iter().map(|problem| problem.lead.id.as_str()).collect();
+    let blockers = match blockers[..] {
+        [] => None,
+        [only] => Some(format!("The blocker {} from {} is open.", ids[0], only.names())),
+        _ => Some(format!("{} blockers are open: {}.", ids.len(), one_line(&ids.join(", "), 80))),
+    };
+    let others = others.iter().map(|problem| format!("Open concern {} from {} blocks.", problem.lead.id, problem.names()));
+    votes.chain(blockers).chain(others).collect()
 }
