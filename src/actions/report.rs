@@ -53,6 +53,9 @@ pub struct Report {
     /// The same, each problem once, the worst first.
     #[serde(skip)]
     pub problems: Vec<ProblemStatus>,
+    /// The problems that their authors have now all withdrawn, by the ids that were shown.
+    #[serde(skip)]
+    pub met: Vec<String>,
     /// The changed or linked files that a reviewer could not be sent.
     pub unread: Vec<String>,
     /// The people whose vote or answer is due.
@@ -144,6 +147,15 @@ impl Report {
             usage: Usage::default(),
             open_concerns: state.concerns.open().map(|concern| places.concern(&state, concern)).collect(),
             problems: places.open_problems(&state),
+            met: state
+                .concerns
+                .problems(|concern| {
+                    concern.settled_by.is_some_and(|by| !by.author.is_caller() && draft.is_new(by))
+                })
+                .iter()
+                .filter(|problem| !state.concerns.group_of(problem.lead).any(Raised::is_open))
+                .map(|problem| problem.lead.id.clone())
+                .collect(),
             awaited: awaited(&state),
             debate: DebateStatus::of(&state),
             outcome: outcome(&state),
@@ -181,6 +193,7 @@ impl Report {
             passes: [self.passes, later.passes].concat(),
             failures: [self.failures, later.failures].concat(),
             entries: [self.entries, later.entries].concat(),
+            met: [self.met, later.met].concat(),
             notes: [self.notes, later.notes].concat(),
             should_promote: self.should_promote || later.should_promote,
             new_status: later.new_status.or(self.new_status),

@@ -20,6 +20,8 @@ use crate::text::changes::unified;
 use crate::text::safe::without_controls;
 use crate::text::{clean, one_line};
 
+/// How much of an edit the thread repeats, in characters. The commit has all of it.
+const EXCERPT: usize = 70;
 const EDITOR: &str = "editor";
 const TASK: &str = include_str!("../../templates/prompts/revise.md");
 
@@ -191,22 +193,24 @@ impl Revision {
 
     /// Which objection each edit meets, as markdown.
     fn account(&self, objections: &[Objection]) -> String {
-        let line = |edit: &Edit| {
-            let met =
-                objections.iter().find(|objection| objection.id.eq_ignore_ascii_case(edit.concern.trim()));
-            let about =
-                met.map(|objection| format!(" ({})", one_line(&objection.text, 120))).unwrap_or_default();
-            let change = if edit.new.trim().is_empty() {
-                format!("removes \"{}\"", one_line(&edit.old, 160))
-            } else {
-                format!("now \"{}\"", one_line(&edit.new, 160))
+        let mut met: Vec<(String, Vec<String>)> = Vec::new();
+        for edit in &self.edits {
+            let id = one_line(&edit.concern, 40).trim().to_lowercase();
+            let change = match edit.new.trim() {
+                "" => format!("removes \"{}\"", one_line(&edit.old, EXCERPT)),
+                new => format!("now \"{}\"", one_line(new, EXCERPT)),
             };
-            format!("- For {}{about}: {change}\n", one_line(&edit.concern, 40))
+            match met.iter_mut().find(|(known, _)| *known == id) {
+                Some((_, changes)) => changes.push(change),
+                None => met.push((id, vec![change])),
+            }
+        }
+        let line = |(id, changes): &(String, Vec<String>)| {
+            let objection = objections.iter().find(|objection| objection.id.eq_ignore_ascii_case(id));
+            let about = objection.map(|objection| format!(" ({})", one_line(&objection.text, 120)));
+            format!("- For {id}{}: {}\n", about.unwrap_or_default(), changes.join("; "))
         };
-        reveal_vendors(&format!(
-            "{}\n{}",
-            self.edits.iter().map(line).collect::<String>(),
-            self.comment.as_deref().unwrap_or_default()
-        ))
+        let lines: String = met.iter().map(line).collect();
+        reveal_vendors(&format!("{lines}\n{}", self.comment.as_deref().unwrap_or_default()))
     }
 }

@@ -38,7 +38,10 @@ pub fn entries<'p>(page: &'p mut Page, report: &Report) -> &'p mut Page {
         .map(|turn| format!(", turn {turn}"));
     page.add(BOLD, &report.path).line(PLAIN, format_args!("  {phase}{}", step.unwrap_or_default())).gap();
     let is_said = |entry: &&Entry| !entry.is_reply() || !entry.remark().is_empty() || entry.round.is_some();
-    let rows: Vec<&Entry> = report.entries.iter().filter(is_said).collect();
+    let is_withdrawal =
+        |entry: &&Entry| matches!(entry.event, Some(Event::Resolved { .. })) && !entry.author.is_caller();
+    let rows: Vec<&Entry> =
+        report.entries.iter().filter(|entry| is_said(entry) && !is_withdrawal(entry)).collect();
     let speakers = || rows.iter().filter(|entry| entry.is_reply());
     let width = speakers().map(|entry| columns(&entry.author.name)).max().unwrap_or(0) + 2;
     let vote_width = if speakers().any(|entry| entry.vote.is_some()) { 9 } else { 0 };
@@ -55,6 +58,13 @@ pub fn entries<'p>(page: &'p mut Page, report: &Report) -> &'p mut Page {
             page.gap();
         }
     }
+    if !report.met.is_empty() {
+        page.gap().add(PLAIN, "  ").wrapped(
+            GREEN,
+            &format!("Met or withdrawn: {}", report.met.join(", ")),
+            2,
+        );
+    }
     if report.draft {
         // No later command can show what is left out here.
         for problem in &report.problems {
@@ -65,7 +75,7 @@ pub fn entries<'p>(page: &'p mut Page, report: &Report) -> &'p mut Page {
             |problem: &ProblemStatus| report.entries.iter().any(|entry| entry.id == problem.lead.entry);
         concerns::after_turn(page.gap(), &report.problems, is_new);
     }
-    if rows.len() < report.entries.len() || !report.failures.is_empty() {
+    if !report.entries.iter().all(|entry| is_said(&entry)) || !report.failures.is_empty() {
         votes(page.gap(), report);
     }
     page

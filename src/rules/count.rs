@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::people::People;
 use super::state::{Standing, State};
 use crate::document::{Author, Decision, Event, OPEN, Severity, Vote, Voter, short_revision};
+use crate::text::one_line;
 
 /// The status on consensus where the last phase names none.
 const ACCEPTED: &str = "accepted";
@@ -222,6 +223,8 @@ fn vetoes(state: &State<'_>, counted: &[&Standing<'_>]) -> Vec<String> {
         [only] => Some(format!("The blocker {} from {} is open.", ids[0], only.names())),
         _ => Some(format!("{} blockers are open: {}.", ids.len(), one_line(&ids.join(", "), 80))),
     };
-    let others = others.iter().map(|problem| format!("Open concern {} from {} blocks.", problem.lead.id, problem.names()));
+    let others = others
+        .iter()
+        .map(|problem| format!("Open concern {} from {} blocks.", problem.lead.id, problem.names()));
     votes.chain(blockers).chain(others).collect()
 }
