@@ -20,7 +20,7 @@ const TAGS: [&str; 11] = [
 pub fn tagged(tag: &str, facts: &[(&str, &str)], content: &str) -> String {
     let mut out = format!("<{tag}");
     for (name, value) in facts {
-        out += &format!(" {name}=\"{}\"", one_line(value, 300).replace(['"', '<', '>'], "'"));
+        out += &format!(" {name}=\"{}\"", one_line(value, 300).replace('"', "'").replace('<', "&lt;"));
     }
     out += ">\n";
     let mut pieces = content.trim_end().split('<');

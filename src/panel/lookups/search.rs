@@ -34,6 +34,8 @@ struct Search {
     regex: Regex,
     lines_around: usize,
     within: Vec<Scope>,
+    /// Plain text cannot run away, however busy the machine is.
+    is_plain_text: bool,
     nanos_left: AtomicI64,
     /// By path.
     found: Vec<(String, Matches)>,
@@ -105,6 +107,7 @@ impl Search {
             regex,
             lines_around: query.lines_around,
             within: scopes(query.within, corpus)?,
+            is_plain_text: pattern == regex::escape(query.pattern),
             nanos_left: AtomicI64::new(FREE_NANOS),
             found: Vec::new(),
             not_fetched: 0,
@@ -120,7 +123,7 @@ impl Search {
     }
 
     fn is_runaway(&self) -> bool {
-        self.nanos_left.load(Ordering::Relaxed) < 0
+        !self.is_plain_text && self.nanos_left.load(Ordering::Relaxed) < 0
     }
 
     /// Pieces end with a line, unless one line is longer than a piece.
