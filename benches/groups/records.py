@@ -49,8 +49,12 @@ def measure(bench: Bench) -> Iterator[Table]:
 
     start = repo.git("rev-parse", "HEAD")
     command = ["git-discuss", "turn", DOC, "--json"]
-    turn = Job(repo, command, before=lambda: repo.git("reset", "--quiet", "--hard", start), prints="best-ranked")
+    turn = Job(
+        repo, command, before=lambda: repo.git("reset", "--quiet", "--hard", start), prints="best-ranked"
+    )
     (cost,) = bench.compare([turn], 21)
     judged = [f"{TURN_SECONDS * 1000:g} ms at most", verdict(cost.wall <= TURN_SECONDS)]
-    table.rows.append(["A turn of three with no delay", "", "wall time", figure(cost, "wall"), "", "", *judged])
+    table.rows.append(
+        ["A turn of three with no delay", "", "wall time", figure(cost, "wall"), "", "", *judged]
+    )
     yield table

@@ -216,7 +216,12 @@ impl Document {
     pub fn title(&self, path: &str) -> String {
         match self.key("title").filter(|title| !title.is_empty()) {
             Some(title) => text::one_line(&title, 300),
-            None => Record::read(path, &self.head, None).title(),
+            None => {
+                // `list` asks this of every file, so the rest is read only if the first lines have none.
+                let top = text::lines::lines_from(&self.head, self.front.end).take(3).last();
+                let top = Record::read(path, &self.head[..top.map_or(0, |line| line.next)], None);
+                top.title_on_top().unwrap_or_else(|| Record::read(path, &self.head, None).title())
+            }
         }
     }
 

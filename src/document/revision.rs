@@ -11,14 +11,16 @@ pub fn revision_of(proposal: &str) -> String {
     let text = proposal.trim_end_matches([' ', '\t', '\r', '\n']);
     let first = lines(text).find(|line| !line.text.trim_start_matches(SPACES).is_empty());
     let text = &text[first.map_or(0, |line| line.start)..];
-    // Lines that are in that form already, as most are, are hashed in one piece.
-    let (mut hasher, mut hashed) = (Sha256::new(), 0);
-    for line in lines(text)
-        .filter(|line| line.text.ends_with(SPACES) || &text[line.start + line.text.len()..line.next] != "\n")
-    {
-        hasher.update(&text[hashed..line.start + line.text.trim_end_matches(SPACES).len()]);
+    // Most texts are in that form already.
+    let bytes = text.as_bytes();
+    if memchr::memchr2(b'\r', b'\t', bytes).is_none() && memchr::memmem::find(bytes, b" \n").is_none() {
+        let end = if text.is_empty() { "" } else { "\n" };
+        return text::hex(&Sha256::new().chain_update(text).chain_update(end).finalize()[..16]);
+    }
+    let mut hasher = Sha256::new();
+    for line in lines(text) {
+        hasher.update(line.text.trim_end_matches(SPACES));
         hasher.update("\n");
-        hashed = line.next;
     }
     text::hex(&hasher.finalize()[..16])
 }

@@ -8,10 +8,11 @@ const NEIGHBOURS: usize = 4;
 const SAME_PLACE: usize = 3;
 /// Ends the surroundings of a passage whose words stood in several places.
 const REPEATED: char = 'r';
-/// An edited passage is looked for by its start, around the first few places of its rarest words.
+/// An edited passage is looked for by its start, around a few places of its rarest words or of a half.
 const EDITED_WORDS: usize = 40;
 const ANCHORS: usize = 3;
 const PLACES: usize = 30;
+const RARE: u32 = 200;
 const BUCKETS: usize = 1 << 14;
 const NONE: u32 = u32::MAX;
 
@@ -148,7 +149,7 @@ impl<'a> Words<'a> {
             .iter()
             .copied()
             .enumerate()
-            .filter(|(_, hash)| self.places(*hash).next().is_some())
+            .filter(|(_, hash)| self.count(*hash) <= RARE && self.places(*hash).next().is_some())
             .collect();
         anchors.sort_by_key(|(_, hash)| self.count(*hash));
         let slack = wanted.len().max(8) / 2;
@@ -161,7 +162,18 @@ impl<'a> Words<'a> {
             let (kept_after, on) = in_order(wanted[offset + 1..].iter(), after.iter());
             (kept_before + 1 + kept_after, place - back..place + 1 + on)
         };
-        anchors.into_iter().take(ANCHORS).flat_map(around).map(align).collect()
+        // Common words mark no place, but one edit leaves a half of them together.
+        let middle = wanted.len() / 2;
+        let halves = [(0, &wanted[..middle]), (middle, &wanted[middle..])].map(|(offset, half)| {
+            self.exact(half).into_iter().take(PLACES).map(move |run| (offset, run.start))
+        });
+        anchors
+            .into_iter()
+            .take(ANCHORS)
+            .flat_map(around)
+            .chain(halves.into_iter().flatten())
+            .map(align)
+            .collect()
     }
 
     /// The lines that a run lies on, counted from 0.

@@ -125,6 +125,8 @@ fn a_discussion_is_opened_and_carried_on_through_each_server() {
         scratch.set_env("GIT_DISCUSS_MODEL", &model);
         scratch.git(&["config", "discuss.price", &format!("{model} context=8192")]);
         scratch.git(&["config", "discuss.maxOutputTokens", "400"]);
+        // The tiny model asks for lookups at random, and each takes it long.
+        scratch.git(&["config", "discuss.effort", "low"]);
         scratch.commit(DOC, PROPOSAL);
 
         let opened = until_answered(&scratch, &["open", DOC, "@security"]);

@@ -1,9 +1,11 @@
 //! Ranking texts by the words that they share with a file's path or a proposal, in the manner of BM25.
 
+use std::sync::LazyLock;
+
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::error::{Context, Result};
-use crate::rules::maps::HashMap;
+use crate::rules::maps::{HashMap, HashSet};
 
 /// Each further word makes the search through all texts slower, and says less.
 const MOST_WORDS: usize = 24;
@@ -21,9 +23,15 @@ pub struct Words(HashMap<String, f32>);
 
 impl Words {
     pub fn add(&mut self, text: &str, weight: f32) {
-        for word in split(text).map(str::to_lowercase) {
-            if word.len() >= 3 && !COMMON.split(' ').any(|common| common == word) {
-                *self.0.entry(stem(&word).to_owned()).or_default() += weight;
+        static IS_COMMON: LazyLock<HashSet<&str>> = LazyLock::new(|| COMMON.split(' ').collect());
+        let mut counts: HashMap<&str, f32> = HashMap::default();
+        split(text).for_each(|word| *counts.entry(word).or_default() += 1.0);
+        let mut counts = Vec::from_iter(counts);
+        // Sums must not depend on a hash's order, or the prompts would.
+        counts.sort_unstable_by_key(|(word, _)| *word);
+        for (word, count) in counts.into_iter().map(|(word, count)| (word.to_lowercase(), count)) {
+            if word.len() >= 3 && !IS_COMMON.contains(word.as_str()) {
+                *self.0.entry(stem(&word).to_owned()).or_default() += weight * count;
             }
         }
     }

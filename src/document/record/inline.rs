@@ -7,7 +7,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Whether a heading or a label is one of these names, whatever its case, numbering and markup.

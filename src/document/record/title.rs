@@ -11,21 +11,26 @@ use crate::text::one_line;
 impl Record<'_> {
     /// Its `title` key, else the heading on top unless that is a section's, else its file's name in words.
     pub fn title(&self) -> String {
-        let filled = || self.fields.named(&["title"]).filter(|field| !is_placeholder(&field.value));
-        let key = filled().find(|field| field.source != Source::Text).map(|field| field.value.to_string());
-        // Some templates ask for the file's name there.
-        let is_slug =
-            |key: &String| key.contains('-') && !key.contains(|c: char| c == ' ' || c.is_uppercase());
-        let in_text = || {
+        self.title_on_top().unwrap_or_else(|| {
             let below_heading = || {
                 let lines = self.outline.lines(self.outline.section(&["title"])?.body.clone());
                 let mut lines = lines.filter(|line| !line.is_blank());
                 lines.next().filter(|_| lines.next().is_none()).map(|line| line.text)
             };
-            filled().next().map(|field| &*field.value).or_else(below_heading).map(plain)
-        };
-        let title = key.filter(|key| !is_slug(key)).or_else(|| self.top_heading()).or_else(in_text);
-        one_line(&title.unwrap_or_else(|| name_in_words(self.path)), 300)
+            let mut filled = self.fields.named(&["title"]).filter(|field| !is_placeholder(&field.value));
+            let in_text = filled.next().map(|field| &*field.value).or_else(below_heading).map(plain);
+            one_line(&in_text.unwrap_or_else(|| name_in_words(self.path)), 300)
+        })
+    }
+
+    /// The title that a key or a heading gives. A record's first lines are enough to find it.
+    pub fn title_on_top(&self) -> Option<String> {
+        let filled = || self.fields.named(&["title"]).filter(|field| !is_placeholder(&field.value));
+        let key = filled().find(|field| field.source != Source::Text).map(|field| field.value.to_string());
+        // Some templates ask for the file's name there.
+        let is_slug =
+            |key: &String| key.contains('-') && !key.contains(|c: char| c == ' ' || c.is_uppercase());
+        key.filter(|key| !is_slug(key)).or_else(|| self.top_heading()).map(|title| one_line(&title, 300))
     }
 
     fn top_heading(&self) -> Option<String> {

@@ -121,16 +121,15 @@ fn words(line: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// A comment or an import.
 pub fn is_remark(line: &str) -> bool {
-    ["//", "# ", "* ", "/*", "-- ", "use ", "import ", "from "]
-        .iter()
-        .any(|start| line.trim_start().starts_with(start))
+    let line = line.trim_start();
+    ["//", "# ", "* ", "/*", "-- ", "use ", "import ", "from "].iter().any(|start| line.starts_with(start))
 }
 
 /// A name that is also a plain word counts only where it is called, or is a member of something.
 pub fn is_use(line: &str, at: usize, name: &str) -> bool {
     let is_plain = !name.contains('_') && !name[1..].contains(|c: char| c.is_ascii_uppercase());
-    !is_remark(line)
-        && (!is_plain || line[at + name.len()..].starts_with(['(', '{']) || line[..at].ends_with(['.', ':']))
+    (!is_plain || line[at + name.len()..].starts_with(['(', '{']) || line[..at].ends_with(['.', ':']))
+        && !is_remark(line)
 }
 
 fn defined_on(line: &str) -> Option<&str> {

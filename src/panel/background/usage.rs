@@ -64,7 +64,9 @@ pub fn usages(
     if names.is_empty() {
         return Vec::new();
     }
-    let (found, is_complete) = occurrences(corpus, &nearest_first(files, near), names);
+    // The decisions have a part of their own in the prompt.
+    let files: Vec<&File> = files.iter().copied().filter(|file| !repo.is_record(&file.path)).collect();
+    let (found, is_complete) = occurrences(corpus, &nearest_first(&files, near), names);
     let sent: HashSet<&String> = sent.iter().collect();
     let mut chosen = Vec::new();
     for (place, (name, all)) in names.iter().zip(found).enumerate() {
