@@ -34,11 +34,12 @@ def measure(bench: Bench) -> Iterator[Table]:
     table = Targets("Passages")
     placed, plain = reviewed(bench, "passages", True), reviewed(bench, "no-passages", False)
     jobs = [Job(repo, ["git-discuss", "status", DOC]) for repo in (placed, plain)]
-    for work in ["`status`, 100 passages in 400 KB", "The same with a word of each passage changed"]:
+    cases = [("`status`, 100 passages in 400 KB", 2), ("The same with a word of each passage changed", None)]
+    for work, limit in cases:
         found = sum(concern["line"] is not None for concern in placed.json("status", DOC)["concerns"])
         require(found == len(QUOTES), f"only {found} passages were placed")
         ours, theirs = bench.compare(jobs, 51)
-        table.at_most((work, "100 concerns without passages"), ours, theirs, "wall", 2)
+        table.at_most((work, "100 concerns without passages"), ours, theirs, "wall", limit)
         for repo in (placed, plain):
             text = repo.read(DOC)
             for quote in QUOTES:

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use crate::document::record::place;
 use crate::error::Result;
-use crate::repo::{Repo, is_markdown};
+use crate::repo::{Repo, Snapshot, is_markdown};
 use crate::text::path::{folder_of, joined};
 
 pub struct Files {
@@ -17,6 +17,12 @@ pub struct Files {
 impl Files {
     pub fn of(repo: &Repo) -> Result<Self> {
         Ok(Self { all: repo.tracked_files(|_| true)?, by_number: OnceLock::new() })
+    }
+
+    pub fn in_commit(snapshot: &Snapshot<'_>) -> Self {
+        let mut all = snapshot.all_files().to_vec();
+        all.sort();
+        Self { all, by_number: OnceLock::new() }
     }
 
     pub fn has(&self, path: &str) -> bool {

@@ -69,7 +69,7 @@ impl Archive<'_> {
         paths: &[String],
         snapshot: &Snapshot<'_>,
     ) -> Result<Candidates> {
-        let files = Files::of(self.repo)?;
+        let files = Files::in_commit(snapshot);
         let mut said = discussion.document.proposal().to_owned();
         let mut commits = Vec::new();
         // What the change deletes, and what its base has decided since it began.

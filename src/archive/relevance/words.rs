@@ -79,7 +79,10 @@ impl Searcher {
         ranked.sort_by(|one, other| other.1.total_cmp(one.1).then(one.0.cmp(other.0)));
         ranked.truncate(MOST_WORDS);
         let stems = ranked.iter().map(|(stem, _)| stem);
-        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(stems);
+        // A prefilter pays only while matches are rare.
+        let is_few = ranked.len() < MOST_WORDS / 2;
+        let finder =
+            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).prefilter(is_few).build(stems);
         // The tenth use of a word says less than the first.
         let weights = ranked.iter().map(|(_, weight)| weight.min(weight.sqrt())).collect();
         Ok(Self { finder: finder.context("the words to search for")?, weights })
