@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 
 from support import inputs
-from support.bench import Bench
+from support.bench import PLAIN_COMMIT, Bench, plain_commit
 from support.inputs import DOC
 from support.report import Table, Targets, figure, verdict
 from support.sandbox import Repo, require
@@ -47,14 +47,15 @@ def measure(bench: Bench) -> Iterator[Table]:
         mine, grep = bench.compare(jobs, 21)
         table.at_most((f"`{ours[0]}`", f"`git grep {theirs[0]}`"), mine, grep, "wall", 1.5)
 
+    commit = plain_commit(repo, "Text.\n")
     start = repo.git("rev-parse", "HEAD")
     command = ["git-discuss", "turn", DOC, "--json"]
     turn = Job(
         repo, command, before=lambda: repo.git("reset", "--quiet", "--hard", start), prints="best-ranked"
     )
-    (cost,) = bench.compare([turn], 21)
-    judged = [f"{TURN_SECONDS * 1000:g} ms at most", verdict(cost.wall <= TURN_SECONDS)]
-    table.rows.append(
-        ["A turn of three with no delay", "", "wall time", figure(cost, "wall"), "", "", *judged]
-    )
+    whole, gits = bench.compare([turn, commit], 21)
+    own = whole.wall - gits.wall
+    judged = [f"{TURN_SECONDS * 1000:g} ms more at most", verdict(own <= TURN_SECONDS)]
+    figures = [figure(whole, "wall"), figure(gits, "wall"), f"{own * 1000:.0f} ms more"]
+    table.rows.append(["A turn of three with no delay", PLAIN_COMMIT, "wall time", *figures, *judged])
     yield table

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use git2::Oid;
+use rayon::prelude::*;
 
 use super::decision::Decision;
 use super::exceptions::Exceptions;
@@ -21,6 +22,9 @@ use crate::text::path::{file_name, folder_of, joined};
 const MOST_PATHS: usize = 500;
 /// How many of the nearest decisions are read to see whether another has taken their place.
 const MOST_FOLLOWED: usize = 40;
+/// Unpacking is the slow part, so more decisions than this are read on several threads.
+const BATCH: usize = 32;
+const BATCHES_AT_A_TIME: usize = 2;
 
 /// Why a decision bears on what is reviewed, the strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -210,13 +214,33 @@ impl Candidates {
         Some(Binding { decision, text: text.trim().to_owned() })
     }
 
-    /// Reads candidates as they are asked for: None for one that is not committed, or not in force.
-    pub fn reader<'a>(
+    /// Those that are committed and in force, in their order. They are read a few at a time, as asked for.
+    pub fn in_force<'a>(
         &'a self,
         archive: &'a Archive<'a>,
-    ) -> Result<impl Fn(&Candidate) -> Option<Binding> + 'a> {
+    ) -> impl Iterator<Item = Result<(&'a Candidate, Binding)>> {
+        let catalog = archive.catalog;
+        let some = move |candidates: &'a [Candidate]| {
+            if candidates.len() <= BATCH {
+                return vec![self.bindings(archive, candidates)];
+            }
+            let reopen = archive.repo.reopener();
+            let in_thread = |batch| self.bindings(&Archive { repo: &reopen()?, catalog }, batch);
+            candidates.par_chunks(BATCH).map(in_thread).collect()
+        };
+        let batches = self.ranked.chunks(BATCHES_AT_A_TIME * BATCH).flat_map(some);
+        batches.flat_map(|batch| {
+            batch.map_or_else(|error| vec![Err(error)], |read| read.into_iter().map(Ok).collect())
+        })
+    }
+
+    fn bindings<'c>(
+        &self,
+        archive: &Archive<'_>,
+        candidates: &'c [Candidate],
+    ) -> Result<Vec<(&'c Candidate, Binding)>> {
         let snapshots = archive.repo.snapshots(&self.commits)?;
-        Ok(move |candidate: &Candidate| {
+        let binding = |candidate: &'c Candidate| {
             let read = |snapshot: &Snapshot<'_>| self.read(archive, snapshot, &candidate.path);
             // What is still open in the base may have been decided on the branch.
             let versions = || snapshots.iter().filter_map(read);
@@ -226,8 +250,9 @@ impl Candidates {
                 Bearing::Against | Bearing::Replaced => settled.or_else(|| versions().next_back()),
                 _ => settled.filter(|binding| binding.decision.may_hold()),
             };
-            binding.filter(|_| !archive.repo.is_ignored(&candidate.path))
-        })
+            Some((candidate, binding.filter(|_| !archive.repo.is_ignored(&candidate.path))?))
+        };
+        Ok(candidates.iter().filter_map(binding).collect())
     }
 }
 

@@ -47,12 +47,12 @@ pub struct Part {
 
 impl Decisions {
     pub fn read(candidates: Candidates, archive: &Archive<'_>) -> Result<Self> {
-        let read = candidates.reader(archive)?;
         let mut first = Vec::new();
         let mut has_more = false;
         let mut size = 0;
         let mut by_words = 0;
-        for (candidate, binding) in candidates.ranked.iter().filter_map(|one| Some((one, read(one)?))) {
+        for read in candidates.in_force(archive) {
+            let (candidate, binding) = read?;
             let line = line(&binding);
             size += estimate_tokens(&line) + 1;
             if size > LINES_TOKENS {
@@ -64,7 +64,6 @@ impl Decisions {
             let whole = is_wanted.then(|| whole(candidate, &binding));
             first.push(Known { path: candidate.path.clone(), line, whole });
         }
-        drop(read);
         Ok(Self { candidates, first, has_more })
     }
 
@@ -130,7 +129,6 @@ impl Decisions {
     pub fn look_up(&self, archive: &Archive<'_>, argument: &str, bytes: usize) -> Result<String> {
         let from = argument.parse::<usize>().ok();
         let words = if from.is_some() { String::new() } else { argument.to_lowercase() };
-        let read = self.candidates.reader(archive)?;
         let is_wanted = |binding: &Binding| {
             // Masked, so that no search can spell out a credential.
             let text =
@@ -138,11 +136,12 @@ impl Decisions {
             words.is_empty()
                 || Some(text()).is_some_and(|text| words.split(' ').all(|word| text.contains(word)))
         };
-        let bindings = (1..).zip(self.candidates.ranked.iter().filter_map(read));
         let mut found = String::new();
-        for (number, binding) in
-            bindings.filter(|(number, binding)| *number >= from.unwrap_or(1) && is_wanted(binding))
-        {
+        for (number, read) in (1..).zip(self.candidates.in_force(archive)) {
+            let (_, binding) = read?;
+            if number < from.unwrap_or(1) || !is_wanted(&binding) {
+                continue;
+            }
             let line = line(&binding);
             if found.len() + line.len() + 80 > bytes {
                 let next = if words.is_empty() {
