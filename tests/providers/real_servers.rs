@@ -84,8 +84,8 @@ async fn a_prompt_that_ollamas_openai_endpoint_cuts_is_an_error() {
 #[ignore = "needs .ci/with-servers"]
 async fn a_model_that_cannot_reason_answers_whatever_the_effort() {
     let request = Request { effort: Some(Effort::High), ..review_of("Cache nothing.".into()) };
-    for (model, models) in servers(3) {
-        assert_ne!(ask(&models, &model, &request).await.0.unwrap().text, "", "{model}");
+    for (model, models) in servers(20) {
+        assert!(ask(&models, &model, &request).await.0.unwrap().usage.output_tokens > 0, "{model}");
     }
 }
 
@@ -137,9 +137,8 @@ fn a_discussion_is_opened_and_carried_on_through_each_server() {
                 "{report:#}"
             );
         }
-        // Where the model resolves its own concern, that event names the model too.
-        let is_reply =
-            |line: &&str| line.contains(&format!("model={model}")) && !line.contains("event=resolve");
+        // Resolving and grouping name the model too, but no turn.
+        let is_reply = |line: &&str| line.contains(&format!("model={model}")) && line.contains(" turn=");
         let file = scratch.read(DOC);
         assert_eq!(file.lines().filter(is_reply).count(), 2, "{file}");
         scratch.run(&["check", DOC]);
