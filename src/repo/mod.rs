@@ -15,6 +15,7 @@ mod merging;
 mod open;
 mod people;
 mod program;
+mod proposals;
 pub mod range;
 pub mod remote;
 mod renames;

@@ -27,13 +27,18 @@ impl Repo {
             return Ok(Some(proposal));
         }
         // Git walks a long history in half the time, and follows renames.
-        let blob =
-            |commit: Commit| self.snapshot(self.commit_id(&commit.commit).ok()).ok()?.blob(&commit.path);
-        Ok(self.proposal_among(self.commits_of(path)?.into_iter().filter_map(blob), entry))
+        Ok(self.proposal_among(self.versions_of(path)?, entry))
     }
 
-    /// The same among these versions of its file, newest first.
-    pub fn proposal_among(&self, versions: impl Iterator<Item = Oid>, entry: &Entry) -> Option<String> {
+    /// What a file has held, also under other names, newest first.
+    pub(super) fn versions_of(&self, path: &str) -> Result<impl Iterator<Item = Oid>> {
+        let blob =
+            |commit: Commit| self.snapshot(self.commit_id(&commit.commit).ok()).ok()?.blob(&commit.path);
+        Ok(self.commits_of(path)?.into_iter().filter_map(blob))
+    }
+
+    /// `versions` are the file's, newest first.
+    fn proposal_among(&self, versions: impl Iterator<Item = Oid>, entry: &Entry) -> Option<String> {
         let (wanted, id) = (entry.revision.split('+').next().unwrap_or_default(), entry.id.to_string());
         // Whether this version is the one, or else whether it holds the entry.
         let probe = |blob: Oid| {

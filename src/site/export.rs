@@ -15,7 +15,6 @@ use super::links::{Part, page_of};
 use super::page::{Page, Pages, further_parts};
 use super::theme::{self, Theme};
 use crate::archive::{Archive, Broken, Files};
-use crate::document::Entry;
 use crate::error::Result;
 use crate::repo::{Oid, Repo};
 use crate::store::Discussion;
@@ -66,11 +65,8 @@ impl Host for Published<'_> {
         drawing.get_or_init(|| diagram::draw(source)).clone()
     }
 
-    fn text_read_by(&self, repo: &Repo, path: &str, entry: &Entry) -> Result<Option<String>> {
-        let versions = self.versions.get(path).into_iter().flatten().copied();
-        // Only a file that was moved needs a walk through the history for itself.
-        repo.proposal_among(versions, entry)
-            .map_or_else(|| repo.proposal_read_by(path, entry), |text| Ok(Some(text)))
+    fn known_versions(&self, path: &str) -> &[Oid] {
+        self.versions.get(path).map_or(&[], Vec::as_slice)
     }
 }
 

@@ -4,9 +4,8 @@ use super::diagram::Drawing;
 use super::links::forge_of;
 use super::theme::Theme;
 use crate::archive::{Exceptions, Files};
-use crate::document::Entry;
 use crate::error::Result;
-use crate::repo::Repo;
+use crate::repo::{Oid, Repo};
 
 /// Where pages are shown.
 pub trait Host: Sync {
@@ -16,8 +15,10 @@ pub trait Host: Sync {
     /// The `src` of a raster image of the last commit.
     fn image(&self, path: &str, ending: &str, bytes: &[u8]) -> Result<String>;
     fn diagram(&self, source: &str) -> Drawing;
-    /// The proposal as an entry's author read it, if a commit has it.
-    fn text_read_by(&self, repo: &Repo, path: &str, entry: &Entry) -> Result<Option<String>>;
+    /// What a file has held, newest first, where that is known without a walk through its history.
+    fn known_versions(&self, _path: &str) -> &[Oid] {
+        &[]
+    }
 }
 
 pub struct Site<'a> {

@@ -1,5 +1,7 @@
 //! One discussion's pages, laid out for the templates.
 
+use std::cell::OnceCell;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -10,12 +12,11 @@ use super::links::{Part, page_of};
 use super::markdown::Renderer;
 use super::outcome::Top;
 use super::privacy::{public, published, without_comments};
-use super::revisions::{Revisions, decided_otherwise, is_same_text, weave};
+use super::revisions::{Revisions, decided_otherwise, of_text, weave};
 use super::theme::Theme;
 use super::{notes, thread};
 use crate::archive::concerns::Places;
 use crate::archive::{Decision, Listing};
-use crate::document::Entry;
 use crate::error::{Error, Result};
 use crate::panel::mask::mask;
 use crate::repo::Repo;
@@ -41,6 +42,7 @@ pub struct Pages<'a> {
     state: State<'a>,
     decision: Decision,
     revisions: Revisions<'a>,
+    texts: OnceCell<Result<Vec<Option<String>>>>,
     pub page: Page,
 }
 
@@ -65,7 +67,8 @@ impl<'a> Pages<'a> {
             closed: state.is_closed() && !decision.in_force,
             superseded_by: decision.superseded_by.as_deref().map(|name| without_comments(name).into_owned()),
         };
-        Self { site, repo, discussion, revisions: Revisions::of(&state.log), state, decision, page }
+        let revisions = Revisions::of(&state.log);
+        Self { site, repo, discussion, state, decision, revisions, texts: OnceCell::new(), page }
     }
 
     /// `controls` is what a server's buttons need to know.
@@ -143,18 +146,23 @@ impl<'a> Pages<'a> {
         })
     }
 
-    fn text_read_by(&self, entry: Option<&Entry>) -> Result<Option<String>> {
-        match entry.filter(|entry| !is_same_text(&entry.revision, self.state.log.revision)) {
-            Some(entry) => self.site.host.text_read_by(self.repo, &self.discussion.path, entry),
-            None => Ok(Some(self.discussion.document.proposal().to_owned())),
-        }
+    /// The proposal at the revision with this number, if a commit or the work tree has it.
+    fn text_at(&self, number: usize) -> Result<Option<&str>> {
+        let Discussion { path, document, .. } = self.discussion;
+        let read = || {
+            let revisions: Vec<&str> =
+                self.revisions.all.iter().map(|(revision, _)| of_text(revision)).collect();
+            let today = (of_text(self.state.log.revision), document.proposal());
+            self.repo.proposals(path, self.site.host.known_versions(path), &revisions, today)
+        };
+        Ok(self.texts.get_or_init(read).as_ref().map_err(Error::clone)?[number - 1].as_deref())
     }
 
     fn changes(&self) -> Result<Value> {
         let decided = decided_otherwise(&self.state).map(|entry| self.revisions.number(&entry.revision));
         let (mut texts, mut listed) = (Vec::new(), Vec::new());
         for (number, (_, entry)) in (1..).zip(&self.revisions.all) {
-            let text = self.text_read_by(*entry)?;
+            let text = self.text_at(number)?;
             listed.push(json!({
                 "number": number,
                 "at": entry.map(|entry| &entry.at),
@@ -169,9 +177,9 @@ impl<'a> Pages<'a> {
     fn decided(&self) -> Result<Value> {
         let entry = decided_otherwise(&self.state)
             .ok_or_else(|| Error::not_found("no other text than today's has been decided"))?;
-        let text = self.text_read_by(Some(entry))?;
+        let text = self.text_at(self.revisions.number(&entry.revision))?;
         self.with_renderer(|renderer, _| {
-            let proposal = text.map(|text| renderer.proposal(&mask(&text), &self.page.listing.title, &[]));
+            let proposal = text.map(|text| renderer.proposal(&mask(text), &self.page.listing.title, &[]));
             Ok(json!({
                 "proposal": proposal.transpose()?,
                 "cited": renderer.cited,

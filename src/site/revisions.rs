@@ -49,8 +49,13 @@ impl<'a> Revisions<'a> {
     }
 }
 
-pub fn is_same_text(one: &str, other: &str) -> bool {
-    one.split('+').next() == other.split('+').next()
+/// A code review's revision also names its code.
+pub fn of_text(revision: &str) -> &str {
+    revision.split_once('+').map_or(revision, |(text, _)| text)
+}
+
+fn is_same_text(one: &str, other: &str) -> bool {
+    of_text(one) == of_text(other)
 }
 
 /// The votes that ended the last phase, also those that no longer stand.
@@ -66,7 +71,7 @@ pub fn decided_otherwise<'a>(state: &State<'a>) -> Option<&'a Entry> {
 
 /// Each line of these numbered texts once, in an order that every one of them agrees with.
 /// A secret may have been taken out for a reason, so all are masked.
-pub fn weave(texts: &[(usize, String)]) -> Vec<Line> {
+pub fn weave(texts: &[(usize, &str)]) -> Vec<Line> {
     let end = texts.last().map_or(0, |(number, _)| number + 1);
     let (mut woven, mut old) = (Vec::<Line>::new(), String::new());
     for (number, text) in texts {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::document::{Document, Entry};
+use crate::document::Document;
 use crate::error::Result;
 use crate::repo::{Repo, is_markdown};
 use crate::site::diagram::{self, Drawing};
@@ -63,9 +63,5 @@ impl Host for Served {
         }
         let ask = || self.wanted.send(source.to_owned()).map_or(Drawing::Impossible, |()| Drawing::UnderWay);
         drawings.entry(source.to_owned()).or_insert_with(ask).clone()
-    }
-
-    fn text_read_by(&self, repo: &Repo, path: &str, entry: &Entry) -> Result<Option<String>> {
-        repo.proposal_read_by(path, entry)
     }
 }

@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use crate::review::Review;
-use crate::support::{DOC, Scratch};
+use crate::support::{BINARY, DOC, Scratch};
 use crate::{EXPORT, add_discussion, assert_holds, assert_lacks, captures, exported_page, page_name};
 
 const MARKED: &str = "<mark [^>]*>([^<]*)";
@@ -192,6 +192,33 @@ fn every_committed_revision_can_be_compared_also_after_a_move() {
     scratch.git(&["mv", DOC, "moved.md"]);
     scratch.git(&["commit", "--quiet", "--all", "--message", "Move"]);
     assert_eq!(all("moved.md"), expected);
+}
+
+#[test]
+fn revisions_are_read_from_the_start_of_large_files_however_git_stores_them() {
+    let scratch = Scratch::new();
+    // The first is longer than one read.
+    let first = format!("# T\n\n{}zero\n", "Wörds and words.\n".repeat(2000));
+    scratch.start_with(&["CHANGES"], &first, &[]);
+    scratch.exec(BINARY, &["comment", DOC, "-F", "-"], &"A long remark.\n".repeat(45_000));
+    assert!(scratch.read(DOC).len() > 600_000);
+    let endings = ["zero", "one", "two", "three"];
+    for pair in endings.windows(2) {
+        scratch.edit(&format!("\n{}\n", pair[0]), "\nunread\n");
+        scratch.git(&["commit", "--quiet", "--all", "--message", "A text that nobody reads"]);
+        scratch.edit("\nunread\n", &format!("\n{}\n", pair[1]));
+        scratch.run(&["comment", DOC, "-m", "Read."]);
+    }
+    for packing in ["count-objects", "repack -adf --window=0", "repack -adf"] {
+        scratch.git(&packing.split(' ').collect::<Vec<_>>());
+        let page = further_page(&scratch, DOC, "changes");
+        for (number, ending) in (1..).zip(endings) {
+            assert!(
+                revision(&page, number).trim_start() == first.replace("zero", ending),
+                "{packing}: {number}"
+            );
+        }
+    }
 }
 
 #[test]
