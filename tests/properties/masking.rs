@@ -64,6 +64,12 @@ fn a_value_may_stand_on_another_line_than_its_name() {
     );
 }
 
+#[test]
+fn a_bare_word_is_a_password_unless_the_text_uses_it_as_a_variable() {
+    assert_masks("def login(entered):\n    password = entered\n");
+    assert_masks("password = «swo·rdfish»\r\nold_password: «swo·rdfish»\nurl = pg://app:«swo·rdfish»@db\n");
+}
+
 fn fragments() -> impl Strategy<Value = String> {
     let lines = HIDDEN.lines().map(|line| written_and_sent(line).0);
     let words: Vec<String> = lines

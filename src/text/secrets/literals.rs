@@ -7,6 +7,8 @@ use super::shape::{
 };
 
 const DIGEST_PREFIXES: [&str; 4] = ["sha1-", "sha256", "sha384-", "sha512-"];
+const KEYWORDS: &str =
+    "boolean number integer object unknown nullptr default enabled disabled inherit varchar";
 
 /// For a value that is text for certain, such as a string.
 pub fn is_secret(value: &str, holds: Holds) -> bool {
@@ -89,6 +91,18 @@ pub fn is_chosen(value: &str, least_digits: usize) -> bool {
     value.contains(char::is_alphabetic)
         && !value.starts_with("0x")
         && (has_signs || (has_digits && !is_expression && !has_word(value, TECHNICAL_WORDS)))
+}
+
+/// One word that a person might choose as a password, and that no language or setting has a use for.
+pub fn is_plain_word(value: &str, may_have_digits: bool) -> bool {
+    let letters = if may_have_digits { value.trim_end_matches(char::is_numeric) } else { value };
+    value.len() >= 6
+        && letters.chars().skip(1).all(char::is_lowercase)
+        && letters.starts_with(char::is_alphabetic)
+        && !has_stock_word(value)
+        && !has_word(value, TECHNICAL_WORDS)
+        && !has_word(value, KEYWORDS)
+        && !is_placeholder(value)
 }
 
 /// Several plain words that are no message about a password.

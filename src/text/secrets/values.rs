@@ -1,11 +1,12 @@
 //! Values that the name before them gives away: in code, settings, commands and prose.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::literals::{is_chosen, is_drawn, is_passphrase, is_scrambled, is_secret, numbers};
+use super::literals::{is_chosen, is_drawn, is_passphrase, is_plain_word, is_scrambled, is_secret, numbers};
 use super::names::{Holds, holds};
-use super::scan::{is_among, is_word_or, runs, skip_signs};
+use super::scan::{is_among, is_word_or, runs, skip, skip_signs};
 use super::shape::{could_be_random, has_word};
 use crate::text::lines::lines;
 
@@ -21,6 +22,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     let first_section =
         LazyCell::new(|| lines(text).find(|line| is_section(line.text)).map(|line| line.start));
     let mut found: Vec<Range<usize>> = Vec::new();
+    let mut words = Vec::new();
     for name in runs(text, 0, "_-.") {
         // The mark of a public key ends in dashes, and a sentence in a dot.
         if found.last().is_some_and(|last| name.start < last.end) || text[name.clone()].ends_with(['-', '.'])
@@ -35,9 +37,30 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         }
         let is_in_ini = first_section.is_some_and(|section| section < name.start);
         let place = Place { text, name, holds, is_in_ini };
-        found.extend(place.assigned().or_else(|| place.mentioned()).or_else(|| place.quoted_nearby()));
+        match place.assigned().or_else(|| place.mentioned()).or_else(|| place.quoted_nearby()) {
+            Some(secret) => found.push(secret),
+            None => words.extend(place.bare_word()),
+        }
     }
+    found.extend(without_variables(text, words, &found));
     found
+}
+
+/// A variable is defined or used somewhere else in the text, and a password stands only as a value.
+fn without_variables(text: &str, mut words: Vec<Range<usize>>, found: &[Range<usize>]) -> Vec<Range<usize>> {
+    if words.is_empty() {
+        return words;
+    }
+    let values: HashSet<usize> = words.iter().chain(found).map(|value| value.start).collect();
+    let mut unused: HashSet<&str> = words.iter().map(|word| &text[word.clone()]).collect();
+    for word in runs(text, 0, "_") {
+        let is_in_url = text[word.end..].starts_with('@');
+        if !is_in_url && !values.contains(&word.start) {
+            unused.remove(&text[word]);
+        }
+    }
+    words.retain(|word| unused.contains(&text[word.clone()]));
+    words
 }
 
 fn is_section(line: &str) -> bool {
@@ -128,6 +151,23 @@ impl Place<'_> {
             ends_line(place.end) && !is_last_field && (is_phrase || is_chosen(value, least_digits))
         };
         (is_text && is_secret(value, self.holds)).then_some(place)
+    }
+
+    /// The last word of `password = swordfish`, which may be a password or a variable.
+    fn bare_word(&self) -> Option<Range<usize>> {
+        let text = self.text;
+        let sign = skip_signs(text, self.name.end, " \t");
+        if self.holds != Holds::Password || !text[sign..].starts_with(['=', ':']) {
+            return None;
+        }
+        let start = skip_signs(text, sign + 1, " \t");
+        let word = start..skip(text, start, |byte| is_word_or(byte, ""));
+        let rest = &text[skip_signs(text, word.end, " \t")..];
+        let ends_line = rest.is_empty() || rest.starts_with(['\n', '\r', '#']);
+        let is_argument = start == self.name.end + 1 && text[..self.name.start].ends_with([' ', '\t', '(']);
+        let may_have_digits = self.name().to_ascii_lowercase().contains("passw");
+        let is_word = is_plain_word(&text[word.clone()], may_have_digits);
+        (ends_line && !is_argument && is_word).then_some(word)
     }
 
     /// A value after any sign or none: on the next line, after a flag, or in "the password is …".
