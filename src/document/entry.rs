@@ -132,6 +132,7 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
     /// Of a vote: the objections that were in the file. It takes the place of its author's among them.
+    /// A person's also names each `reopen` that was there.
     /// None for one from format 1, which takes the place of all such votes before it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaces: Option<Vec<Id>>,

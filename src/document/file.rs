@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::entry::{Entry, timestamp};
+use super::entry::{Entry, Event, timestamp};
 use super::front::{Front, KEY};
 use super::id::Id;
 use super::record::Record;
@@ -286,6 +286,10 @@ impl Document {
             entry.at = timestamp(now);
         }
         entry.replaces = entry.vote.map(|_| self.standing_objections(&entry));
+        if let Some(seen) = entry.replaces.as_mut().filter(|_| entry.author.is_person()) {
+            let reopenings = self.entries.iter().filter(|known| known.event == Some(Event::Reopened));
+            seen.extend(reopenings.map(|reopen| reopen.id));
+        }
         let mut entry = entry.with_typed_concerns();
         entry.raw = codec::write(&entry, self.syntax);
         self.entries.push(entry);

@@ -54,6 +54,8 @@ pub struct State<'a> {
     pub closed: Option<&'a Entry>,
     /// The latest `reopen`.
     pub reopened: Option<&'a Entry>,
+    /// Every `reopen`, since two branches may each have one.
+    reopenings: Vec<&'a Entry>,
     pub debate: Option<Debate<'a>>,
 }
 
@@ -71,6 +73,7 @@ impl<'a> State<'a> {
             concerns: Concerns::default(),
             closed: None,
             reopened: None,
+            reopenings: Vec::new(),
             debate: None,
         };
         log.entries.iter().for_each(|entry| state.read(entry));
@@ -97,6 +100,7 @@ impl<'a> State<'a> {
             }
             Some(Event::Reopened) if by_person => {
                 (self.closed, self.reopened) = (None, Some(entry));
+                self.reopenings.push(entry);
                 self.undo_decision();
             }
             Some(Event::Closed { by, .. })
@@ -235,8 +239,12 @@ impl<'a> State<'a> {
         // A reply that was under way during `reopen` has a later id, but did not answer it.
         let predates =
             |reopen: &Entry| vote.id < reopen.id || (vote.is_reply() && !self.has_answered(vote, reopen.id));
+        // A person on another branch had not seen it either, whatever the clocks say.
+        let is_unseen = |reopen: &&Entry| vote.author.is_person() && !vote.takes_place_of(reopen);
         vote.vote == Some(Vote::Ready)
-            && (!revisions.contains(vote.revision.as_str()) || self.reopened.is_some_and(predates))
+            && (!revisions.contains(vote.revision.as_str())
+                || self.reopened.is_some_and(predates)
+                || self.reopenings.iter().any(is_unseen))
     }
 
     fn has_answered(&self, reply: &Entry, id: Id) -> bool {

@@ -1,5 +1,5 @@
-use git_discuss::document::Document;
 use git_discuss::document::merge::merge;
+use git_discuss::document::{Document, Vote};
 use proptest::prelude::*;
 
 use crate::play::{Move, moves, play, start, state};
@@ -9,6 +9,22 @@ fn played(mut document: Document, steps: &[Move], seconds: impl Iterator<Item = 
         play(&mut document, *step, second);
     }
     document
+}
+
+#[test]
+fn a_reopen_undoes_a_decision_that_had_not_seen_it_whichever_clock_was_ahead() {
+    let all_ready = [0, 1, 2, 4].map(|who| Move::Vote(who, Vote::Ready));
+    let base = played(start(), &all_ready, 100..);
+    let decided_again = played(base.clone(), &[&[Move::Reopen], &all_ready[..]].concat(), 500..);
+    assert_eq!(state(&decided_again).status(), "accepted");
+    for clock in [0, 200, 900] {
+        let reopened = played(base.clone(), &[Move::Reopen], clock..);
+        let [old, ours, theirs] = [&base, &reopened, &decided_again].map(|side| side.render().unwrap());
+        let merged = merge(&old, &ours, &theirs, |_| None).unwrap().unwrap().render().unwrap();
+        let merged = Document::parse(&merged).unwrap();
+        assert_eq!(state(&merged).status(), "open", "at {clock}");
+        assert_eq!(state(&played(merged, &all_ready, 1000..)).status(), "accepted", "at {clock}");
+    }
 }
 
 proptest! {
