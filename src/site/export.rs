@@ -41,6 +41,7 @@ struct Published<'a> {
     folder: &'a Folder,
     /// The pages beside the main one, for the path of each discussion.
     parts: HashMap<String, Vec<Part>>,
+    has_revisions: bool,
     versions: HashMap<String, Vec<Oid>>,
     /// The decided text most often has the diagrams of today's.
     drawings: Mutex<HashMap<String, Arc<OnceLock<Drawing>>>>,
@@ -49,6 +50,10 @@ struct Published<'a> {
 impl Host for Published<'_> {
     fn is_live(&self) -> bool {
         false
+    }
+
+    fn has_revisions(&self) -> bool {
+        self.has_revisions
     }
 
     fn has_page(&self, _: &Repo, path: &str) -> bool {
@@ -71,10 +76,13 @@ impl Host for Published<'_> {
 }
 
 /// Brings the site in `output` in step with the work tree's discussions and records.
-pub fn export(archive: Archive<'_>, output: &Path, title: &str) -> Result<Export> {
+/// Words that an author has taken out are published only with `has_revisions`.
+pub fn export(archive: Archive<'_>, output: &Path, title: &str, has_revisions: bool) -> Result<Export> {
     // A link needs to know whether its target has a page. Reading twice keeps no discussion in memory.
-    let outline =
-        |discussion: Discussion, _: &str| Some((discussion.path.clone(), further_parts(&discussion.state())));
+    let outline = |discussion: Discussion, _: &str| {
+        let parts = if has_revisions { further_parts(&discussion.state()) } else { Vec::new() };
+        Some((discussion.path.clone(), parts))
+    };
     let found = archive.scan_with_records(|_| true, outline)?;
     let paths: Vec<String> = found.items.iter().map(|(path, _)| path.clone()).collect();
     let revised: Vec<&str> =
@@ -91,6 +99,7 @@ pub fn export(archive: Archive<'_>, output: &Path, title: &str) -> Result<Export
     let host = Published {
         folder: &folder,
         parts: found.items.into_iter().collect(),
+        has_revisions,
         versions,
         drawings: Mutex::default(),
     };

@@ -11,6 +11,10 @@ use crate::repo::{Oid, Repo};
 pub trait Host: Sync {
     /// The reader has the repository, and can act on it.
     fn is_live(&self) -> bool;
+    /// Whether earlier texts of a proposal have pages.
+    fn has_revisions(&self) -> bool {
+        true
+    }
     fn has_page(&self, repo: &Repo, path: &str) -> bool;
     /// The `src` of a raster image of the last commit.
     fn image(&self, path: &str, ending: &str, bytes: &[u8]) -> Result<String>;

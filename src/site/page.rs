@@ -93,12 +93,13 @@ impl<'a> Pages<'a> {
 
     fn fill(&self, template: &str, view: Value, controls: &Value) -> Result<String> {
         let name = |part: Part| file_name(&part.beside(&self.page.page)).to_owned();
+        let further = |part: Part| self.site.host.has_revisions().then(|| name(part));
         let mut whole = json!({
             "page": self.page,
             "revision": self.revisions.number(self.state.log.revision),
             "main_url": name(Part::Main),
-            "changes_url": self.revisions.differ_in_text().then(|| name(Part::Changes)),
-            "decided_url": decided_otherwise(&self.state).map(|_| name(Part::Decided)),
+            "changes_url": further(Part::Changes).filter(|_| self.revisions.differ_in_text()),
+            "decided_url": decided_otherwise(&self.state).and(further(Part::Decided)),
             "controls": controls,
         });
         whole["view"] = view;
