@@ -84,6 +84,7 @@ impl Running {
         Completion {
             text: self.reply.text(),
             stop: if self.reply.is_complete() { Stop::Done } else { Stop::CutOff },
+            is_shortened: self.reply.is_shortened(),
             usage: Usage {
                 input_tokens: self.prompt_length as u64,
                 cached_tokens: self.cached as u64,

@@ -48,6 +48,7 @@ pub struct Reply {
     string_start: Option<usize>,
     cursor: Cursor,
     ending: bool,
+    is_shortened: bool,
 }
 
 impl Reply {
@@ -79,6 +80,7 @@ impl Reply {
             string_start: None,
             cursor: Cursor::default(),
             ending: false,
+            is_shortened: false,
         };
         reply.write_forced()?;
         Ok(reply)
@@ -101,6 +103,11 @@ impl Reply {
         !self.is_complete() && self.tokens.len() >= self.room.min(2 * REPLY_TOKENS)
     }
 
+    /// Whether the model was stopped in a string or a list before it had ended it.
+    pub fn is_shortened(&self) -> bool {
+        self.is_shortened
+    }
+
     /// The whole characters written since the last call.
     pub fn fresh_text(&mut self) -> &str {
         let fresh = self.bytes[self.streamed..].utf8_chunks().next().map_or("", |chunk| chunk.valid());
@@ -115,6 +122,7 @@ impl Reply {
         self.ending |= self.tokens.len() >= self.limit() || repeats_anywhere >= 3 && !string_loops;
         let overlong = self.string_start.is_some_and(|start| self.tokens.len() - start >= STRING_TOKENS);
         let closing = self.ending || overlong || string_loops;
+        self.is_shortened |= closing;
         if !(closing && self.close()?) {
             let allowed = self.grammar.compute_mask().map_err(grammar_error)?;
             self.penalise_repeats(&allowed, logits);

@@ -48,6 +48,8 @@ pub type Listener = Arc<dyn Fn(Signal) + Send + Sync>;
 pub struct Completion {
     pub text: String,
     pub stop: Stop,
+    /// The text fits the schema, but the engine ended a part of it that went on too long.
+    pub is_shortened: bool,
     pub usage: Usage,
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::events::CallEvent;
+use super::reply::without_assent;
 use super::runtime::Runtime;
 use super::setup::Panel;
 use crate::error::{Error, Result};
@@ -56,6 +57,7 @@ impl Conversation<'_> {
             let completion = self.call().await?;
             let reading = match &completion.stop {
                 Stop::Done => read(&completion.text),
+                Stop::Shortened => without_assent(&completion.text).and_then(|text| read(&text)),
                 Stop::CutOff => Err(Error::new("it was cut off at the output limit")),
                 Stop::Refused(reason) => {
                     return Err(Error::new(format!("{} refused to answer: {reason}", completion.model))

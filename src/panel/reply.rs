@@ -153,6 +153,19 @@ impl Reply {
     }
 }
 
+/// What can be used of an answer that was shortened. A review keeps its concerns and its objection, but
+/// not its READY, since a blocker may be what was lost. Half an edit or summary is of no use.
+pub fn without_assent(printed: &str) -> Result<String> {
+    let review = serde_json::from_str::<Value>(printed).ok().filter(|value| value["vote"].is_string());
+    let mut review = review.ok_or_else(|| Error::new("it went on too long, and was cut short"))?;
+    if review["vote"] == Vote::Ready.word() {
+        let said = review["comment"].as_str().unwrap_or_default();
+        review["comment"] = format!("{said}\n\n(This reply was cut short, so it has no vote.)").into();
+        review["vote"] = Value::Null;
+    }
+    Ok(review.to_string())
+}
+
 fn concerns(written: Vec<Value>) -> Result<Vec<Concern>> {
     if written.len() > MAX_CONCERNS {
         return Err(Error::new(format!(
@@ -235,4 +248,20 @@ fn string_so_far(value: &str) -> String {
         .filter_map(|cut| value.get(..value.len().checked_sub(cut)?))
         .find_map(|text| read(&format!("{text}\"")));
     closed.unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shortened_answer_can_object_but_neither_approve_nor_edit() {
+        let read = |vote: &str| {
+            let printed = json!({"concerns": ["It lea…"], "comment": "", "vote": vote}).to_string();
+            let reply = Reply::parse(&without_assent(&printed).unwrap()).unwrap();
+            (reply.vote, reply.concerns.len(), reply.comment.contains("cut short"))
+        };
+        assert_eq!([read("READY"), read("REJECT")], [(None, 1, true), (Some(Vote::Reject), 1, false)]);
+        assert!(without_assent(r#"{"edits": [{"old": "a", "new": "b…"}]}"#).is_err());
+    }
 }

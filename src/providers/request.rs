@@ -85,6 +85,8 @@ impl Request {
 pub enum Stop {
     Done,
     CutOff,
+    /// The JSON is whole, but the embedded engine ended a part of it that went on too long.
+    Shortened,
     /// With the vendor's reason.
     Refused(String),
 }

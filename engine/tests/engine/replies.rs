@@ -38,6 +38,7 @@ async fn a_loop_is_cut_with_a_mark_and_the_vote_stays_the_models() {
         let reply = parse_review(&completion);
         assert!(reply["comment"].as_str().unwrap().ends_with('…'), "{reply}");
         assert_eq!(reply["vote"], "NONE");
+        assert!(completion.is_shortened);
         assert!(completion.usage.output_tokens < 150);
     }
 }

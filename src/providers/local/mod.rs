@@ -31,6 +31,7 @@ impl Engine {
         let listener = Arc::new(move |signal| listener(our_signal(signal)));
         let reply = self.0.complete(&model.name, &request, listener).await.map_err(our_error)?;
         let stop = match reply.stop {
+            engine::Stop::Done if reply.is_shortened => Stop::Shortened,
             engine::Stop::Done => Stop::Done,
             engine::Stop::CutOff => Stop::CutOff,
         };
