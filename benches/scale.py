@@ -2,7 +2,7 @@
 
     cargo build --release && python3 benches/scale.py
 
-Each job is a clone that runs `git discuss turn --push` on its share, as in docs/ci.md. The vendor
+Each job is a clone that runs `git discuss turn --push` on its share, as in docs/pending.yml. The vendor
 is a mock on loopback with a fixed delay, and the remote is a bare repository on the same disk.
 The run fails if a reply is lost, doubled or paid for twice.
 """

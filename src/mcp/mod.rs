@@ -1,4 +1,4 @@
-//! The MCP server, through which a coding agent takes part. `docs/mcp.md` describes it.
+//! The MCP server, through which a coding agent takes part. `docs/interfaces.md` describes it.
 
 mod concerns;
 mod guard;

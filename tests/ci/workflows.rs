@@ -105,10 +105,9 @@ fn actionlint_passes_every_workflow() {
     desk.replace(GITEA, "uses: https://git.example.com/", "uses: ");
     desk.replace(GITEA, "uses: https://github.com/", "uses: ");
 
-    let manual = fs::read_to_string(format!("{ROOT}/docs/ci.md")).unwrap();
-    let recipe = manual.split("```yaml\n").find(|block| block.starts_with("name:")).unwrap();
+    let recipe = fs::read_to_string(format!("{ROOT}/docs/pending.yml")).unwrap();
     // As a local action, action.yml is checked too, with the inputs that the recipe gives it.
-    let recipe = recipe.split("```").next().unwrap().replace("__OWNER__/git-discuss@__REF__", "./action");
+    let recipe = recipe.replace("__OWNER__/git-discuss@__REF__", "./action");
     desk.write(".github/workflows/recipe.yml", &recipe);
     desk.write("action/action.yml", &fs::read_to_string(format!("{ROOT}/action.yml")).unwrap());
 

@@ -3,6 +3,7 @@
 mod completions;
 mod help;
 mod layers;
+mod links;
 mod manual;
 mod reference;
 #[path = "../support/mod.rs"]
