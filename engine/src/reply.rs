@@ -127,9 +127,23 @@ impl Reply {
             let allowed = self.grammar.compute_mask().map_err(grammar_error)?;
             self.penalise_repeats(&allowed, logits);
             let token = self.likeliest(&allowed, logits, closing && self.in_free_text(&allowed))?;
+            self.is_shortened |= self.is_held_back(&allowed, logits, token);
             self.write(&[token])?;
         }
         self.write_forced()
+    }
+
+    /// Whether the model would rather have begun another item, which `admits` refuses late in a reply.
+    fn is_held_back(&self, allowed: &SimpleVob, logits: &[f32], token: u32) -> bool {
+        let mut is_held_back = false;
+        if self.is_late() && self.quote_at(&self.cursor).is_none() {
+            allowed.iter_set_entries(|other| is_held_back |= logits[other] > logits[token as usize]);
+        }
+        is_held_back
+    }
+
+    fn is_late(&self) -> bool {
+        4 * self.tokens.len() >= 3 * self.limit()
     }
 
     fn limit(&self) -> usize {
@@ -179,11 +193,10 @@ impl Reply {
 
     /// What a schema cannot say: a quote is in its source, and no item begins that would be cut short.
     fn admits(&self, bytes: &[u8]) -> bool {
-        let is_late = 4 * self.tokens.len() >= 3 * self.limit();
         let mut cursor = self.cursor.clone();
         for &byte in bytes {
             let is_allowed = match byte {
-                b',' => !(is_late && cursor.is_after_item()),
+                b',' => !(self.is_late() && cursor.is_after_item()),
                 b'"' => self.quote_at(&cursor).is_none_or(|(quote, passages)| passages.can_end(quote)),
                 _ => true,
             };

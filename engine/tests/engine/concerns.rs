@@ -19,6 +19,10 @@ fn object(fields: Value) -> Value {
 
 /// The concerns that this model gives, where each has these fields and there is one at least.
 async fn concerns(tiny: Tiny, fields: Value) -> Vec<Value> {
+    concerns_and_whether_shortened(tiny, fields).await.0
+}
+
+async fn concerns_and_whether_shortened(tiny: Tiny, fields: Value) -> (Vec<Value>, bool) {
     let folder = tempdir().unwrap();
     let list = json!({"type": "array", "items": object(fields), "minItems": 1, "maxItems": 100});
     let schema = object(json!({"concerns": list, "vote": {"enum": ["READY", "CHANGES"]}}));
@@ -27,7 +31,8 @@ async fn concerns(tiny: Tiny, fields: Value) -> Vec<Value> {
     let model = at(&Tiny { layers: 1, context: 512, ..tiny }.safetensors(folder.path()));
     let completion = call(&Engine::default(), &model, &request).await.unwrap();
     assert_eq!(completion.stop, Stop::Done, "{}", completion.text);
-    serde_json::from_str::<Value>(&completion.text).unwrap()["concerns"].as_array().unwrap().clone()
+    let reply: Value = serde_json::from_str(&completion.text).unwrap();
+    (reply["concerns"].as_array().unwrap().clone(), completion.is_shortened)
 }
 
 #[tokio::test]
@@ -62,7 +67,9 @@ async fn only_the_named_string_is_held_and_it_may_be_in_any_script() {
 #[tokio::test]
 async fn a_long_list_ends_with_a_whole_item() {
     let fields = json!({"text": {"type": "string", "maxLength": 9}, "line": {"type": "integer"}});
-    let all = concerns(Tiny { obsession: b"7,", ..Tiny::new("llama") }, fields).await;
+    let tiny = Tiny { obsession: b"7,", ..Tiny::new("llama") };
+    let (all, is_shortened) = concerns_and_whether_shortened(tiny, fields).await;
+    assert!(is_shortened);
     assert!(
         all.len() > 3 && all.iter().all(|one| *one == json!({"text": "777777777", "line": 7_777_777})),
         "{all:?}"
