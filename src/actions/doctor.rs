@@ -49,7 +49,7 @@ pub fn profile(runner: &Runner<'_>, name: &str, roster: &[String]) -> Profile {
         }
         let Some(choice) = runner.panel.panelist(name, roster)?.choice else { return Ok(()) };
         profile.model = Some(choice.model.to_string());
-        profile.endpoint = crate::providers::endpoint(&choice.model);
+        profile.endpoint = crate::providers::Environment::default().endpoint(&choice.model);
         profile.reason = Some(choice.reason.clone());
         runner.panel.runtime()?.models.preflight(&choice.model)?;
         runner.panel.check_downloaded(&choice)

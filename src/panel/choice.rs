@@ -2,7 +2,7 @@
 
 use crate::catalog::Persona;
 use crate::error::{Error, Result};
-use crate::providers::{ModelId, Provider, vendor_from_environment, with_default_name};
+use crate::providers::{Environment, ModelId, Provider, with_default_name};
 use crate::repo::Config;
 
 const LAST_RESORT: &str = "no vendor's key is set";
@@ -66,7 +66,7 @@ pub fn choose(
         return Ok(choice);
     }
     let path = persona.path.as_deref().unwrap_or_default();
-    match (&persona.model, vendor_from_environment()) {
+    match (&persona.model, Environment::default().vendor()) {
         (Some(model), _) if model.provider.is_agent() => {
             Err(Error::new(format!("{path} names the agent program {model}, which only you can choose"))
                 .hint(format!("To use it, run `git config discuss.{name}.model {}`.", model.provider.name())))

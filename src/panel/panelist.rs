@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::choice::Choice;
 use crate::catalog::{Participant, Source};
-use crate::providers::{self, ModelId};
+use crate::providers::{Environment, ModelId};
 
 #[derive(Debug, Clone)]
 pub struct Panelist {
@@ -25,7 +25,8 @@ impl Panelist {
     pub fn destination(&self) -> String {
         match (&self.participant.source, self.model()) {
             (Source::Program(path), _) => path.display().to_string(),
-            (_, Some(model)) => providers::endpoint(model)
+            (_, Some(model)) => Environment::default()
+                .endpoint(model)
                 .map_or(model.to_string(), |endpoint| format!("{model} at {endpoint}")),
             (_, None) => String::new(),
         }

@@ -5,16 +5,11 @@ use super::model::ModelId;
 use super::{agents, vendor};
 
 impl Environment {
-    /// See [`endpoint`].
+    /// The URL or program that would get the text, for display. `None` for `local`, or if it is missing.
     pub fn endpoint(&self, model: &ModelId) -> Option<String> {
         match agents::find(model.provider) {
             Some(agent) => Some(agent.locate(self).ok()?.display().to_string()),
             None => vendor::shown_base(model.provider, self),
         }
     }
-}
-
-/// The URL or program that would get the text, for display. `None` for `local`, or if it is missing.
-pub fn endpoint(model: &ModelId) -> Option<String> {
-    Environment::default().endpoint(model)
 }

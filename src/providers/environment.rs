@@ -10,7 +10,7 @@ use crate::text::one_line;
 
 const AGENT_KEYS: [&str; 2] = ["CLAUDE_CODE_OAUTH_TOKEN", "CODEX_API_KEY"];
 /// In CI a program inherits these, and what it prints is committed and posted.
-const FORGE_TOKENS: [&str; 2] = ["GIT_DISCUSS_TOKEN", "GITHUB_TOKEN"];
+const FORGE_TOKENS: [&str; 4] = ["GIT_DISCUSS_TOKEN", "GITHUB_TOKEN", "GITEA_TOKEN", "CI_JOB_TOKEN"];
 /// Shorter values are placeholders such as `x` or `EMPTY`, and masking them would garble prose.
 const SHORTEST_KEY: usize = 8;
 /// The most characters of another program's words that an error repeats.

@@ -21,7 +21,6 @@ mod vendor;
 mod vendor_table;
 mod wire;
 
-pub use destination::endpoint;
 pub use effort::Effort;
 pub use environment::{Environment, mask_keys};
 pub use installed::{installed, ollama_models};
@@ -30,4 +29,4 @@ pub use models::{Models, Settings};
 pub use prices::Prices;
 pub use request::{Block, Completion, Listener, MAX_REPLY_BYTES, Request, Role, Signal, Stop, Usage};
 pub use tokens::{cut, estimate_tokens, tokens_for};
-pub use vendor::{vendor_from_environment, with_default_name};
+pub use vendor::with_default_name;

@@ -144,7 +144,7 @@ pub fn with_default_name(mut model: ModelId) -> ModelId {
 }
 
 impl Environment {
-    /// See [`vendor_from_environment`].
+    /// The default model of the first vendor that has a key, and that key's variable.
     pub fn vendor(&self) -> Option<(ModelId, &'static str)> {
         // Ollama's key is for its cloud and its web search, and implies no model.
         VENDORS.iter().filter(|vendor| vendor.provider != Provider::Ollama).find_map(|vendor| {
@@ -152,9 +152,4 @@ impl Environment {
             Some((with_default_name(ModelId { provider: vendor.provider, name: String::new() }), variable))
         })
     }
-}
-
-/// The default model of the first vendor that has a key, and that key's variable.
-pub fn vendor_from_environment() -> Option<(ModelId, &'static str)> {
-    Environment::default().vendor()
 }
