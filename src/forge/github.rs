@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -153,7 +152,7 @@ impl GitHub {
     /// GraphQL reports its errors with the status 200.
     fn ask(&self, api: &Api, query: &str, variables: Value) -> Result<Value> {
         let body = json!({ "query": query, "variables": variables });
-        let mut answer = api.http.write(Method::POST, &self.graphql_url, &body)?;
+        let mut answer = api.http.insist(&self.graphql_url, &body)?;
         match answer["errors"][0]["message"].as_str() {
             Some(said) => {
                 Err(Error::new(format!("GitHub answered: {said}")).of_kind(ErrorKind::Call).hint(TOKEN_HINT))

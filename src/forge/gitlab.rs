@@ -193,7 +193,7 @@ impl Forge for GitLab {
                 body[key] = json!(value);
             }
         }
-        self.http.write(Method::POST, &format!("{}/statuses/{commit}", self.project), &body).map(drop)
+        self.http.insist(&format!("{}/statuses/{commit}", self.project), &body).map(drop)
     }
 
     /// These settings are the project's. The free tier has neither approval rules nor push rules.

@@ -60,6 +60,11 @@ impl Http {
         self.parse(url, &self.send(method, url, Some(body))?)
     }
 
+    /// Posts what does no harm if it arrives twice, and so can be sent again after an outage.
+    pub fn insist(&self, url: &str, body: &Value) -> Result<Value> {
+        self.parse(url, &self.send_as(Method::POST, url, Some(body), true)?)
+    }
+
     /// Posts, and tells whether the forge has found the body valid.
     pub fn offer(&self, url: &str, body: &Value) -> Result<bool> {
         let answer = self.send(Method::POST, url, Some(body))?;
@@ -90,6 +95,10 @@ impl Http {
     fn send(&self, method: Method, url: &str, body: Option<&Value>) -> Result<Answer> {
         // A POST that failed midway may have been carried out.
         let repeatable = method != Method::POST;
+        self.send_as(method, url, body, repeatable)
+    }
+
+    fn send_as(&self, method: Method, url: &str, body: Option<&Value>, repeatable: bool) -> Result<Answer> {
         let mut delays = ExponentialBuilder::new().with_jitter().with_max_times(RETRIES).build();
         loop {
             let mut request = self.client.request(method.clone(), url);

@@ -195,9 +195,9 @@ impl Job {
     }
 }
 
-/// A secret that a job may not have arrives as an empty variable.
+/// A secret that a job may not have arrives as an empty variable, and a pasted one may end in a line break.
 fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 fn required(name: &str) -> Result<String> {

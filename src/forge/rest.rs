@@ -5,7 +5,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::http::Http;
 use super::job::Job;
@@ -145,10 +145,6 @@ impl Api {
         let separator = if path.contains('?') { '&' } else { '?' };
         self.http.list(&format!("{}{separator}{}", self.url(path), self.paging))
     }
-
-    pub fn post(&self, path: &str, body: &Value) -> Result<()> {
-        self.http.write(Method::POST, &self.url(path), body).map(drop)
-    }
 }
 
 impl<D: Dialect> Forge for Rest<D> {
@@ -197,7 +193,8 @@ impl<D: Dialect> Forge for Rest<D> {
 
     fn react(&self, comment: u64, is_inline: bool) -> Result<()> {
         let comments = if is_inline { D::INLINE_COMMENTS } else { "issues/comments" };
-        self.api.post(&format!("{comments}/{comment}/reactions"), &json!({ "content": "eyes" }))
+        let url = self.api.url(&format!("{comments}/{comment}/reactions"));
+        self.api.http.write(Method::POST, &url, &json!({ "content": "eyes" })).map(drop)
     }
 
     fn post_review(&self, review: &NewReview) -> Result<bool> {
@@ -232,7 +229,7 @@ impl<D: Dialect> Forge for Rest<D> {
             "description": status.description,
             "target_url": status.url,
         });
-        self.api.post(&format!("statuses/{commit}"), &body)
+        self.api.http.insist(&self.api.url(&format!("statuses/{commit}")), &body).map(drop)
     }
 
     fn protection(&self, branch: &str) -> Result<Protection> {
