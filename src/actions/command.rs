@@ -47,6 +47,8 @@ pub enum Command {
         action: Action,
         text: String,
     },
+    /// As `Run` with no revision, but a split panel does not answer each other.
+    CatchUp,
     /// Reopens a decision whose text has changed, and counts again. It calls nobody.
     Recount,
 }

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::rules::run::{Move, next_move};
 
 /// Reports each commit as [`Progress::Step`]. The last note says why it stopped.
-pub fn run(session: &Session<'_>, path: &str, may_revise: bool) -> Result<Report> {
+pub fn run(session: &Session<'_>, path: &str, may_revise: bool, may_rebut: bool) -> Result<Report> {
     let _lock = session.lock_calls(path)?;
     let mut steps: Vec<Report> = Vec::new();
     let reason = loop {
@@ -21,12 +21,14 @@ pub fn run(session: &Session<'_>, path: &str, may_revise: bool) -> Result<Report
         let saved = session.journal(&discussion).replies();
         let mut next = next_move(&discussion.state(), &|name| session.store.catalog.votes(name), may_revise);
         // An unfinished turn is finished first, whatever would follow it.
-        if !saved.is_empty() && !matches!(next, Move::Turn(_) | Move::Rebut(_)) {
+        let is_unfinished = !saved.is_empty();
+        if is_unfinished && !matches!(next, Move::Turn(_) | Move::Rebut(_)) {
             next = Move::Turn(saved.into_iter().map(|pending| pending.reply.author.name).collect());
         }
         let step = match next {
             Move::Stop(reason) => break reason,
             Move::Turn(names) => turn::take(session, path, &TurnOptions { names, ..TurnOptions::default() })?,
+            Move::Rebut(_) if !may_rebut && !is_unfinished => break "The panel is split.".to_owned(),
             Move::Rebut(names) => {
                 turn::take(session, path, &TurnOptions { names, message: None, is_rebuttal: true })?
             }

@@ -51,7 +51,8 @@ impl<'s> Runner<'s> {
             Command::Open { topic, setup } => open::open(session, topic, setup),
             Command::Draft { topic, setup } => draft::review(session, topic, setup),
             Command::Turn(options) => turn::take(session, &path()?, options),
-            Command::Run { may_revise } => run::run(session, &path()?, *may_revise),
+            Command::Run { may_revise } => run::run(session, &path()?, *may_revise, true),
+            Command::CatchUp => run::run(session, &path()?, false, false),
             Command::Revise(options) => revise::revise(session, &path()?, options),
             Command::Debate(options) => match (target, &options.question) {
                 (Target::Typed(None), Some(question)) => debate::start_about(session, question, options),

@@ -1,6 +1,6 @@
 //! What a job has to say: the answers to commands, and the entries that it has added.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::acts::{Acts, PostedCommand};
 use super::commands::{self, Asked};
@@ -8,21 +8,20 @@ use super::defuse::{self, for_comment};
 use super::record::Post;
 use super::remarks::is_put_to;
 use crate::actions::slash::in_slash_words;
+use crate::actions::{Action, Command, Comment};
 use crate::document::{Entry, Event, Id, Settlement};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::rules::State;
 use crate::text::{digest, hex, plural};
 
 const WORDS: usize = 1500;
 
+pub fn key(about: &str, under: Option<u64>) -> String {
+    hex(&digest(&[about, &under.unwrap_or(0).to_string()])[..6])
+}
+
 fn post(about: &str, under: Option<u64>, text: String) -> Post {
-    Post {
-        key: hex(&digest(&[about, &under.unwrap_or(0).to_string()])[..6]),
-        under,
-        text,
-        on: None,
-        resolves: false,
-    }
+    Post { key: key(about, under), under, text, on: None, resolves: false }
 }
 
 /// What came of a command, in plain words. One that fits any of the discussions is not an error.
@@ -30,12 +29,25 @@ pub fn result(posted: &PostedCommand, results: Vec<Result<String>>) -> Result<St
     let said = match &posted.asked {
         Asked::Refused(error) | Asked::Misplaced(error) => Err(error.clone()),
         Asked::Help => Ok(String::new()),
-        Asked::Command(..) => results
+        Asked::Command(command, file) => results
             .into_iter()
             .reduce(Result::or)
-            .unwrap_or_else(|| Ok("It applies to no discussion.".to_owned())),
+            .unwrap_or_else(|| for_no_discussion(command, file.as_deref())),
     };
     said.map(|said| if said.is_empty() { "Done.".to_owned() } else { said })
+}
+
+fn for_no_discussion(command: &Command, file: Option<&str>) -> Result<String> {
+    let foreign = |file| Error::new(format!("{file} is no discussion of this pull request"));
+    match (command, file) {
+        (Command::Act(Action::Supersede(by), _), Some(file)) => Err(foreign(file).hint(format!(
+            "To have it closed when its successor is accepted, list it under `supersedes` in the `discuss:` front matter of {by}."
+        ))),
+        (_, Some(file)) => Err(foreign(file).hint("Name one that the summary lists, or none.")),
+        // It counts for the guarded changes.
+        (Command::Act(Action::Comment(Comment { vote: Some(_), .. }), _), None) => Ok(String::new()),
+        _ => Ok("It applies to no discussion.".to_owned()),
+    }
 }
 
 pub fn in_words(result: &Result<String>) -> String {
@@ -83,9 +95,6 @@ impl News<'_> {
         let mut votes = HashMap::new();
         for entry in entries {
             let key = entry.id.to_string();
-            if let Some(Event::Resolved { concerns, settlement }) = &entry.event {
-                posts.extend(self.settled(entry, concerns, *settlement));
-            }
             let Some(text) = words_of(entry) else { continue };
             let mut under: Vec<(u64, Option<String>)> = Vec::new();
             for asking in entry.answers.iter().filter_map(|id| self.state.entry(*id)) {
@@ -108,10 +117,15 @@ impl News<'_> {
                 let file = self.path.map(|path| format!("{}: ", defuse::code(path, 200))).unwrap_or_default();
                 posts.push(post(&key, None, format!("{file}{text}")));
             }
+            // The vote is on the whole proposal, and would seem to be on this one concern.
+            let answer = Some(entry.remark()).filter(|words| entry.event.is_none() && !words.is_empty());
+            let answer =
+                answer.map_or(text, |words| format!("{}:\n\n{}", speaker(entry), defuse::quoted(&words)));
             posts.extend(
-                under.into_iter().map(|(under, on)| Post { on, ..post(&key, Some(under), text.clone()) }),
+                under.into_iter().map(|(under, on)| Post { on, ..post(&key, Some(under), answer.clone()) }),
             );
         }
+        posts.extend(self.settled(entries));
         posts
     }
 
@@ -122,38 +136,50 @@ impl News<'_> {
         ids.filter_map(|id| self.acts.concerns.get(id).copied()).next()
     }
 
-    fn settled(&self, by: &Entry, ids: &[String], settlement: Settlement) -> Vec<Post> {
-        let who = for_comment(&by.author.name, 100);
-        let is_by_hand = |under: u64| {
-            let resolutions = self.acts.commands().filter(|posted| !posted.is_written());
-            by.author.is_person()
-                && resolutions
-                    .filter_map(|posted| posted.said.subject.as_ref())
-                    .any(|subject| subject.conversation == under)
-        };
-        let notice = |id: &String| {
-            let under = self.conversation_of(id).filter(|under| !is_by_hand(*under))?;
+    /// One notice for each conversation whose concern these entries settle or withdraw.
+    fn settled(&self, entries: &[Entry]) -> Vec<Post> {
+        let resolutions = self.acts.commands().filter(|posted| !posted.is_written());
+        let by_hand: Vec<u64> =
+            resolutions.filter_map(|posted| Some(posted.said.subject.as_ref()?.conversation)).collect();
+        let mut settlers: BTreeMap<u64, Vec<(&Entry, &String, Settlement)>> = BTreeMap::new();
+        for entry in entries {
+            let Some(Event::Resolved { concerns, settlement }) = &entry.event else { continue };
+            for id in concerns {
+                if let Some(under) = self.conversation_of(id)
+                    && !(entry.author.is_person() && by_hand.contains(&under))
+                {
+                    settlers.entry(under).or_default().push((entry, id, *settlement));
+                }
+            }
+        }
+        let notice = |(under, all): (&u64, &Vec<(&Entry, &String, Settlement)>)| {
+            let (last, id, settlement) = *all.last()?;
             let mut group = self.state.concerns.group_of(self.state.concerns.get(id)?);
             let resolves = !group.any(|concern| concern.is_open());
-            let text = match (by.author.is_person(), resolves) {
+            let alike = all.iter().filter(|(by, ..)| by.author.is_person() == last.author.is_person());
+            let names: BTreeSet<&str> = alike.map(|(by, ..)| by.author.name.as_str()).collect();
+            let has = if names.len() == 1 { "has" } else { "have" };
+            let who = for_comment(&Vec::from_iter(names).join(" and "), 300);
+            let text = match (last.author.is_person(), resolves) {
                 (true, _) => format!("**Settled as {settlement}** by {who}."),
-                (false, true) => format!("**Settled:** {who} has withdrawn this concern."),
+                (false, true) => format!("**Settled:** {who} {has} withdrawn this concern."),
                 (false, false) => {
-                    format!("**{who}** has withdrawn this concern, which another reviewer still holds.")
+                    format!("**{who}** {has} withdrawn this concern, which another reviewer still holds.")
                 }
             };
-            Some(Post { on: Some(id.clone()), resolves, ..post(&by.id.to_string(), Some(under), text) })
+            Some(Post { on: Some(id.clone()), resolves, ..post(&last.id.to_string(), Some(*under), text) })
         };
-        let mut posts: Vec<Post> = ids.iter().filter_map(notice).collect();
-        posts.sort_by_key(|post| post.under);
-        posts.dedup_by_key(|post| post.under);
-        posts
+        settlers.iter().filter_map(notice).collect()
     }
+}
+
+fn speaker(entry: &Entry) -> String {
+    format!("**{}** ({})", for_comment(&entry.author.name, 100), entry.author.kind.word())
 }
 
 /// None for what people have said, which the pull request shows already.
 fn words_of(entry: &Entry) -> Option<String> {
-    let who = format!("**{}** ({})", for_comment(&entry.author.name, 100), entry.author.kind.word());
+    let who = speaker(entry);
     let (opening, words) = match &entry.event {
         _ if entry.author.is_caller() => return None,
         None => {

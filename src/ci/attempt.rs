@@ -11,7 +11,7 @@ use super::branch::Branch;
 use super::gate::{Gate, Verdict};
 use super::guarded::Guard;
 use super::lock::JobLock;
-use super::log::log_progress;
+use super::log::{log, log_progress};
 use super::record::{Kept, Post, Record, Thread, Turn};
 use super::remarks::Remarks;
 use super::steps::Steps;
@@ -27,7 +27,8 @@ use crate::error::{Error, Result};
 use crate::forge::{ReviewState, User};
 use crate::panel::CallOptions;
 use crate::repo::Oid;
-use crate::store::{Policy, Store, Writer};
+use crate::store::succession::Other;
+use crate::store::{Policy, Store, Writer, succession_message};
 use crate::text::one_line;
 
 const MICRO: f64 = 1e6;
@@ -71,6 +72,10 @@ impl Attempt<'_> {
 
         let mut attempted = Attempted::default();
         for (path, document) in documents {
+            // The diff under review has to hold the links.
+            if steps.remarks.code_review.as_ref() == Some(&path) {
+                link_back(&store, &ledger);
+            }
             let verdict = document.and_then(|document| {
                 let thread = threads.get(&path).cloned().unwrap_or_default();
                 self.judge(&mut steps, &path, document, thread, &mut attempted)
@@ -83,6 +88,7 @@ impl Attempt<'_> {
             }
             attempted.gate.verdicts.push(verdict);
         }
+        link_back(&store, &ledger);
         record.threads.retain(|_, threads| !threads.is_empty());
         record.spent += (steps.runner.panel.spent_after(0).cost.unwrap_or(0.0) * MICRO).ceil() as u64;
         for posted in self.acts.commands() {
@@ -93,8 +99,11 @@ impl Attempt<'_> {
 
         let unvoted = attempted.gate.verdicts.iter().filter(|verdict| verdict.details.is_unvoted);
         let unvoted = unvoted.map(|verdict| verdict.path.clone()).collect();
-        attempted.gate.unapproved =
-            self.unapproved(record, &Guard { branch, ledger: &ledger, paths: &paths, unvoted })?;
+        match self.unapproved(record, &Guard { branch, ledger: &ledger, paths: &paths, unvoted }) {
+            Ok(changes) => attempted.gate.unapproved = changes,
+            // As a verdict, so that the replies are saved all the same.
+            Err(error) => attempted.gate.verdicts.push(Verdict::broken("The guarded changes", &error)),
+        }
         Ok(attempted)
     }
 
@@ -122,9 +131,7 @@ impl Attempt<'_> {
         let budget = Some((branch.config.budget - spent as f64 / MICRO).max(0.0));
         let listener =
             Listener { progress: Arc::new(log_progress), consent: None, cancel: self.cancel.clone() };
-        let is_review = |(path, document): &&Read| {
-            document.as_ref().is_ok_and(|document| branch.is_review(path, &document.settings) == Ok(true))
-        };
+        let is_review = |(path, document): &&Read| branch.reads_as_review(path, document);
         let code_review = documents.iter().find(is_review).map(|(path, _)| path.clone());
         let paths = documents.iter().map(|(path, _)| path.clone()).collect();
         Steps {
@@ -243,12 +250,26 @@ impl Attempt<'_> {
     }
 }
 
+/// Has each successor link to what was closed in its favour. The record holds the closing entry and
+/// not the link, so each attempt makes that anew.
+fn link_back(store: &Store, ledger: &Ledger) {
+    for (old, new) in ledger.successions() {
+        let link = || {
+            let Some(rewrite) = Other::load(store, &new)?.superseding(&old)? else { return Ok(None) };
+            Writer::new(store, None).rewrite(&[rewrite], &succession_message(&old, &new, ""))
+        };
+        if let Err(error) = link() {
+            log(&format!("{new} gets no link to {old}: {error}"));
+        }
+    }
+}
+
 /// The entry that has settled the branch's file, if CI wrote it.
 fn own_outcome<'d>(document: &'d Document, thread: &Thread) -> Option<&'d Entry> {
     let settled = &document.outcome.as_ref()?.entry;
     let entry = document.entries.iter().find(|entry| entry.id.to_string() == *settled)?;
     let is_own =
-        thread.withdrawn.contains(&entry.id) || thread.entries.iter().any(|kept| kept.entry().id == entry.id);
+        thread.withdrawn.contains(&entry.id) || thread.entries.iter().any(|kept| kept.0.id == entry.id);
     is_own.then_some(entry)
 }
 

@@ -4,15 +4,15 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
 use super::config::Config;
+use crate::document::record::place;
 use crate::document::settings::FORMAT;
 use crate::document::{Document, Entry, Settings, revision_of};
 use crate::error::{Error, Result};
 use crate::forge::{Job, Place};
 use crate::repo::range::Range;
 use crate::repo::scratch::Scratch;
-use crate::repo::{Oid, Repo, is_markdown};
+use crate::repo::{Oid, Repo};
 use crate::store::review;
-use crate::store::succession::is_only_superseded;
 use crate::text::{digest, short_id};
 
 pub const FETCHED_HEAD: &str = "refs/head";
@@ -22,6 +22,8 @@ pub struct Branch<'a> {
     pub number: u64,
     /// As the base has it.
     pub config: Config,
+    /// The one that the base names for its decision records.
+    records_folder: Option<String>,
     pub base_name: String,
     pub base: Oid,
     pub head: Oid,
@@ -41,12 +43,15 @@ impl<'a> Branch<'a> {
         };
         scratch.fetch_branches([(&base_ref, &base_ref), (&remote_ref, FETCHED_HEAD)])?;
         let (base, head) = (scratch.repo.commit_id(&base_ref)?, scratch.repo.commit_id(FETCHED_HEAD)?);
-        let config = Config::of(&scratch.repo.snapshot(Some(base))?)?;
+        let on_base = scratch.repo.snapshot(Some(base))?;
+        let config = Config::of(&on_base)?;
+        let records_folder = on_base.text(place::FOLDER_FILE)?.as_deref().map(place::named_folder);
         scratch.start_at(&local_ref, head)?;
         let branch = Self {
             scratch,
             number: job.number,
             config,
+            records_folder,
             base_name: base_name.to_owned(),
             base,
             head,
@@ -71,7 +76,7 @@ impl<'a> Branch<'a> {
         self.repo().push_commit(commit, &self.remote_ref, None)
     }
 
-    fn merge_bases(&self, commit: Oid) -> Result<Vec<String>> {
+    pub fn merge_bases(&self, commit: Oid) -> Result<Vec<String>> {
         if let Some(known) = self.merge_bases.borrow().get(&commit) {
             return Ok(known.clone());
         }
@@ -89,53 +94,16 @@ impl<'a> Branch<'a> {
         Ok(paths)
     }
 
-    /// The changed files that are, were or must be discussions; and whether the code needs one.
-    pub fn subjects(&self) -> Result<(BTreeSet<String>, bool)> {
-        let (mut documents, mut has_code) = (BTreeSet::new(), false);
-        let mut changed = self.changed_paths(self.head)?;
-        changed.retain(|path| !self.config.ignores(path));
-        let replaced = self.only_superseded(&changed)?;
-        for path in changed.into_iter().filter(|path| !replaced.contains(path)) {
-            let is_subject = is_markdown(&path)
-                && (self.config.rule_for(&path).is_some()
-                    || self.discussion_text(self.head, &path)?.is_some()
-                    || self.discussion_text(self.base, &path)?.is_some());
-            if is_subject {
-                documents.insert(path);
-            } else {
-                has_code = true;
-            }
-        }
-        Ok((documents, has_code && self.config.review_code))
+    pub fn is_record(&self, path: &str) -> bool {
+        place::is_record(path, self.records_folder.as_deref())
     }
 
-    /// The decisions that a changed discussion has closed, with no other change. Its verdict is theirs.
-    fn only_superseded(&self, changed: &BTreeSet<String>) -> Result<BTreeSet<String>> {
-        let mut replaced = HashMap::new();
-        let text = |commit: Oid, path: &str| self.repo().snapshot(Some(commit))?.text(path);
-        for new in changed.iter().filter(|path| is_markdown(path)) {
-            let settings =
-                self.discussion_text(self.head, new)?.and_then(|text| Document::preset(&text).ok());
-            for old in settings.into_iter().flat_map(|settings| settings.supersedes) {
-                if changed.contains(&old)
-                    && let (Some(before), Some(after)) = (text(self.base, &old)?, text(self.head, &old)?)
-                    && is_only_superseded(&old, &before, &after, new)
-                    && self.on_base(new)?.is_none_or(|base| base.outcome.is_none())
-                {
-                    replaced.insert(old, new);
-                }
-            }
-        }
-        // Two that close each other would leave nothing to judge.
-        Ok(replaced
-            .iter()
-            .filter(|(_, new)| !replaced.contains_key(**new))
-            .map(|(old, _)| old.clone())
-            .collect())
+    pub fn text(&self, commit: Oid, path: &str) -> Result<Option<String>> {
+        self.repo().snapshot(Some(commit))?.text(path)
     }
 
-    fn discussion_text(&self, commit: Oid, path: &str) -> Result<Option<String>> {
-        Ok(self.repo().snapshot(Some(commit))?.text(path)?.filter(|text| Document::is_discussion(text)))
+    pub fn discussion_text(&self, commit: Oid, path: &str) -> Result<Option<String>> {
+        Ok(self.text(commit, path)?.filter(|text| Document::is_discussion(text)))
     }
 
     /// None also where it is broken, so that a pull request can mend it.
@@ -146,7 +114,7 @@ impl<'a> Branch<'a> {
 
     /// The file as a discussion, which a plain document is made. None if there is no such file.
     pub fn document(&self, commit: Oid, path: &str) -> Result<Option<Document>> {
-        let text = match self.repo().snapshot(Some(commit))?.text(path)? {
+        let text = match self.text(commit, path)? {
             Some(text) => text,
             None if path.contains(char::REPLACEMENT_CHARACTER)
                 || !self.scratch.tree_entry(commit, path)?.is_empty() =>
@@ -178,7 +146,7 @@ impl<'a> Branch<'a> {
 
     /// The file with the lines that the forge shows, which adopting it would move.
     pub fn as_written(&self, commit: Oid, path: &str) -> Option<Document> {
-        let text = self.repo().snapshot(Some(commit)).ok()?.text(path).ok()??;
+        let text = self.text(commit, path).ok()??;
         if Document::is_discussion(&text) { Document::parse(&text).ok() } else { Document::plain(&text).ok() }
     }
 
@@ -212,6 +180,12 @@ impl<'a> Branch<'a> {
             || (!wanted.range.is_empty()
                 && self.config.rule_for(path).is_none()
                 && self.on_base(path)?.is_none()))
+    }
+
+    /// The same for a file that may be broken.
+    pub fn reads_as_review(&self, path: &str, document: &Result<Document>) -> bool {
+        let wanted = document.as_ref().map(|document| document.settings.clone()).unwrap_or_default();
+        self.is_review(path, &wanted) == Ok(true)
     }
 
     /// Where the code's discussion goes.

@@ -42,21 +42,23 @@ pub fn details(problem: &OpenProblem, url_of: &dyn Fn(&str) -> Option<String>) -
             .filter(|quote| !quote.is_empty())
             .map(|quote| format!(" {}", defuse::code(quote, 200)));
         let mark = if *verified { "" } else { " (not found there)" };
-        format!("- {}{}{mark}", place(path, line.filter(|_| *verified)), quote.unwrap_or_default())
+        format!("{}{}{mark}", place(path, line.filter(|_| *verified)), quote.unwrap_or_default())
     };
     let labelled = |label: &str, text: &str| match text {
         "" => String::new(),
         _ if text.contains('\n') => format!("{label}\n\n{}", defuse::quoted(text)),
         _ => format!("{label}{}", defuse::sentence(text, 2000)),
     };
+    // The decision's own words stand beside its name.
+    let mut evidence: Vec<&Evidence> = concern.evidence.iter().take(EVIDENCE).collect();
+    let departure = concern.decision.as_ref().map(|path| {
+        let quoted = evidence.iter().position(|item| item.path == *path).map(|at| evidence.remove(at));
+        format!("**Departs from the decision** {}", quoted.map_or_else(|| place(path, None), cited))
+    });
     let paragraphs = [
         labelled(defuse::NO_MARKUP, &concern.detail),
-        concern
-            .decision
-            .iter()
-            .map(|path| format!("**Departs from the decision** {}", place(path, None)))
-            .collect(),
-        concern.evidence.iter().take(EVIDENCE).map(cited).collect::<Vec<_>>().join("\n"),
+        departure.unwrap_or_default(),
+        evidence.into_iter().map(|item| format!("- {}", cited(item))).collect::<Vec<_>>().join("\n"),
         labelled("**Fix:** ", &concern.fix),
         labelled("**The moderator doubts it:** ", problem.status.lead.doubt.as_deref().unwrap_or_default()),
     ];

@@ -18,7 +18,8 @@ const FILES: [&str; 2] = [".discuss/ci.yml", ".discuss/ci.yaml"];
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// Documents that get a discussion when a pull request changes them. The first match applies.
-    pub documents: Vec<Documents>,
+    /// Without the key, each new decision record gets one.
+    pub documents: Option<Vec<Documents>>,
     /// The templates among which a new discussion elsewhere may choose. The first is the default.
     #[serde(deserialize_with = "yaml::words")]
     pub templates: Vec<String>,
@@ -34,7 +35,8 @@ pub struct Config {
     pub push: Push,
     /// The address that each login has in a thread, by which a roster can name them.
     pub people: BTreeMap<String, String>,
-    /// The logins that jobs had before the token changed.
+    /// The logins that jobs had before the token changed. The default is the one that a
+    /// workflow starts with on GitHub, and that no user of any forge can have.
     #[serde(deserialize_with = "yaml::words")]
     pub former_accounts: Vec<String>,
 }
@@ -88,7 +90,7 @@ impl<'de> Deserialize<'de> for Patterns {
 impl Default for Config {
     fn default() -> Self {
         Self {
-            documents: Vec::new(),
+            documents: None,
             templates: ["review", "adr", "feature"].map(String::from).into(),
             review_code: false,
             author_may_approve: false,
@@ -96,7 +98,7 @@ impl Default for Config {
             ignore: Patterns::default(),
             push: Push::Decided,
             people: BTreeMap::new(),
-            former_accounts: Vec::new(),
+            former_accounts: vec!["github-actions[bot]".to_owned()],
         }
     }
 }
@@ -116,12 +118,17 @@ impl Config {
         Ok(parse().map_err(mistaken)?.unwrap_or_default())
     }
 
+    pub fn login_of(&self, address: &str) -> Option<&str> {
+        let listed = self.people.iter().find(|(_, listed)| listed.eq_ignore_ascii_case(address));
+        listed.map(|(login, _)| login.as_str())
+    }
+
     pub fn ignores(&self, path: &str) -> bool {
         self.ignore.0.is_match(path)
     }
 
     pub fn rule_for(&self, path: &str) -> Option<&Documents> {
-        self.documents.iter().find(|rule| rule.paths.0.is_match(path))
+        self.documents.iter().flatten().find(|rule| rule.paths.0.is_match(path))
     }
 
     /// The template of a discussion that the base does not have, given the one that it asks for.

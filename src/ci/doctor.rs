@@ -1,11 +1,13 @@
 //! What would keep a repository's workflow from running, or its pull requests from merging.
 
+use clap::ValueEnum;
 use globset::Glob;
 
 use super::config::{Config, Push};
 use super::status::CONTEXT;
 use super::workflows::Target;
 use crate::actions::doctor::Finding;
+use crate::document::settings::is_address;
 use crate::error::Result;
 use crate::forge::{self, Kind, Protection, TOKEN_VARIABLE};
 use crate::repo::Repo;
@@ -15,9 +17,8 @@ const RULES: &str = "branch rules";
 
 /// Nothing for a repository with no workflow. With a token, this asks the forge that `origin` is on.
 pub fn diagnose(repo: &Repo) -> Vec<Finding> {
-    let targets: &[Target] = clap::ValueEnum::value_variants();
     let mut findings = Vec::new();
-    for target in targets.iter().copied() {
+    for target in Target::value_variants().iter().copied() {
         let Ok(Some(workflow)) = repo.read_if_there(target.path()) else { continue };
         findings.push(of_workflow(repo, target, &workflow));
         findings.extend(
@@ -48,9 +49,19 @@ fn of_workflow(repo: &Repo, target: Target, workflow: &str) -> Finding {
             format!(".gitlab-ci.yml does not name {path}. Add `include: [{path}]`.")
         }
         Err(error) => error.to_string(),
-        Ok(_) => return ok("workflow", path),
+        Ok(config) => match unlisted_reviewer(&config) {
+            Some(address) => format!(
+                "no approval counts as that of the reviewer {address}. Give their login under `people` in .discuss/ci.yml."
+            ),
+            None => return ok("workflow", path),
+        },
     };
     no("workflow", problem)
+}
+
+fn unlisted_reviewer(config: &Config) -> Option<&String> {
+    let mut named = config.documents.iter().flatten().flat_map(|rule| &rule.participants);
+    named.find(|name| is_address(name) && config.login_of(name).is_none())
 }
 
 fn of_rules(repo: &Repo, target: Target, workflow: &str) -> Result<Vec<Finding>> {

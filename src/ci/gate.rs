@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::archive::concerns::{Places, ProblemStatus};
-use crate::document::{Author, Concern, Entry, Event};
+use crate::document::{Author, Concern, Entry, Event, Id, Voter};
 use crate::error::Error;
 use crate::forge::State;
 use crate::panel::Failure;
@@ -59,7 +59,7 @@ pub struct Details {
     pub is_debating: bool,
     /// Whose votes block.
     pub objectors: Vec<Author>,
-    /// The roster's people who have not spoken under that address.
+    /// The addresses of the roster's people who have not voted.
     pub unheard: Vec<String>,
 }
 
@@ -68,6 +68,7 @@ pub struct Speaker {
     pub author: Author,
     /// Such as "READY, stale".
     pub vote: Option<String>,
+    pub latest: Id,
     pub latest_words: String,
 }
 
@@ -120,9 +121,8 @@ impl Verdict {
             status.ids.extend(withdrawn.map(|concern| concern.id.clone()));
             OpenProblem { lead: Concern::clone(problem.lead), status }
         };
-        let has_spoken = |email: &&String| {
-            document.entries.iter().any(|entry| entry.author.email.as_ref() == Some(*email))
-        };
+        let has_voted =
+            |email: &&String| standings.iter().any(|vote| vote.entry.author.email.as_ref() == Some(*email));
         let reviewers = discussion.reviewers.iter();
         let mut since_last_reply = document.entries.iter().rev().take_while(|entry| !entry.is_reply());
         let details = Details {
@@ -143,7 +143,10 @@ impl Verdict {
                 .filter(|vote| vote.blocks())
                 .map(|vote| vote.entry.author.clone())
                 .collect(),
-            unheard: reviewers.filter(|email| !has_spoken(email)).cloned().collect(),
+            unheard: reviewers
+                .filter(|email| !has_voted(email) && !state.is_overruled(Voter::Person(email)))
+                .cloned()
+                .collect(),
         };
         let (phase, status) = (state.phase_name().to_owned(), state.status().to_owned());
         Self { path: discussion.path.clone(), state: gate_state, reason, phase, status, details }
@@ -174,7 +177,7 @@ fn speakers(entries: &[Entry], standings: &[Standing<'_>]) -> Vec<Speaker> {
             (_, true) => format!("{vote}, stale"),
             _ => vote.to_string(),
         });
-        Speaker { author: entry.author.clone(), vote, latest_words: entry.remark() }
+        Speaker { author: entry.author.clone(), vote, latest: entry.id, latest_words: entry.remark() }
     };
     latest.into_values().map(speaker).collect()
 }

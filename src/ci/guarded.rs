@@ -3,6 +3,8 @@
 
 use std::collections::BTreeSet;
 
+use clap::ValueEnum;
+
 use super::branch::Branch;
 use super::trust::{Ledger, Trusted, nobody};
 use super::workflows::Target;
@@ -43,9 +45,17 @@ impl Guard<'_> {
                 &self.branch.scratch.tree_entry(commit, path)?,
             ));
         }
+        for path in self.branch.subjects(commit)?.ended.difference(self.paths) {
+            let content = self.branch.scratch.tree_entry(commit, path)?;
+            changes.push(Change::new(format!("marks {path} as no longer in force"), &content));
+        }
+        let successions = self.ledger.successions();
         for path in self.paths {
             match self.branch.document(commit, path) {
-                Ok(Some(document)) => {
+                Ok(Some(mut document)) => {
+                    // A writer has asked for these links.
+                    let is_asked = |old: &String| successions.contains(&(old.clone(), path.clone()));
+                    document.settings.supersedes.retain(|old| !is_asked(old));
                     changes.extend(
                         self.ledger
                             .with(path, |trusted| self.departures(commit, path, trusted, &document))
@@ -111,7 +121,6 @@ impl Guard<'_> {
 }
 
 fn is_rule(path: &str) -> bool {
-    let workflows: &[Target] = clap::ValueEnum::value_variants();
     path.split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(".discuss"))
-        || workflows.iter().any(|target| target.path() == path)
+        || Target::value_variants().iter().any(|target| target.path() == path)
 }

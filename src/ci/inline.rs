@@ -9,7 +9,7 @@ use super::gate::{Gate, OpenProblem};
 use super::marker::{CONCERN, Posted, UNPLACED, marked};
 use crate::document::Concern;
 use crate::error::Result;
-use crate::forge::{Inline, Job, Kind, Talk};
+use crate::forge::{Inline, Job, Kind, Place, Talk};
 use crate::repo::Oid;
 use crate::repo::hunks::{Hunk, hunks};
 use crate::text::passage::{Words, line_holding};
@@ -65,6 +65,20 @@ impl Placer<'_> {
             .into_iter()
             .find(has_it)
             .map(|commit| self.job.files_url(&commit.to_string()))
+    }
+
+    /// Whether a reply would stand below the lines that its conversation is about. Gitea has no
+    /// replies, and shows a new comment below whatever has that line's number now.
+    pub fn takes_replies(&self, place: &Place) -> bool {
+        if self.job.kind != Kind::Gitea || place.is_old {
+            return true;
+        }
+        let shown = |commit: Oid| {
+            let (text, line) = (self.branch.text(commit, &place.path).ok()??, place.line?);
+            let lines = text.lines().take(line).skip(line.saturating_sub(CONTEXT + 1));
+            Some(lines.collect::<Vec<_>>().join("\n"))
+        };
+        self.branch.version_at(place).and_then(shown).is_some_and(|then| Some(then) == shown(self.commit))
     }
 
     /// A comment for each open concern that has none yet and lies in the diff, with the concern's id.

@@ -16,9 +16,10 @@ use super::marker::Posted;
 use super::post::Poster;
 use super::record::{self, Record, SealedRecord};
 use super::summary::{self, Summary};
-use super::writers::{Addresses, Writers};
-use super::{status, turns};
+use super::writers::{self, Addresses, Writers};
+use super::{answers, status, turns};
 use crate::actions::Command;
+use crate::document::Id;
 use crate::error::{Error, Result};
 use crate::forge::{Forge, Job, Pull, State, Talk};
 use crate::repo::Oid;
@@ -197,11 +198,12 @@ impl WritingJob<'_> {
             self.is_asked || self.pull.head_branch.is_some() || self.writers.include(&self.pull.author)?;
         let url = reqwest::Url::parse(&self.job.web_url).ok();
         let host = url.as_ref().and_then(|url| url.domain()).unwrap_or("localhost");
+        let people = writers::listed(&branch.config.people, record, &self.pull.author);
         Attempt {
             branch,
             acts,
             lock: self.lock,
-            addresses: Addresses { host, listed: &branch.config.people },
+            addresses: Addresses { host, listed: &people },
             proposer: proposer.map(|_| &self.pull.author),
             unasked: match may_call {
                 false => Some(gate::ASK),
@@ -271,13 +273,21 @@ impl WritingJob<'_> {
         let posted = Posted::of(talk, accounts);
         let comments = placer.comments(gate, talk, &posted)?;
         let has_new_concerns = !comments.is_empty();
-        let poster = Poster { forge: self.forge, lock: self.lock, talk, posted: &posted };
-        poster.post(&record.outbox, comments, &placer.commit.to_string())?;
+        let poster = Poster { forge: self.forge, lock: self.lock, talk, posted: &posted, placer };
+        poster.post(&record.outbox, comments)?;
         let newer = has_new_concerns.then(|| self.forge.talk()).transpose()?;
         let posted = newer.as_ref().map_or(posted, |talk| Posted::of(talk, accounts));
 
+        let conversations = talk.conversations.iter().map(|conversation| Some(conversation.first.id));
+        let is_posted = |entry: Id| {
+            let mut keys =
+                conversations.clone().chain([None]).map(|under| answers::key(&entry.to_string(), under));
+            keys.any(|key| posted.has(&key) || record.outbox.iter().any(|post| post.key == key))
+        };
         let summary = Summary {
             gate,
+            is_posted: &is_posted,
+            login_of: &|address| placer.branch.config.login_of(address).map(str::to_owned),
             copies_url: Some(format!("{}{}/", self.job.files_url(&sealed.to_string()), record::COPIES)),
             url_of: &|path| placer.url_of(path),
             conversations: posted
@@ -286,7 +296,7 @@ impl WritingJob<'_> {
                 .map(|(id, conversation)| (*id, *conversation))
                 .collect(),
             may_revise: self.may_push,
-            notes: summary::notes(placer, gate, self.may_push)?,
+            notes: summary::notes(placer, self.forge, gate, self.may_push)?,
         }
         .write();
         if posted.summary.is_none_or(|comment| comment.body.trim() != summary) {

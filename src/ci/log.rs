@@ -5,6 +5,7 @@ use std::io::Write;
 use super::defuse;
 use crate::actions::Progress;
 use crate::panel::CallEvent;
+use crate::providers::Signal;
 
 /// Reports progress.
 pub fn log(text: &str) {
@@ -19,6 +20,10 @@ pub(super) fn log_progress(progress: Progress) {
             .for_each(|callee| log(&format!("Asking {}: {}", callee.participant, callee.destination))),
         Progress::Call(CallEvent::Answered { participant, result }) => {
             log(&format!("{participant}: {result}"))
+        }
+        // It may name a fallback, which is another recipient of the text.
+        Progress::Call(CallEvent::Signal { participant, signal: signal @ Signal::Retrying { .. } }) => {
+            log(&format!("{participant}: {signal}"))
         }
         Progress::Waiting
         | Progress::Opened(_)

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::defuse;
+use super::inline::Placer;
 use super::lock::JobLock;
 use super::log::log;
-use super::marker::{ON, Posted, UNPLACED, marked};
+use super::marker::{ON, Posted, UNPLACED, is_marked, marked};
 use super::record::Post;
 use crate::error::Result;
 use crate::forge::{Conversation, Forge, Inline, NewReview, Talk};
@@ -22,6 +24,8 @@ struct Batch {
     text: String,
     /// In bytes, with its keys.
     size: usize,
+    /// On the page: the conversation that its last post is about.
+    about: Option<u64>,
 }
 
 impl Batch {
@@ -45,11 +49,12 @@ pub struct Poster<'a> {
     pub lock: &'a JobLock<'a>,
     pub talk: &'a Talk,
     pub posted: &'a Posted<'a>,
+    pub placer: &'a Placer<'a>,
 }
 
 impl Poster<'_> {
     /// `comments` are the new concerns, each with its id. They and the page's posts make one review.
-    pub fn post(&self, outbox: &[Post], comments: Vec<(String, Inline)>, commit: &str) -> Result<()> {
+    pub fn post(&self, outbox: &[Post], comments: Vec<(String, Inline)>) -> Result<()> {
         let waiting: Vec<&Post> = outbox.iter().filter(|post| !self.posted.has(&post.key)).collect();
         if waiting.is_empty() && comments.is_empty() {
             return Ok(());
@@ -67,7 +72,7 @@ impl Poster<'_> {
             &[batch.keys.clone(), vec!["review".to_owned()]].concat(),
             [&*batch.text, &invitation].join("\n\n").trim(),
         );
-        if self.forge.post_review(&NewReview { commit: commit.to_owned(), body, comments })? {
+        if self.forge.post_review(&NewReview { commit: self.placer.commit.to_string(), body, comments })? {
             return Ok(());
         }
         batch.add(
@@ -90,10 +95,9 @@ impl Poster<'_> {
         let mut page: Vec<Batch> = Vec::new();
         for post in posts {
             let conversation = post.under.and_then(|id| conversations.get(&id));
-            let has_room = |conversation: &&&Conversation| {
-                replies
-                    .get(&conversation.first.id)
-                    .map_or(replies.len() < REPLIES, |reply| reply.has_room_for(&post.text))
+            let has_room = |conversation: &&&Conversation| match replies.get(&conversation.first.id) {
+                Some(reply) => reply.has_room_for(&post.text),
+                None => replies.len() < REPLIES && self.placer.takes_replies(&conversation.place),
             };
             if let Some(conversation) = conversation.filter(has_room) {
                 let reply = replies.entry(conversation.first.id).or_default();
@@ -123,9 +127,14 @@ impl Poster<'_> {
 }
 
 fn put_on_page(page: &mut Vec<Batch>, post: &Post, conversation: Option<&Conversation>) {
-    let about = conversation.map(|conversation| format!("In [this conversation]({}):\n\n", conversation.url));
-    let text = format!("{}{}", about.unwrap_or_default(), post.text);
-    let mut batch = page.pop_if(|last| last.has_room_for(&text)).unwrap_or_default();
-    batch.add(&post.key, &text);
+    let lead = |Conversation { url, first, .. }: &Conversation| {
+        let opening = first.body.lines().find(|line| !is_marked(line) && !line.trim().is_empty());
+        format!("In [this conversation]({url}): {}\n\n", defuse::sentence(opening.unwrap_or_default(), 200))
+    };
+    let in_full = format!("{}{}", conversation.map(lead).unwrap_or_default(), post.text);
+    let mut batch = page.pop_if(|last| last.has_room_for(&in_full)).unwrap_or_default();
+    let about = conversation.map(|conversation| conversation.first.id);
+    batch.add(&post.key, if batch.about == about { &post.text } else { &in_full });
+    batch.about = about;
     page.push(batch);
 }

@@ -92,7 +92,7 @@ pub struct Post {
 /// An entry, which the record holds as its text in the file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(into = "KeptText", try_from = "KeptText")]
-pub struct Kept(Entry);
+pub struct Kept(pub Entry);
 
 #[derive(Serialize, Deserialize)]
 struct KeptText {
@@ -114,10 +114,6 @@ impl TryFrom<KeptText> for Kept {
 }
 
 impl Kept {
-    pub fn of(entry: &Entry) -> Self {
-        Self(entry.clone())
-    }
-
     pub fn entry(&self) -> Entry {
         self.0.clone()
     }

@@ -8,6 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::branch::Branch;
 use super::gate::{self, Gate, Verdict};
 use super::job::{self, Outcome};
+use super::subjects::Subjects;
 use super::summary::Summary;
 use super::{guarded, record, status};
 use crate::error::{Context, Result};
@@ -72,7 +73,7 @@ fn without_secrets(job: &Job, forge: &dyn Forge, scratch: &Scratch) -> Result<Ou
 /// With no secrets and no write access, a job can only say what waits for one that has them.
 fn preview(job: &Job, scratch: &Scratch) -> Result<Outcome> {
     let branch = Branch::fetch(scratch, job, job.base_branch.as_deref().unwrap_or_default(), None)?;
-    let (mut paths, needs_review) = branch.subjects()?;
+    let Subjects { documents: mut paths, needs_review, .. } = branch.subjects(branch.head)?;
     paths.extend(needs_review.then(|| branch.review_path()));
     let guard = guarded::Guard {
         branch: &branch,

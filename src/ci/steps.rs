@@ -40,8 +40,7 @@ impl Steps<'_> {
         }
         // A review counts once a phase votes, and may move the discussion on to another.
         while failures.is_empty() {
-            let command =
-                if self.is_due(path)? { Command::Run { may_revise: false } } else { Command::Recount };
+            let command = if self.is_due(path)? { Command::CatchUp } else { Command::Recount };
             failures.extend(self.runner.run(Target::Path(path), &command)?.failures);
             let counted = self.acts.reviews().map(|review| self.count_review(path, review));
             if !counted.collect::<Result<Vec<_>>>()?.contains(&true) {
@@ -217,14 +216,15 @@ impl Steps<'_> {
         Ok(self.runner.run(Target::Path(path), &turn)?.failures)
     }
 
-    /// Whether `run` has something to do, for which this takes the lock. Between a debate's rounds
+    /// Whether the panel has something to do, for which this takes the lock. Between a debate's rounds
     /// the panel speaks only when asked to, or to a new text.
     fn is_due(&self, path: &str) -> Result<bool> {
         let (discussion, catalog) = (self.runner.store.load(path)?, &self.runner.store.catalog);
         let state = discussion.state();
         let is_asked = discussion.calls(&state, &[], catalog).iter().any(|call| call.is_due);
         let is_paused = state.debate.as_ref().is_some_and(|debate| debate.is_running()) && !is_asked;
-        let is_done = matches!(next_move(&state, &|name| catalog.votes(name), false), Move::Stop(_));
+        let is_done =
+            matches!(next_move(&state, &|name| catalog.votes(name), false), Move::Stop(_) | Move::Rebut(_));
         if !self.may_call || is_paused || is_done {
             return Ok(false);
         }

@@ -1,26 +1,108 @@
 //! The discussions of a pull request, followed through removals and moves.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::branch::Branch;
 use super::record::Thread;
 use crate::document::Document;
+use crate::document::record::Record;
 use crate::error::Result;
+use crate::repo::{Oid, is_markdown};
+use crate::store::succession::is_only_superseded;
 
 /// A path, with its discussion or why it cannot be one.
 pub type Read = (String, Result<Document>);
 
+/// What the files that a commit changes need.
+#[derive(Default)]
+pub struct Subjects {
+    /// Those that are, were or must be discussions.
+    pub documents: BTreeSet<String>,
+    /// Records that would be made discussions, but say that they have ended. No vote decides them.
+    pub ended: BTreeSet<String>,
+    pub needs_review: bool,
+}
+
 impl Branch<'_> {
+    pub fn subjects(&self, commit: Oid) -> Result<Subjects> {
+        let mut changed = self.changed_paths(commit)?;
+        changed.retain(|path| !self.config.ignores(path));
+        let replaced = self.only_superseded(commit, &changed)?;
+        let new_records = self.new_records(commit, &changed)?;
+        let has_ended = |path: &str| {
+            let text = self.text(commit, path)?.filter(|_| self.is_record(path)).unwrap_or_default();
+            let status = Record::read(path, &text, None).status();
+            Result::<_>::Ok(status.is_some_and(|status| status.standing.has_ended()))
+        };
+        let mut subjects = Subjects::default();
+        for path in changed.into_iter().filter(|path| !replaced.contains(path)) {
+            let has_thread = is_markdown(&path)
+                && (self.discussion_text(commit, &path)?.is_some()
+                    || self.discussion_text(self.base, &path)?.is_some());
+            let is_wanted =
+                is_markdown(&path) && (self.config.rule_for(&path).is_some() || new_records.contains(&path));
+            if is_wanted && !has_thread && has_ended(&path)? {
+                subjects.ended.insert(path);
+            } else if is_wanted || has_thread {
+                subjects.documents.insert(path);
+            } else {
+                subjects.needs_review = self.config.review_code;
+            }
+        }
+        Ok(subjects)
+    }
+
+    /// The records that a commit adds, unless the base says which documents it wants discussed.
+    fn new_records(&self, commit: Oid, changed: &BTreeSet<String>) -> Result<BTreeSet<String>> {
+        let (before, after) = (self.repo().snapshot(Some(self.base))?, self.repo().snapshot(Some(commit))?);
+        let is_new = |path: &&String| {
+            self.config.documents.is_none()
+                && is_markdown(path)
+                && self.is_record(path)
+                && before.blob(path).is_none()
+                && after.blob(path).is_some()
+        };
+        let mut added: BTreeSet<String> = changed.iter().filter(is_new).cloned().collect();
+        if !added.is_empty() {
+            for start in self.merge_bases(commit)? {
+                let renames = self.scratch.renames(&start, commit)?;
+                added.retain(|path| !renames.get(path).is_some_and(|old| self.is_record(old)));
+            }
+        }
+        Ok(added)
+    }
+
+    /// The decisions that a changed discussion has closed, with no other change. Its verdict is theirs.
+    fn only_superseded(&self, commit: Oid, changed: &BTreeSet<String>) -> Result<BTreeSet<String>> {
+        let mut replaced = HashMap::new();
+        for new in changed.iter().filter(|path| is_markdown(path)) {
+            let settings = self.discussion_text(commit, new)?.and_then(|text| Document::preset(&text).ok());
+            for old in settings.into_iter().flat_map(|settings| settings.supersedes) {
+                if changed.contains(&old)
+                    && let (Some(before), Some(after)) =
+                        (self.text(self.base, &old)?, self.text(commit, &old)?)
+                    && is_only_superseded(&old, &before, &after, new)
+                    && self.on_base(new)?.is_none_or(|base| base.outcome.is_none())
+                {
+                    replaced.insert(old, new);
+                }
+            }
+        }
+        // Two that close each other would leave nothing to judge.
+        Ok(replaced
+            .iter()
+            .filter(|(_, new)| !replaced.contains_key(**new))
+            .map(|(old, _)| old.clone())
+            .collect())
+    }
+
     /// Every path that is or was a discussion of this pull request, and the files that are there.
     pub fn documents(&self, threads: &mut BTreeMap<String, Thread>) -> Result<(BTreeSet<String>, Vec<Read>)> {
-        let (mut paths, needs_review) = self.subjects()?;
+        let Subjects { documents: mut paths, needs_review, .. } = self.subjects(self.head)?;
         paths.extend(threads.keys().cloned());
         let read = |path: &String| Some((path.clone(), self.document(self.head, path).transpose()?));
         let mut documents: Vec<Read> = paths.iter().filter_map(read).collect();
-        let is_review = |(path, document): &Read| {
-            let wanted = document.as_ref().map(|document| document.settings.clone()).unwrap_or_default();
-            self.is_review(path, &wanted) == Ok(true)
-        };
+        let is_review = |(path, document): &Read| self.reads_as_review(path, document);
         self.follow_moves(&paths, &documents, threads)?;
         let is_reviewed = documents.iter().any(|read| {
             is_review(read) && threads.get(&read.0).is_none_or(|thread| thread.moved_from.is_none())

@@ -11,9 +11,9 @@ use super::marker::{SUMMARY, marked};
 use super::post::LIMIT;
 use super::record;
 use super::workflows::Target;
-use crate::document::Kind as Voice;
+use crate::document::{Id, Kind as Voice};
 use crate::error::Result;
-use crate::forge::{Conversation, Kind, State};
+use crate::forge::{Conversation, Forge, Kind, State};
 use crate::text::plural;
 
 const WORDS: usize = 600;
@@ -26,6 +26,9 @@ pub struct Summary<'a> {
     /// The page under which each discussion can be read in full.
     pub copies_url: Option<String>,
     pub url_of: &'a dyn Fn(&str) -> Option<String>,
+    /// Whether an entry's words are in a comment of their own.
+    pub is_posted: &'a dyn Fn(Id) -> bool,
+    pub login_of: &'a dyn Fn(&str) -> Option<String>,
     /// By a concern's id.
     pub conversations: HashMap<&'a str, &'a Conversation>,
     pub may_revise: bool,
@@ -36,6 +39,7 @@ pub struct Summary<'a> {
 /// What a reader should know of the branch and the forge.
 pub fn notes(
     Placer { job, branch, commit }: &Placer<'_>,
+    forge: &dyn Forge,
     gate: &Gate,
     may_push: bool,
 ) -> Result<Vec<String>> {
@@ -57,12 +61,14 @@ pub fn notes(
     };
     let has_workflow =
         |commit| Result::<_>::Ok(!branch.scratch.tree_entry(commit, Target::Gitea.path())?.is_empty());
+    // Where the branch needs an approval, the forge itself holds the merge after a dismissal.
+    let needs_approval = || forge.protection(&branch.base_name).is_ok_and(|rules| rules.approvals > 0);
     let jobless = match job.kind {
         Kind::Gitea if has_workflow(branch.base)? && !has_workflow(*commit)? => Some(
             "**This branch is older than the workflow, so a review starts no job.** Comment `/run` after \
             yours, or merge the base branch into this one.",
         ),
-        Kind::Gitea if is_success => {
+        Kind::Gitea if is_success && !needs_approval() => {
             Some("Dismissing an approval starts no job here. Comment `/run` after that.")
         }
         Kind::GitLab => {
@@ -80,6 +86,8 @@ impl<'a> Summary<'a> {
             gate,
             copies_url: None,
             url_of: &|_| None,
+            is_posted: &|_| false,
+            login_of: &|_| None,
             conversations: HashMap::new(),
             may_revise: false,
             notes,
@@ -132,16 +140,15 @@ impl<'a> Summary<'a> {
             Some(url) => cards::link(url, &verdict.path, None),
             None => for_comment(&verdict.path, 200),
         };
-        // Most discussions have this one phase, which then needs no word.
-        let place = match &*verdict.phase {
-            _ if !is_read => heading(verdict.state).to_owned(),
-            "review" => verdict.status.clone(),
-            phase => format!("{}, {phase} phase", verdict.status),
+        let reason = defuse::sentence(&verdict.reason, WORDS);
+        let led_by = |place: &str| format!("**Status: {}.** {reason}", for_comment(place, 200));
+        // Most discussions have this one phase, and then the reason says it all.
+        let standing = match &*verdict.phase {
+            _ if !is_read => led_by(heading(verdict.state)),
+            "review" => reason.clone(),
+            phase => led_by(&format!("{}, {phase} phase", verdict.status)),
         };
-        let mut first = vec![
-            format!("### {name}"),
-            format!("**Status: {}.** {}", for_comment(&place, 200), defuse::sentence(&verdict.reason, WORDS)),
-        ];
+        let mut first = vec![format!("### {name}"), standing];
         first.extend(self.next(verdict).map(|next| format!("**Next:** {next}")));
         first.extend(votes(&details.voices));
         first.extend(list("Not read by the reviewers", details.unread.iter().cloned()));
@@ -158,11 +165,17 @@ impl<'a> Summary<'a> {
         );
         let words =
             details.voices.iter().filter(|voice| !voice.author.is_person() && !voice.latest_words.is_empty());
-        rest.extend(words.filter(|_| verdict.state != State::Success).map(
-            |Speaker { author, latest_words, .. }| {
-                format!("**{}** says:\n\n{}", for_comment(&author.name, 100), defuse::quoted(latest_words))
-            },
-        ));
+        rest.extend(
+            words.filter(|voice| verdict.state != State::Success && !(self.is_posted)(voice.latest)).map(
+                |Speaker { author, latest_words, .. }| {
+                    format!(
+                        "**{}** says:\n\n{}",
+                        for_comment(&author.name, 100),
+                        defuse::quoted(latest_words)
+                    )
+                },
+            ),
+        );
         [first, rest]
     }
 
@@ -190,8 +203,9 @@ impl<'a> Summary<'a> {
             }
             item
         };
-        let title = (!problems.is_empty())
-            .then(|| format!("**{}, the worst first**", plural(problems.len(), "open concern")));
+        let order = if problems.len() > 1 { ", the worst first" } else { "" };
+        let title =
+            (!problems.is_empty()).then(|| format!("**{}{order}**", plural(problems.len(), "open concern")));
         title.into_iter().chain(problems.iter().zip(1..).map(item)).collect()
     }
 
@@ -232,10 +246,7 @@ impl<'a> Summary<'a> {
                 "Push a fix{or_revise}. Someone with write access, other than the author, can also comment {}.",
                 defuse::code(&format!("/overrule @{} REASON", objector.name), 200)
             ),
-            _ if !unheard.is_empty() => format!(
-                "It waits for the approval of {}. Under `people`, .discuss/ci.yml has to say which login has each address.",
-                for_comment(&unheard.join(", "), WORDS)
-            ),
+            _ if !unheard.is_empty() => self.awaiting(unheard),
             _ if details.voices.iter().any(|voice| voice.vote.as_deref() == Some("CHANGES")) => {
                 format!(
                     "Push the changes that were asked for{or_revise}. Then someone with write access approves."
@@ -245,6 +256,14 @@ impl<'a> Summary<'a> {
                 "Someone with write access approves this pull request, or comments `/vote ready`.".to_owned()
             }
         })
+    }
+
+    fn awaiting(&self, addresses: &[String]) -> String {
+        let logins: Option<Vec<String>> = addresses.iter().map(|address| (self.login_of)(address)).collect();
+        let names = for_comment(&logins.as_deref().unwrap_or(addresses).join(", "), WORDS);
+        let unlisted =
+            " Under `people`, .discuss/ci.yml on the base branch has to say which login has each address.";
+        format!("It waits for the approval of {names}.{}", if logins.is_some() { "" } else { unlisted })
     }
 }
 
@@ -257,14 +276,18 @@ fn heading(state: State) -> &'static str {
     }
 }
 
-/// A line for the people, one for the models and one for the programs.
+/// A line for the people who have voted, one for the models and one for the programs.
 fn votes(voices: &[Speaker]) -> Option<String> {
     let line = |(kind, title): (Voice, &str)| {
         let vote = |Speaker { author, vote, .. }: &Speaker| {
             format!("{} ({})", for_comment(&author.name, 100), vote.as_deref().unwrap_or("no vote"))
         };
-        let of_kind: Vec<String> =
-            voices.iter().filter(|voice| voice.author.kind == kind).take(LISTED).map(vote).collect();
+        let of_kind: Vec<String> = voices
+            .iter()
+            .filter(|voice| voice.author.kind == kind && (kind != Voice::Person || voice.vote.is_some()))
+            .take(LISTED)
+            .map(vote)
+            .collect();
         (!of_kind.is_empty()).then(|| format!("- **{title}:** {}", of_kind.join(", ")))
     };
     let kinds = [(Voice::Person, "People"), (Voice::Model, "Models"), (Voice::Program, "Programs")];

@@ -40,7 +40,10 @@ impl Trusted {
         if base.is_none() {
             let is_review = branch.is_review(path, wanted)?;
             if thread.template.is_empty() {
-                thread.template = branch.config.template_for(path, &wanted.template).to_lowercase();
+                let is_new_record = branch.config.documents.is_none() && branch.is_record(path);
+                let asked =
+                    if wanted.template.is_empty() && is_new_record { "adr" } else { &wanted.template };
+                thread.template = branch.config.template_for(path, asked).to_lowercase();
             }
             rules.template = if is_review { CODE_REVIEW } else { &thread.template }.to_owned();
             rules.participants = catalog.template(&rules.template)?.participants.clone();
@@ -130,7 +133,7 @@ impl Trusted {
                 withdrawn.insert(entry.id);
             }
         }
-        entries.retain(|kept| !withdrawn.contains(&kept.entry().id));
+        entries.retain(|kept| !withdrawn.contains(&kept.0.id));
     }
 }
 
@@ -142,6 +145,17 @@ impl Ledger {
     pub fn with<T>(&self, path: &str, action: impl FnOnce(&mut Trusted) -> T) -> Option<T> {
         self.0.borrow_mut().get_mut(path).map(action)
     }
+
+    /// Each discussion that a writer has closed in favour of another file, with that file.
+    pub fn successions(&self) -> Vec<(String, String)> {
+        let succession = |(path, trusted): (&String, &Trusted)| {
+            let mut newest_first = trusted.thread.entries.iter().rev().map(|kept| &kept.0);
+            let last = newest_first
+                .find(|entry| matches!(entry.event, Some(Event::Closed { .. } | Event::Reopened)))?;
+            Some((path.clone(), last.successor().filter(|_| last.author.is_person())?.to_owned()))
+        };
+        self.0.borrow().iter().filter_map(succession).collect()
+    }
 }
 
 impl Overseer for Ledger {
@@ -151,6 +165,6 @@ impl Overseer for Ledger {
     }
 
     fn record(&self, path: &str, entries: &[Entry]) {
-        self.with(path, |trusted| trusted.thread.entries.extend(entries.iter().map(Kept::of)));
+        self.with(path, |trusted| trusted.thread.entries.extend(entries.iter().cloned().map(Kept)));
     }
 }

@@ -43,6 +43,15 @@ impl Target {
 pub fn write(repo: &Repo, target: Target, source: Option<&str>) -> Result<Vec<String>> {
     let workflow =
         source.map_or(Ok(target.template().to_owned()), |source| filled(target.template(), source))?;
+    // `uses:` names no host, so GitHub would run whichever of its own repositories has that name.
+    let origin = repo.config()?.get("remote.origin.url").unwrap_or_default().to_owned();
+    if let Some(source) = source.filter(|source| !source.starts_with("https://github.com/"))
+        && target == Target::Github
+        && origin.split(['/', '@', ':']).any(|part| matches!(part, "github.com" | "ssh.github.com"))
+    {
+        return Err(Error::new(format!("a workflow on github.com cannot use the action at {source}"))
+            .hint("Mirror that repository on github.com, and name the mirror."));
+    }
     let path = target.path();
     let existing = repo.read_if_there(path)?;
     match existing.as_ref().map(|existing| existing.replace("\r\n", "\n")) {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::record::Record;
 use crate::document::Author;
 use crate::error::Result;
 use crate::forge::{Forge, User};
@@ -29,6 +30,21 @@ impl<'a> Writers<'a> {
     pub fn outsiders(&self) -> usize {
         self.known.values().filter(|can_write| !**can_write).count()
     }
+}
+
+/// The base's `people`. An author who has voted keeps the address of that vote, since under another
+/// it would pass for the vote of a second person.
+pub fn listed(people: &BTreeMap<String, String>, record: &Record, author: &User) -> BTreeMap<String, String> {
+    let is_author = |login: &str| login.eq_ignore_ascii_case(&author.login);
+    let threads = record.threads.values().flat_map(BTreeMap::values);
+    let entries = threads.flat_map(|thread| &thread.entries).map(|kept| &kept.0);
+    let mut votes = entries.filter(|entry| entry.vote.is_some() && is_author(&entry.author.name));
+    let mut listed = people.clone();
+    if let Some(address) = votes.find_map(|vote| vote.author.email.clone()) {
+        listed.retain(|login, _| !is_author(login));
+        listed.insert(author.login.clone(), address);
+    }
+    listed
 }
 
 #[derive(Clone, Copy)]

@@ -182,10 +182,7 @@ impl Repo {
 
     /// Whether a file is a decision record by where it lies or what it is called.
     pub fn is_record(&self, path: &str) -> bool {
-        let named = || {
-            let folder = self.read_or_committed(place::FOLDER_FILE)?;
-            Some(folder.trim().trim_start_matches("./").trim_matches('/').to_owned())
-        };
+        let named = || Some(place::named_folder(&self.read_or_committed(place::FOLDER_FILE)?));
         place::is_record(path, self.records_folder.get_or_init(named).as_deref())
     }
 

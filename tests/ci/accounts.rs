@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::desk::succeed;
-use crate::support::mock::{BOT, Host};
+use crate::support::mock::{BOT, Host, TOKEN};
 use crate::support::pull::Pull;
 
 fn set_on_main(pull: &Pull, settings: &str) {
@@ -71,7 +71,35 @@ fn a_named_reviewer_is_waited_for_and_cannot_be_dropped() {
     assert_eq!(pull.run(), "pending");
 
     set_on_main(&pull, "people:\n  Colleague: lead@example.com\n");
+    pull.run();
+    pull.assert_says("It waits for the approval of colleague.\n");
     pull.approve("colleague");
     assert_eq!((pull.run().as_str(), pull.calls()), ("success", 3));
     pull.discuss("check --require accepted");
+}
+
+#[test]
+fn the_record_of_githubs_own_token_goes_on_under_an_app() {
+    let pull = Pull::proposed(&[]);
+    pull.forge().account = "github-actions[bot]";
+    pull.run();
+    pull.forge().account = "app[bot]";
+    pull.approve("writer");
+    assert_eq!((pull.run().as_str(), pull.calls()), ("success", 3));
+}
+
+#[test]
+fn an_authors_vote_stays_theirs_once_they_are_listed() {
+    let pull = Pull::reviewed();
+    pull.say("author", "/vote ready");
+    assert_eq!(pull.run(), "pending");
+    set_on_main(&pull, "people:\n  author: author@example.com\n");
+    assert_eq!(pull.run(), "pending");
+}
+
+#[test]
+fn a_token_may_end_in_a_line_break() {
+    let pull = Pull::proposed(&[]);
+    succeed(pull.job_for("pull_request").env("GIT_DISCUSS_TOKEN", format!("{TOKEN}\n")));
+    assert_eq!(pull.calls(), 3);
 }

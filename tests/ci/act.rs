@@ -81,7 +81,7 @@ fn the_workflow_takes_a_pull_request_to_its_decision() {
     let request = json!({ "number": 7, "head": { "ref": "topic", "repo": { "id": 1 } }, "base": { "ref": "main", "repo": { "id": 1 } } });
     let own_token = [format!("GITHUB_TOKEN={TOKEN}")];
     let log = act(&pull, "pull_request", json!({ "action": "opened", "pull_request": request }), &own_token);
-    assert!(log.contains("state=failure") && pull.calls() == 6, "{log}");
+    assert!(log.contains("state=failure") && pull.calls() == 3, "{log}");
 
     let requests = pull.forge().requests;
     let own_words =

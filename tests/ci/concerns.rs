@@ -9,7 +9,6 @@ use crate::support::{FILE, PROPOSAL, discussion, objection};
 const BLOCKER: &str = "One tenant gets";
 const CODE: (&str, &str) = (".discuss/ci.yml", "review_code: true\n");
 
-/// After six calls, since a split panel answers each other once.
 fn objected(host: Host) -> Pull {
     let pull = Pull::on(host, &[]);
     pull.prints("security", &objection());
@@ -51,7 +50,7 @@ fn each_concern_is_posted_once_on_its_passage() {
 
         pull.push_edit("Cache responses", "A new first line.\n\nCache responses");
         pull.run();
-        assert_eq!((pull.calls(), pull.forge().conversations.len()), (12, 2));
+        assert_eq!((pull.calls(), pull.forge().conversations.len()), (6, 2));
     }
 }
 
@@ -88,6 +87,7 @@ fn a_reply_calls_only_whoever_raised_it_and_is_answered_there() {
             answer.contains("> 1. The `Host` is not in the key.\n") && !answer.contains("@octocat"),
             "{answer}"
         );
+        assert!(!answer.contains("votes") && !pull.summary().contains("Two reasons"));
         assert!(pull.read(FILE).contains(&format!("- **On:** {}", id_of(&pull, blocker))));
 
         pull.forge().reply("author", blocker, "It is: see the path's prefix.");
@@ -101,7 +101,7 @@ fn a_reply_calls_only_whoever_raised_it_and_is_answered_there() {
         assert!(pull.forge().conversation(blocker).resolver.is_some());
         let writes = pull.forge().writes;
         pull.run();
-        assert_eq!((pull.calls(), pull.under(blocker).len(), pull.forge().writes), (8, 6, writes));
+        assert_eq!((pull.calls(), pull.under(blocker).len(), pull.forge().writes), (5, 6, writes));
     }
 }
 
@@ -123,7 +123,7 @@ fn a_writer_but_not_the_author_settles_one_by_resolving_it() {
 
         pull.forge().reply("writer", blocker, "The proxy adds the tenant.");
         pull.forge().conversation(blocker).resolver = Some("writer");
-        assert_eq!((pull.run().as_str(), pull.calls()), ("success", 6));
+        assert_eq!((pull.run().as_str(), pull.calls()), ("success", 3));
         let status: serde_json::Value =
             serde_json::from_str(&pull.discuss(&format!("status {FILE} --json"))).unwrap();
         let settled = json!({ "as": "fixed", "by": "writer", "reason": "The proxy adds the tenant." });
@@ -174,7 +174,8 @@ fn in_code_they_sit_on_the_diff_and_the_others_in_the_summary() {
         pull.write("logo.png", "\0\u{1}");
         pull.push();
         let concerns = json!([
-            { "text": "It retries.", "at": "new.rs:20", "decision": "docs/adr/1.md", "replacement": "once();" },
+            { "text": "It retries.", "at": "new.rs:20", "decision": "docs/adr/1.md", "replacement": "once();",
+              "evidence": [{ "path": "docs/adr/1.md", "line": 1, "quote": "No retries" }] },
             { "text": "The next step is late.", "at": "new.rs:24" },
             { "text": "A distant step breaks.", "at": "new.rs:25", "detail": "It runs twice." },
             { "text": "No such file.", "at": "gone.rs:1" },
@@ -186,7 +187,9 @@ fn in_code_they_sit_on_the_diff_and_the_others_in_the_summary() {
         assert_eq!(placed, [("new.rs".to_owned(), 20), ("new.rs".to_owned(), 24)]);
         let card = &pull.under(pull.conversation("It retries."))[0];
         assert!(
-            card.contains(&format!("/{}/docs/adr/1.md)", pull.head())) && card.contains("\n    once();\n```"),
+            card.contains(&format!("/{}/docs/adr/1.md#L1) `No retries`", pull.head()))
+                && card.matches("[docs/adr").count() == 1
+                && card.contains("\n    once();\n```"),
             "{card}"
         );
         for words in [
@@ -255,7 +258,40 @@ fn an_answer_that_its_conversation_refuses_goes_on_the_page() {
     pull.replies("security", "CHANGES", "It stands.");
     assert_eq!(pull.run(), "failure");
     pull.assert_answers("In [this conversation](");
+    pull.assert_answers("): **Blocker:** One tenant gets");
     let writes = pull.forge().writes;
     pull.run();
     assert_eq!(pull.forge().writes, writes);
+}
+
+#[test]
+fn a_split_panel_answers_each_other_only_when_asked() {
+    let pull = objected(Host::GitHub);
+    assert_eq!(pull.calls(), 3);
+    pull.say("writer", "/run");
+    pull.run();
+    assert_eq!(pull.calls(), 6);
+}
+
+#[test]
+fn those_who_withdraw_a_concern_together_get_one_notice() {
+    let pull = Pull::on(Host::GitHub, &[]);
+    ["architect", "security"].iter().for_each(|name| pull.prints(name, &objection()));
+    pull.write(FILE, &discussion(PROPOSAL));
+    pull.push();
+    pull.run();
+    let status: serde_json::Value =
+        serde_json::from_str(&pull.discuss(&format!("status {FILE} --json"))).unwrap();
+    for name in ["architect", "security"] {
+        let own = status["concerns"].as_array().unwrap().iter().filter(|concern| concern["author"] == name);
+        let ids: Vec<_> = own.map(|concern| &concern["id"]).collect();
+        pull.prints(name, &json!({ "resolved": ids, "vote": "READY" }));
+    }
+    pull.push_edit("is the path", "is the tenant and the path");
+    pull.run();
+    let notice = pull.under(pull.conversation(BLOCKER)).pop().unwrap();
+    assert!(
+        notice.ends_with("-->\n**Settled:** architect and security have withdrawn this concern."),
+        "{notice}"
+    );
 }

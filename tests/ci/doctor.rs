@@ -56,3 +56,15 @@ fn it_names_a_missing_include_and_an_optional_pipeline_on_gitlab() {
     pull.forge().rules = json!("pipelines");
     assert_eq!(complaints(&pull, TOKEN), "");
 }
+
+#[test]
+fn it_names_a_reviewer_who_has_no_login() {
+    let pull = cloned_from(Host::GitHub);
+    pull.discuss(&format!("init --ci github {SOURCE}"));
+    let roster = "documents: [{paths: docs, participants: [architect, lead@example.com]}]\n";
+    for (people, is_named) in [("", true), ("people: {lead: lead@example.com}", false)] {
+        pull.write(".discuss/ci.yml", &format!("{roster}{people}"));
+        pull.commit();
+        assert_eq!(complaints(&pull, "").contains("reviewer lead@example.com"), is_named);
+    }
+}

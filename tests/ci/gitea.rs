@@ -289,6 +289,7 @@ fn dismissed_reviews_and_edited_comments_do_not_count() {
     site.open_pull_request();
     let review = site.review("writer", "APPROVED");
     assert_eq!(site.run("topic"), "success");
+    assert!(site.summary().contains("Dismissing an approval starts no job"));
     site.ask(
         "root",
         "POST",
@@ -360,12 +361,12 @@ fn a_review_as_a_colleague_gives_it() {
 
     site.reply("author", &blocker, "Each tenant has its own host.");
     desk.replies("security", "CHANGES", "The `Host` header is not in the key either.");
-    assert_eq!((site.pushes_of_job("failure"), desk.calls()), (0, 7));
+    assert_eq!((site.pushes_of_job("failure"), desk.calls()), (0, 4));
     assert_eq!(site.inline("header is not in the key")["position"], blocker["position"]);
 
     site.reply("writer", &minor, "There are only a hundred paths.");
     site.resolve("writer", &minor);
-    assert_eq!((site.pushes_of_job("failure"), desk.calls()), (0, 7));
+    assert_eq!((site.pushes_of_job("failure"), desk.calls()), (0, 4));
     assert!(!site.summary().contains("Memory grows"));
 
     let id = &blocker["body"].as_str().unwrap().split_once("concern=").unwrap().1[..6];
@@ -379,15 +380,20 @@ fn a_review_as_a_colleague_gives_it() {
     assert!(
         desk.read(FILE).contains("the tenant and the path") && desk.read(FILE).contains("a hundred paths")
     );
-    site.inline("has withdrawn this concern");
+    // Its lines have changed, so a comment with that line's number would stand below other words.
+    let page = site.ask("root", "GET", "issues/1/comments", Value::Null).to_string();
+    let notice =
+        "): **Blocker:** One tenant gets another's `Response`.\\n\\n**Settled:** security has withdrawn";
+    assert!(page.contains(notice), "{page}");
 
     site.review("writer", "APPROVED");
     assert_eq!(site.pushes_of_job("success"), 1);
+    assert!(!site.summary().contains("Dismissing an approval"));
     site.wait_until(|| site.reviews().iter().any(|review| review["dismissed"] == true));
     assert_eq!(site.pushes_of_job("success"), 0);
     assert!(site.merge().unwrap_err().contains("approvals"));
     site.review("writer", "APPROVED");
-    assert_eq!((site.pushes_of_job("success"), desk.calls()), (0, 11));
+    assert_eq!((site.pushes_of_job("success"), desk.calls()), (0, 8));
     site.merge().unwrap();
     desk.git("pull --quiet --ff-only origin main");
     desk.discuss("check --require accepted");

@@ -377,3 +377,20 @@ fn settings_that_cannot_be_read_hold_the_gate() {
     assert_eq!(printed.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&printed.stderr).contains("ci.yml on the base branch: it is not UTF-8"));
 }
+
+#[test]
+fn a_program_that_prints_the_jobs_token_does_not_get_it_posted() {
+    let pull = Pull::on(Host::GitLab, &[]);
+    pull.propose();
+    pull.replies("security", "READY", "I cloned it with glcbt-0f1e2d3c.");
+    succeed(pull.job_for("pull_request").env("CI_JOB_TOKEN", "glcbt-0f1e2d3c"));
+    assert!(pull.summary().contains("I cloned it") && !pull.summary().contains("0f1e2d3c"));
+}
+
+#[test]
+fn the_log_says_that_a_call_is_made_again() {
+    let pull = Pull::proposed(&[(".discuss/ci.yml", "documents: [{paths: '**', participants: skeptic}]")]);
+    pull.forge().outage_at = Some("completions");
+    let log = printed(&pull.job_for("pull_request").output().unwrap());
+    assert!(log.contains("skeptic: again in"), "{log}");
+}

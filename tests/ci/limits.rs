@@ -27,7 +27,7 @@ fn a_job_that_dies_halfway_posts_nothing_twice() {
         pull.write(FILE, &discussion(PROPOSAL));
         pull.push();
         die_at_each_write(&pull);
-        assert_eq!(pull.calls(), 6);
+        assert_eq!(pull.calls(), 3);
         let (blocker, minor) = (pull.conversation("One tenant"), pull.conversation("Memory grows"));
         pull.replies("security", "CHANGES", "It stands.");
         pull.forge().reply("author", blocker, "Does it?");
@@ -38,7 +38,7 @@ fn a_job_that_dies_halfway_posts_nothing_twice() {
         for words in [
             "concerns in this review",
             "Two tenants ask",
-            "**security** (program) votes",
+            "**security** (program):",
             "Settled as wrong",
             "start a comment with",
         ] {
@@ -89,6 +89,18 @@ fn a_hundred_concerns_and_five_hundred_comments_keep_the_limits() {
         let refs = pull.remote("for-each-ref");
         let (requests, writes) = job();
         assert!(requests <= most_requests, "{requests}");
-        assert_eq!((writes, pull.calls(), pull.remote("for-each-ref")), (0, 7, refs));
+        assert_eq!((writes, pull.calls(), pull.remote("for-each-ref")), (0, 4, refs));
+    }
+}
+
+#[test]
+fn an_outage_at_the_seal_or_at_a_query_costs_no_reply() {
+    for (host, word) in [(Host::GitHub, "statuses"), (Host::GitHub, "graphql"), (Host::GitLab, "statuses")] {
+        let pull = Pull::on(host, &[]);
+        pull.propose();
+        pull.forge().outage_at = Some(word);
+        pull.run();
+        pull.assert_says("3 of 3 READY");
+        assert_eq!((pull.calls(), pull.forge().outage_at), (3, None));
     }
 }

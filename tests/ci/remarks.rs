@@ -27,7 +27,7 @@ fn what_writers_say_reaches_the_thread_and_calls_nobody() {
         }
         pull.run();
         assert_eq!(pull.calls(), 3);
-        pull.assert_says("- **People:** author (no vote), writer (no vote), colleague (no vote)\n- **Programs:** architect (READY)");
+        pull.assert_says("\n\n- **Programs:** architect (READY)");
 
         pull.say("writer", "What do you make of these, @security?");
         pull.replies("security", "READY", "They are fair.");

@@ -43,6 +43,8 @@ fn a_changed_workflow_a_link_and_a_bad_source_are_refused() {
     assert!(refusal(&["gitea"]).contains("symbolic link"));
     assert_eq!(fs::read_dir(desk.path("job")).unwrap().count(), 0);
     assert!(refusal(&["gitlab", "--ci-source", "https://a/b/c@v1; id"]).contains("HOST/OWNER"));
+    desk.git("remote set-url origin git@github.com:team/project.git");
+    assert!(refusal(&["github", "--ci-source", SOURCE]).contains("cannot use the action"));
 }
 
 #[test]

@@ -10,6 +10,11 @@ const FOLDERS: &str =
 /// The files that stand for their folder.
 const FOLDER_PAGES: &str = "readme index _index";
 
+/// The folder that the text of [`FOLDER_FILE`] names.
+pub fn named_folder(text: &str) -> String {
+    text.trim().trim_start_matches("./").trim_matches('/').to_owned()
+}
+
 /// Whether a markdown file is a record with no set-up. `named_folder` is what [`FOLDER_FILE`] holds.
 pub fn is_record(path: &str, named_folder: Option<&str>) -> bool {
     let folders = folder_of(path);

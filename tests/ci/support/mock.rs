@@ -14,7 +14,8 @@ use super::{github, gitlab};
 pub const TOKEN: &str = "token-of-the-job";
 pub const BOT: &str = "panel[bot]";
 /// `author`, `writer` and `colleague` have write access; `reader` may only read; `stranger` is no member.
-pub const USERS: [&str; 7] = [BOT, "author", "writer", "reader", "stranger", "colleague", "app[bot]"];
+pub const USERS: [&str; 8] =
+    [BOT, "author", "writer", "reader", "stranger", "colleague", "app[bot]", "github-actions[bot]"];
 /// Far below the forges' own, so that the tests cross page boundaries.
 const PAGE: usize = 2;
 
@@ -97,6 +98,8 @@ pub struct State {
     pub versions: Vec<(u64, String)>,
     /// Answers that come before any other.
     pub interruptions: VecDeque<ResponseTemplate>,
+    /// The next POST whose path has this word meets an outage.
+    pub outage_at: Option<&'static str>,
     /// How many requests changed something.
     pub writes: usize,
     /// What the model vendor was asked.
@@ -236,6 +239,11 @@ impl Server {
 }
 
 fn respond(host: Host, state: &mut State, request: &Request) -> ResponseTemplate {
+    if request.method == "POST"
+        && state.outage_at.take_if(|word| request.url.path().contains(*word)).is_some()
+    {
+        return ResponseTemplate::new(502);
+    }
     if request.url.path() == "/v1/chat/completions" {
         state.prompts.push(String::from_utf8_lossy(&request.body).into_owned());
         return model_reply();
