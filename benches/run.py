@@ -2,7 +2,7 @@
 
     cargo build --release && python3 benches/run.py [GROUP...]
 
-It needs Linux, Python 3.11, git and GNU time. `turn` installs the peers from PyPI into the user's cache
+It needs Linux, Python 3.11, git and GNU time. `review` and `turn` install the peers from PyPI into the user's cache
 folder, and `engine` fetches a small model and llama-server. Every other call goes to a mock on loopback.
 The exit code is 1 if a target is missed, and 2 if a command failed.
 """
@@ -14,13 +14,29 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from groups import archive, bill, comment, concerns, engine, lookups, records, threads, turn, web, wide
+from groups import (
+    archive,
+    bill,
+    comment,
+    concerns,
+    engine,
+    features,
+    lookups,
+    records,
+    review,
+    threads,
+    turn,
+    web,
+    wide,
+)
 from support.bench import Bench
 from support.report import FAILED, MISSED, Table, hardware
 from support.sandbox import BenchmarkError, Repo, Sandbox
 from support.vendor import mock_vendor
 
 GROUPS: dict[str, Callable[[Bench], Iterator[Table]]] = {
+    "review": review.measure,
+    "features": features.measure,
     "turn": turn.measure,
     "bill": bill.measure,
     "lookups": lookups.measure,
@@ -43,7 +59,9 @@ def arguments() -> argparse.Namespace:
     parser.add_argument(
         "--runs", type=int, help="timed runs of each command [default: 5 to 101; 1 for engine]"
     )
-    parser.add_argument("--only", default="", metavar="REGEX", help="the commands of `threads` and `wide`")
+    parser.add_argument(
+        "--only", default="", metavar="REGEX", help="the commands of `features`, `threads` and `wide`"
+    )
     parser.add_argument("--keep", action="store_true", help="keep the generated repositories, to profile in")
     chosen = parser.parse_args()
     if unknown := set(chosen.groups) - GROUPS.keys():

@@ -36,7 +36,8 @@ def measure(bench: Bench) -> Iterator[Table]:
     table, vendor = Targets("A turn"), bench.vendor
     theirs = bench.sandbox.repo("peers", [inputs.tree(100) | {DOC: PROPOSAL}])
     paced = [first_turn(bench, 5, seconds=1), first_turn(bench, 32, seconds=1)]
-    five, many, star = bench.compare([*paced, peers.star_chamber(theirs, DOC, vendor, seconds=1)], 5)
+    peer = peers.star_chamber(theirs, [DOC], vendor.url(1, "star-chamber"), peers.SEATS, "--no-synthesis")
+    five, many, star = bench.compare([*paced, peer], 5)
     table.less((PACED, peers.STAR_CHAMBER), five, star, "wall", 2)
     table.at_most(("32 participants", "5 participants"), many, five, "wall", 1.1)
 

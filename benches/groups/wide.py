@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from support.bench import Bench
 from support.commands import COMMANDS, SETUP, Recipe, time_each
 from support.report import Table, figures
-from support.scene import Shape
+from support.scene import Scene, Shape
 from support.ways_in import WAYS_IN
 
 SMALL = Shape("4 KB and 12 entries")
@@ -27,6 +27,8 @@ MAY_SCAN = [
     "mcp why",
     "ui, start",
     "ui, a letter",
+    "web, the page",
+    "web, the index",
     "ci",
 ]
 
@@ -34,7 +36,7 @@ MAY_SCAN = [
 def tabulate(bench: Bench, title: str, recipes: Mapping[str, Recipe], shapes: list[Shape]) -> Table:
     columns = ["Command", *(shape.name for shape in shapes)]
     table = Table(f"{title}: wall time / CPU time / peak memory", columns)
-    for name, costs in time_each(bench, recipes, shapes):
+    for name, costs in time_each(bench, recipes, lambda: [Scene(bench, shape) for shape in shapes]):
         table.rows.append([name, costs] if isinstance(costs, str) else [name, *map(figures, costs)])
     return table
 

@@ -16,7 +16,7 @@ class Bench:
     vendor: Vendor
     #: In place of each measurement's own number of runs.
     runs: int | None
-    #: A pattern for the commands that `threads` and `wide` time.
+    #: A pattern for the commands that `features`, `threads` and `wide` time.
     only: str
 
     def compare(self, jobs: Sequence[Timed], runs: int) -> list[Cost]:

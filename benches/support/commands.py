@@ -4,16 +4,18 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from . import inputs
 from .bench import Bench
 from .inputs import DOC
 from .report import FAILED
 from .sandbox import BenchmarkError
-from .scene import DRAFT, Scene, Shape
+from .scene import DRAFT, Checkout, Scene
 from .stopwatch import Cost, Job, Timed
 
 Recipe = Callable[[Scene], Timed]
+Place = TypeVar("Place", bound=Checkout)
 REASON = ("-m", "For the record.")
 RUNS = 5
 
@@ -147,11 +149,11 @@ SETUP: dict[str, Recipe] = {
 
 
 def time_each(
-    bench: Bench, recipes: Mapping[str, Recipe], shapes: Sequence[Shape]
+    bench: Bench, recipes: Mapping[str, Callable[[Place], Timed]], build: Callable[[], Sequence[Place]]
 ) -> Iterator[tuple[str, list[Cost] | str]]:
-    """Each command's name with its cost on each shape of input, or with why it failed."""
+    """Each command's name with its cost in each of the scenes that `build` gives, or with why it failed."""
     chosen = {name: recipe for name, recipe in recipes.items() if re.search(bench.only, name)}
-    scenes = [Scene(bench, shape) for shape in shapes if chosen]
+    scenes = build() if chosen else []
     for name, recipe in chosen.items():
         print(f"  {name}", file=sys.stderr)
         try:

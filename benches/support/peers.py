@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from .sandbox import Repo
@@ -28,13 +29,12 @@ def installed(name: str) -> str:
     return str(venv / "bin" / name)
 
 
-def star_chamber(repo: Repo, document: str, vendor: Vendor, seconds: float) -> Job:
-    endpoint = {"provider": "openai", "api_key": "unused", "api_base": vendor.url(seconds, "star-chamber")}
-    providers = [endpoint | {"display_name": seat, "model": seat} for seat in SEATS]
-    repo.write("providers.json", json.dumps({"providers": providers}))
-    options = ["--config", "providers.json", "--no-synthesis", "--format", "json"]
-    command = [installed("star-chamber"), "review", document, *options]
-    return Job(repo, command, prints='"failed_providers": []')
+def star_chamber(repo: Repo, files: Sequence[str], url: str, models: Sequence[str], *options: str) -> Job:
+    endpoint = {"provider": "openai", "api_key": "unused", "api_base": url}
+    providers = [endpoint | {"display_name": f"p{seat}", "model": model} for seat, model in enumerate(models)]
+    repo.write(".git/providers.json", json.dumps({"providers": providers}))
+    command = [installed("star-chamber"), "review", *files, "--config", ".git/providers.json", *options]
+    return Job(repo, [*command, "--format", "json"], prints='"failed_providers": []')
 
 
 def council(repo: Repo, document: str, vendor: Vendor, seconds: float) -> Job:

@@ -12,16 +12,17 @@ REPLY = json.dumps({"comment": "Sound. " * 50, "concerns": [], "resolved": [], "
 
 @contextmanager
 def relay(events: Callable[[Any], Iterable[object]]) -> Iterator[str]:
-    """Streams the events for each request's JSON, and yields its origin."""
+    """Sends the events for each request's JSON, and yields its origin."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
+            is_streamed = request.get("stream")
+            self.send_header("Content-Type", "text/event-stream" if is_streamed else "application/json")
             self.end_headers()
-            for event in events(request):
-                self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
+            for event in map(json.dumps, events(request)):
+                self.wfile.write((f"data: {event}\n\n" if is_streamed else event).encode())
 
         def log_message(self, format: str, *args: Any) -> None:
             pass

@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -59,6 +60,21 @@ class Targets(Table):
         ratio = getattr(theirs, measure) / getattr(ours, measure)
         judged = [f"{ratio:.1f}x less", f"{factor:g}x less", verdict(ratio >= factor)]
         self.rows.append([*names, MEASURES[measure], figure(ours, measure), figure(theirs, measure), *judged])
+
+
+def growth(title: str, sizes: list[str], timed: Iterable[tuple[str, list[Cost] | str]]) -> Table:
+    """Ten times the input may cost ten times as much."""
+    columns = ["Command", *sizes, "Time", "Memory", "10x at most"]
+    table = Table(f"{title}: wall time / CPU time / peak memory", columns)
+    for name, costs in timed:
+        if isinstance(costs, str):
+            table.rows.append([name, costs])
+            continue
+        small, large = costs
+        ratios = [large.wall / small.wall, large.peak / small.peak]
+        judged = [*(f"{ratio:.1f}x" for ratio in ratios), verdict(max(ratios) <= 10)]
+        table.rows.append([name, figures(small), figures(large), *judged])
+    return table
 
 
 def hardware() -> str:

@@ -83,8 +83,8 @@ class Repo:
             stream += [f"commit {branch}", f"committer {NAME} <{EMAIL}> {clock + number} +0000"]
             stream += [blob(f"Change {number}"), *(parent if number == 0 else [])]
             stream += [f"M 644 inline {path}\n{blob(text)}" for path, text in files.items()]
-        # Else a long thread's newest version would end a chain of deltas, as in no pack that git makes.
-        self.run("git", "fast-import", "--quiet", "--big-file-threshold=16k", stdin="\n".join(stream) + "\n")
+        # Else each file would be a delta of the unrelated one before it, as in no pack that git makes.
+        self.run("git", "fast-import", "--quiet", "--big-file-threshold=1k", stdin="\n".join(stream) + "\n")
         self.git("reset", "--quiet", "--hard")
 
     def settle(self) -> None:

@@ -35,6 +35,8 @@ class Job:
     before: Callable[[], object] = lambda: None
     #: Text that the command prints when it has done the work.
     prints: str = ""
+    #: The exit code of its success.
+    code: int = 0
 
     def time(self, wrapper: Sequence[str]) -> Cost:
         self.before()
@@ -66,15 +68,15 @@ class Job:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         log.seek(0)
-        complaint = log.read()[-300:].decode(errors="replace") if process.returncode else ""
-        require(process.returncode == 0, f"exit code {process.returncode}: {complaint}")
+        complaint = log.read()[-300:].decode(errors="replace")
+        require(process.returncode == self.code, f"exit code {process.returncode}: {complaint}")
         return usage.ru_utime + usage.ru_stime
 
 
 def peak_memory(job: Timed) -> int:
     """Linux starts a child's peak at its parent's size, so the parent here is GNU time, not Python."""
     with tempfile.NamedTemporaryFile("r") as report:
-        job.time([program("time"), "--format=%M", f"--output={report.name}"])
+        job.time([program("time"), "--quiet", "--format=%M", f"--output={report.name}"])
         return int(report.read()) * 1024
 
 

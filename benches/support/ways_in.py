@@ -1,7 +1,8 @@
-"""The ways in beside the command line, as jobs for any scene: `export`, `mcp`, `ui` and `ci`."""
+"""The ways in beside the command line, as jobs for any scene: `export`, `mcp`, `ui`, `web` and `ci`."""
 
 import shutil
 import tempfile
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,13 +10,13 @@ from .commands import Recipe
 from .forge import Forge
 from .inputs import DOC
 from .sandbox import Repo
-from .scene import DRAFT, Scene
-from .sessions import KeyPress, ToolCall
+from .scene import DRAFT, Checkout, Scene
+from .sessions import KeyPress, ToolCall, Visit
 from .stopwatch import Job
 
 
-def export(is_fresh: bool) -> Recipe:
-    def recipe(scene: Scene) -> Job:
+def export(is_fresh: bool) -> Callable[[Checkout], Job]:
+    def recipe(scene: Checkout) -> Job:
         folder = tempfile.mkdtemp(dir=scene.repo.path.parent)
         job = scene.job("export", "--output", folder)
         return replace(job, before=lambda: shutil.rmtree(folder)) if is_fresh else job
@@ -31,27 +32,22 @@ def key(pressed: bytes) -> Recipe:
     return lambda scene: KeyPress(scene.job("ui", DOC), pressed)
 
 
+def pull_request(scene: Checkout, path: str) -> tuple[Job, Forge]:
+    """The job for a pull request with the commits that the scene has gained, which change `path`."""
+    repo = scene.repo
+    forge = Forge(Path(tempfile.mkdtemp(dir=repo.path.parent)), repo, scene.base)
+    return Job(Repo(repo.path, repo.env | forge.job_env), ["git-discuss", "ci"], prints=path), forge
+
+
 def ci(is_rerun: bool) -> Recipe:
     """A pull request edits the proposal. The first job has the panel review it; a rerun finds nothing to do."""
 
     def recipe(scene: Scene) -> Job:
-        repo, forge = scene.repo, Forge(Path(tempfile.mkdtemp(dir=scene.repo.path.parent)))
-        remote = Repo(forge.remote, repo.env)
-        repo.add_history([{DOC: scene.with_an_edit()}])
-        repo.git("clone", "--quiet", "--bare", ".", str(remote.path))
-        remote.git("config", "uploadpack.allowFilter", "true")
-        head = remote.git("rev-parse", "main")
-        remote.git("update-ref", "refs/heads/main", scene.base)
-        remote.git("symbolic-ref", "refs/pull/1/head", "refs/heads/topic")
-
-        def open_anew() -> None:
-            forge.lists.clear()
-            remote.git("update-ref", "refs/heads/topic", head)
-
-        job = Job(Repo(repo.path, repo.env | forge.job_env), ["git-discuss", "ci"], prints=DOC)
-        open_anew()
-        job.time([])
-        return job if is_rerun else replace(job, before=open_anew)
+        scene.repo.add_history([{DOC: scene.with_an_edit()}])
+        job, forge = pull_request(scene, DOC)
+        if is_rerun:
+            job.time([])
+        return replace(job, before=forge.checkpoint())
 
     return recipe
 
@@ -71,6 +67,9 @@ WAYS_IN: dict[str, Recipe] = {
     "ui, PgUp": key(b"\x1b[5~"),
     "ui, Home": key(b"\x1b[H"),
     "ui, F2": key(b"\x1bOQ"),
+    "web, the page": lambda scene: Visit(scene.web()),
+    "web, the index": lambda scene: Visit(scene.web(), page="index.html"),
+    "web, comment": lambda scene: Visit(scene.web(), form={"action": "comment", "text": "For the record."}),
     "ci": ci(is_rerun=False),
     "ci, rerun": ci(is_rerun=True),
 }
