@@ -13,6 +13,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from support import inputs
 from support.sandbox import Repo, Sandbox, require
 from support.vendor import Vendor, mock_vendor
 
@@ -20,9 +21,12 @@ PANEL = ["architect", "pragmatist", "security"]
 
 
 def measure(sandbox: Sandbox, vendor: Vendor, discussions: int, jobs: int) -> str:
-    plan = sandbox.repo("plan", [{"README.md": "# Project\n"}])
-    for number in range(discussions):
-        plan.discuss("new", f"Proposal number {number}")
+    proposals = {
+        f"docs/proposal-{number}.md": inputs.proposal(4000 + number) for number in range(discussions)
+    }
+    plan = sandbox.repo("plan", [proposals])
+    for path in proposals:
+        plan.discuss("new", path)
     plan.git("clone", "--bare", "--no-local", ".", "../remote.git")
     paths = [found["path"] for found in plan.json("list", "--pending")]
     require(len(paths) == discussions, f"{len(paths)} discussions are pending")
@@ -54,7 +58,7 @@ def main() -> None:
     parser.add_argument(
         "--binary", type=Path, default=Path(__file__).parent.parent / "target/release/git-discuss"
     )
-    parser.add_argument("--discussions", type=int, default=200)
+    parser.add_argument("--discussions", type=int, default=40)
     parser.add_argument("--delay", type=float, default=1.0, help="seconds that each call takes")
     parser.add_argument("--jobs", type=int, nargs="+", default=[8, 1])
     options = parser.parse_args()

@@ -156,9 +156,7 @@ FEATURES: dict[str, Recipe] = {
     "ui, start": lambda scene: KeyPress(scene.job("ui", DOC)),
     "ui, F3": lambda scene: KeyPress(scene.job("ui", DOC), F3),
     "ui, the next concern": lambda scene: KeyPress(scene.job("ui", DOC), b"n", first=F3),
-    "ui, settle": lambda scene: KeyPress(
-        scene.job("ui", DOC), b"\r", first=F3 + b"aAgreed.", commits=True
-    ),
+    "ui, settle": lambda scene: KeyPress(scene.job("ui", DOC), b"\r", first=F3 + b"aAgreed.", commits=True),
     "web, the page": lambda scene: Visit(scene.web()),
     "web, the index": lambda scene: Visit(scene.web(), page="index.html"),
     "web, the search": lambda scene: Visit(scene.web(), page="words.js"),
