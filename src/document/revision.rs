@@ -11,16 +11,16 @@ pub fn revision_of(proposal: &str) -> String {
     let text = proposal.trim_end_matches([' ', '\t', '\r', '\n']);
     let first = lines(text).find(|line| !line.text.trim_start_matches(SPACES).is_empty());
     let text = &text[first.map_or(0, |line| line.start)..];
-    // Most texts are in that form already.
-    let bytes = text.as_bytes();
-    if memchr::memchr2(b'\r', b'\t', bytes).is_none() && memchr::memmem::find(bytes, b" \n").is_none() {
-        let end = if text.is_empty() { "" } else { "\n" };
-        return text::hex(&Sha256::new().chain_update(text).chain_update(end).finalize()[..16]);
-    }
     let mut hasher = Sha256::new();
+    let mut hashed = 0;
+    // The hash is quickest on long pieces, so a piece ends only at a line that must change.
     for line in lines(text) {
-        hasher.update(line.text.trim_end_matches(SPACES));
-        hasher.update("\n");
+        let end = line.start + line.text.trim_end_matches(SPACES).len();
+        if !matches!(text.as_bytes()[end..line.next], [b'\n']) {
+            hasher.update(&text[hashed..end]);
+            hasher.update("\n");
+            hashed = line.next;
+        }
     }
     text::hex(&hasher.finalize()[..16])
 }
