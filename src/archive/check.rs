@@ -52,7 +52,7 @@ pub fn problems(discussion: &Discussion, required: Option<&str>) -> Vec<String> 
 }
 
 /// Why the discussion does not have this status, if it does not. A status that it has moved on from counts.
-pub fn lacks_status(discussion: &Discussion, required: &str) -> Option<String> {
+fn lacks_status(discussion: &Discussion, required: &str) -> Option<String> {
     let state = discussion.state();
     let earned =
         state.promotions().filter(|(_, decision)| decision.status == required && !state.is_closed()).last();

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 use std::fmt::{self, Display};
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use serde::Serialize;
 
 use super::files::{Files, decision_called};
@@ -42,7 +44,8 @@ pub struct Exceptions(HashMap<String, Vec<Exception>>);
 
 /// A quick test that no discussion with an exception fails.
 pub(super) fn may_grant_one(source: &str) -> bool {
-    source.contains(" as=accepted")
+    static ACCEPTED: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(" as=accepted"));
+    ACCEPTED.find(source.as_bytes()).is_some()
 }
 
 impl Exceptions {

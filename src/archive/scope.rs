@@ -6,7 +6,7 @@ use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::repo::Snapshot;
 use crate::text::markdown;
-use crate::text::path::{GLOB_SIGNS, joined};
+use crate::text::path::{GLOB_SIGNS, folder_of, joined};
 
 /// A file, a folder or a pattern, from the repository's root.
 #[derive(Debug, Clone)]
@@ -55,8 +55,8 @@ pub fn named_scope(pattern: &str) -> Result<Option<Scope>> {
 }
 
 /// What the discussion at `path` links to inside the repository.
-pub fn linked_scopes(path: &str, document: &Document) -> Vec<Scope> {
-    let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+fn linked_scopes(path: &str, document: &Document) -> Vec<Scope> {
+    let folder = folder_of(path);
     let scope = |link: String| {
         let target = link
             .split(['#', '?'])

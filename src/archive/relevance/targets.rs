@@ -131,7 +131,8 @@ impl<'a> Targets<'a> {
 
     /// What follows `blob` or the like in a URL of this repository or of a fork, starting with the branch.
     fn in_own_url<'u>(&self, url: &'u str) -> Option<&'u str> {
-        let (host, path) = url.split_once("://")?.1.split(['#', '?']).next()?.split_once('/')?;
+        let (host, path) =
+            url.split_once(':')?.1.strip_prefix("//")?.split(['#', '?']).next()?.split_once('/')?;
         let mut after_each_part =
             path.match_indices('/').map(|(at, _)| (file_name(&path[..at]), &path[at + 1..]));
         let is_ours = |part: &str| self.repository_names.iter().any(|name| name.eq_ignore_ascii_case(part));
