@@ -138,6 +138,7 @@ pub fn check(session: &Session<'_>, discussion: &Discussion, options: &TurnOptio
         return Ok(());
     }
     let panel = session.panel;
-    let prepared = panel.prepare(&Briefing::new(panel, discussion)?, calls, options.occasion())?;
+    let briefing = Briefing::new(panel, discussion)?.without_background();
+    let prepared = panel.prepare(&briefing, calls, options.occasion())?;
     panel.check_callable(&prepared.iter().map(|call| &call.panelist).collect::<Vec<_>>())
 }

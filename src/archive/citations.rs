@@ -7,10 +7,11 @@ use std::collections::HashMap;
 use percent_encoding::percent_decode_str;
 
 use crate::repo::Snapshot;
+use crate::text::path::file_name;
 use crate::text::{Fences, lines};
 
 pub const NO_FILE: &str = " [no such file]";
-pub const NO_LINE: &str = " [no such line]";
+const NO_LINE: &str = " [no such line]";
 /// Endings that make a bare name a file's, and not a host's such as `example.com:443`.
 const SOURCE_ENDINGS: &str = "c cc cpp cs css ex go h hpp html java js json jsx kt lua md php \
     proto py rb rs scala sh sql swift tf toml ts tsx txt xml yaml yml";
@@ -143,25 +144,8 @@ pub fn names(cited: &str, path: &str) -> bool {
     path.strip_suffix(cited).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
 }
 
-/// Marks each citation that the commit does not bear out. `own_path` may be uncommitted, and is not checked.
-pub fn mark(body: &str, snapshot: &Snapshot<'_>, own_path: &str) -> String {
-    if snapshot.is_unborn() {
-        return body.to_owned();
-    }
-    let mut files = Files { snapshot, own_path, by_name: OnceCell::new(), lengths: HashMap::new() };
-    let mut marked = String::new();
-    let mut copied = 0;
-    for cited in citations(body) {
-        let mark = files.mark_for(&cited);
-        if !body[cited.end..].starts_with(mark) {
-            marked.extend([&body[copied..cited.end], mark]);
-            copied = cited.end;
-        }
-    }
-    marked + &body[copied..]
-}
-
-struct Files<'a> {
+/// Checks the citations of one reply against a commit.
+pub struct Checker<'a> {
     snapshot: &'a Snapshot<'a>,
     own_path: &'a str,
     by_name: OnceCell<HashMap<&'a str, Vec<&'a str>>>,
@@ -169,7 +153,29 @@ struct Files<'a> {
     lengths: HashMap<String, Option<usize>>,
 }
 
-impl Files<'_> {
+impl<'a> Checker<'a> {
+    /// `own_path` may be uncommitted, and is not checked.
+    pub fn new(snapshot: &'a Snapshot<'a>, own_path: &'a str) -> Self {
+        Self { snapshot, own_path, by_name: OnceCell::new(), lengths: HashMap::new() }
+    }
+
+    /// Marks each citation that the commit does not bear out.
+    pub fn mark(&mut self, body: &str) -> String {
+        if self.snapshot.is_unborn() {
+            return body.to_owned();
+        }
+        let mut marked = String::new();
+        let mut copied = 0;
+        for cited in citations(body) {
+            let mark = self.mark_for(&cited);
+            if !body[cited.end..].starts_with(mark) {
+                marked.extend([&body[copied..cited.end], mark]);
+                copied = cited.end;
+            }
+        }
+        marked + &body[copied..]
+    }
+
     fn mark_for(&mut self, cited: &Citation<'_>) -> &'static str {
         let has_line = |length: usize| (1..=length).contains(&cited.line);
         // Most citations are whole paths, which need no list of all files.
@@ -210,8 +216,4 @@ fn by_name<'a>(snapshot: &'a Snapshot<'_>) -> HashMap<&'a str, Vec<&'a str>> {
         by_name.entry(file_name(path)).or_default().push(path);
     }
     by_name
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

@@ -20,9 +20,7 @@ impl Files {
     }
 
     pub fn in_commit(snapshot: &Snapshot<'_>) -> Self {
-        let mut all = snapshot.all_files().to_vec();
-        all.sort();
-        Self { all, by_number: OnceLock::new() }
+        Self { all: snapshot.all_files().to_vec(), by_number: OnceLock::new() }
     }
 
     pub fn has(&self, path: &str) -> bool {

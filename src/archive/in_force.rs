@@ -8,15 +8,14 @@ use rayon::prelude::*;
 use super::decision::Decision;
 use super::exceptions::Exceptions;
 use super::files::Files;
+use super::names::Names;
 use super::relevance::{MOST_SOURCES, Question, Ranked, Words};
 use super::scan::{Archive, Broken};
 use crate::document::Document;
-use crate::document::record::place;
 use crate::error::Result;
 use crate::repo::range::ends_of;
 use crate::repo::{Snapshot, is_markdown};
 use crate::store::Discussion;
-use crate::text::path::{file_name, folder_of, joined};
 
 /// More files than this make the search slower, and no better.
 const MOST_PATHS: usize = 500;
@@ -88,9 +87,10 @@ impl Archive<'_> {
             }
         }
         commits.extend(snapshot.commit());
-        let names = Names::in_text(&said, &discussion.path, &files);
+        let names = Names::in_text(&said, &discussion.path, &files.all);
         let mut paths = paths[..paths.len().min(MOST_PATHS)].to_vec();
-        paths.extend(names.code.iter().take(MOST_PATHS).cloned());
+        let code: BTreeSet<&String> = names.files.iter().filter(|path| !is_markdown(path)).collect();
+        paths.extend(code.into_iter().take(MOST_PATHS).cloned());
         let elsewhere = elsewhere.into_iter().filter(|path| !files.has(path)).collect();
         let question =
             Question { commits: &commits, elsewhere, ..self.question(discussion, &said, &paths, snapshot)? };
@@ -106,7 +106,7 @@ impl Archive<'_> {
             let bearing = match cover {
                 _ if settings.against.contains(&path) => Bearing::Against,
                 _ if settings.supersedes.contains(&path) => Bearing::Replaced,
-                _ if names.include(&path) || changed.contains(&*path) => Bearing::Named,
+                _ if names.has_record(&path) || changed.contains(&*path) => Bearing::Named,
                 Some(cover) if cover.distance == 0 => Bearing::CoversFile,
                 _ if exceptions.reach(&path, &paths) => Bearing::CoversFile,
                 Some(_) => Bearing::CoversFolder,
@@ -253,46 +253,5 @@ impl Candidates {
             Some((candidate, binding.filter(|_| !archive.repo.is_ignored(&candidate.path))?))
         };
         Ok(candidates.iter().filter_map(binding).collect())
-    }
-}
-
-/// The records and the code that a text names.
-#[derive(Default)]
-struct Names {
-    /// Paths, and the bare names of files.
-    documents: HashSet<String>,
-    /// From "ADR-12" and the like.
-    numbers: HashSet<u32>,
-    code: Vec<String>,
-}
-
-impl Names {
-    fn in_text(text: &str, path: &str, files: &Files) -> Self {
-        let mut names = Self::default();
-        let words = text.split(|c: char| c.is_whitespace() || "()[]<>\"'`,;:#*".contains(c));
-        for word in words.map(|word| word.trim_end_matches('.')).filter(|word| word.contains('.')) {
-            let mut places = ["", folder_of(path)].into_iter().filter_map(|folder| joined(folder, word));
-            match places.find(|place| files.has(place)) {
-                Some(place) if !is_markdown(&place) => names.code.push(place),
-                Some(place) => drop(names.documents.insert(place)),
-                None if is_markdown(word) => drop(names.documents.insert(file_name(word).to_owned())),
-                None => {}
-            }
-        }
-        names.code.sort();
-        names.code.dedup();
-        let lower = text.to_ascii_lowercase();
-        for (at, kind) in ["adr", "kep", "rfc"].into_iter().flat_map(|kind| lower.match_indices(kind)) {
-            let rest = lower[at + kind.len()..].trim_start_matches(['-', '_', ' ', '#']);
-            let digits = rest.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
-            names.numbers.extend(digits.parse::<u32>().ok());
-        }
-        names
-    }
-
-    fn include(&self, path: &str) -> bool {
-        self.documents.contains(path)
-            || (place::beside(path).is_none() && self.documents.contains(file_name(path)))
-            || place::number(path).is_some_and(|number| self.numbers.contains(&number))
     }
 }

@@ -92,6 +92,11 @@ impl<'a> Briefing<'a> {
         })
     }
 
+    /// For prompts that are only checked. The background is slow to gather, and takes only the room that is left.
+    pub fn without_background(self) -> Self {
+        Self { background: OnceCell::from(Ok(Background::default())), ..self }
+    }
+
     /// What was left out of any prompt.
     pub fn notes(&self) -> Vec<String> {
         self.notes.borrow().clone()
@@ -273,6 +278,7 @@ impl<'a> Briefing<'a> {
             Ok(Material {
                 path,
                 document,
+                proposal: self.panel.proposal(document),
                 snapshot: self.snapshot.clone(),
                 diff: self.diff()?,
                 files,
@@ -288,8 +294,13 @@ impl<'a> Briefing<'a> {
 
     fn background(&self) -> Result<&Background> {
         let gather = || {
-            let subject =
-                Subject { discussion: self.discussion, diff: &self.diff()?, linked: self.linked()? };
+            let proposal = &self.panel.proposal(&self.discussion.document);
+            let subject = Subject {
+                discussion: self.discussion,
+                proposal,
+                diff: &self.diff()?,
+                linked: self.linked()?,
+            };
             Background::gather(&subject, &self.snapshot, self.corpus()?)
         };
         self.background.get_or_init(gather).as_ref().map_err(Error::clone)

@@ -8,7 +8,7 @@ use super::findings::pending_reply;
 use super::panelist::Panelist;
 use super::setup::Panel;
 use super::task::Occasion;
-use crate::archive::citations;
+use crate::archive::citations::Checker;
 use crate::catalog::aliases::reveal_vendors;
 use crate::document::Entry;
 use crate::error::Result;
@@ -110,13 +110,9 @@ impl Panel<'_> {
             ..blank
         };
         let is_persona = panelist.model().is_some();
-        let tidy = |text: &String| {
-            citations::mark(
-                &if is_persona { reveal_vendors(text) } else { text.clone() },
-                &briefing.snapshot,
-                &briefing.discussion.path,
-            )
-        };
+        let mut checker = Checker::new(&briefing.snapshot, &briefing.discussion.path);
+        let mut tidy =
+            |text: &String| checker.mark(&if is_persona { reveal_vendors(text) } else { text.clone() });
         let in_concerns = reply
             .concerns
             .iter_mut()

@@ -42,12 +42,14 @@ pub fn content(repo: &Repo, path: &str, blob: Oid) -> Result<Sendable<Content>> 
 
 /// The text, its encoding, and whether some bytes are no text in that.
 pub fn decoded(bytes: &[u8]) -> Sendable<(Cow<'_, str>, &'static Encoding, bool)> {
-    if Encoding::for_bom(bytes).is_none() && memchr::memchr(0, bytes).is_some() {
-        return Err("binary");
-    }
-    // Latin-1 gives each byte a character of its own, so no change between two of them is lost.
-    let without_mark = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
-    let (text, encoding, is_lossy) = without_mark.decode(bytes);
+    let (text, encoding, is_lossy) = match str::from_utf8(bytes) {
+        Ok(text) => (text.strip_prefix('\u{feff}').unwrap_or(text).into(), UTF_8, false),
+        Err(_) if Encoding::for_bom(bytes).is_none() && memchr::memchr(0, bytes).is_some() => {
+            return Err("binary");
+        }
+        // Latin-1 gives each byte a character of its own, so no change between two of them is lost.
+        Err(_) => WINDOWS_1252.decode(bytes),
+    };
     if memchr::memchr(0, text.as_bytes()).is_some() {
         return Err("binary");
     }

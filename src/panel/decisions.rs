@@ -1,6 +1,7 @@
 //! The decisions in force as a prompt has them: a line for each, and the whole of those that bear on it.
 
 use super::mask::mask;
+use super::room::take;
 use super::tags::tagged;
 use crate::archive::in_force::{Bearing, Binding, Candidate, Candidates};
 use crate::archive::{Archive, Decision};
@@ -12,8 +13,10 @@ use crate::text::{one_line, plural};
 const LINES_TOKENS: u64 = 8_000;
 /// The same for the whole texts.
 const TEXTS_TOKENS: u64 = 40_000;
-/// How many are sent whole for their words alone.
+/// How many are sent whole for their words alone. The one that a proposal breaks may share few words
+/// with it, so the next ones are too, while those take no more than this many tokens.
 const BY_WORDS: usize = 3;
+const FURTHER_TOKENS: u64 = 8_000;
 /// How many exceptions follow a decision's line, and how many its whole text.
 const EXCEPTIONS_IN_LINE: usize = 3;
 const MOST_EXCEPTIONS: usize = 30;
@@ -33,6 +36,8 @@ struct Known {
     line: String,
     /// In its tags, if it is to be sent whole.
     whole: Option<String>,
+    /// Its text is sent only where there is room to spare.
+    is_further: bool,
 }
 
 /// A prompt's part for one model.
@@ -51,6 +56,7 @@ impl Decisions {
         let mut has_more = false;
         let mut size = 0;
         let mut by_words = 0;
+        let mut for_further = FURTHER_TOKENS;
         for read in candidates.in_force(archive) {
             let (candidate, binding) = read?;
             let line = line(&binding);
@@ -60,9 +66,11 @@ impl Decisions {
                 break;
             }
             by_words += usize::from(candidate.bearing == Bearing::SharesWords);
-            let is_wanted = candidate.bearing != Bearing::None && by_words <= BY_WORDS;
+            let is_further = by_words > BY_WORDS;
+            let is_wanted =
+                candidate.bearing != Bearing::None && (!is_further || take(&mut for_further, &binding.text));
             let whole = is_wanted.then(|| whole(candidate, &binding));
-            first.push(Known { path: candidate.path.clone(), line, whole });
+            first.push(Known { path: candidate.path.clone(), line, whole, is_further });
         }
         Ok(Self { candidates, first, has_more })
     }
@@ -98,12 +106,15 @@ impl Decisions {
         let shown = lines.len();
         let mut texts = Vec::new();
         let mut too_long = Vec::new();
-        for (path, whole) in self.first.iter().filter_map(|known| Some((&known.path, known.whole.as_ref()?)))
+        // The embedded engine, which has no lookups, takes long to read.
+        for Known { path, whole, is_further, .. } in
+            self.first.iter().filter(|known| with_lookups || !known.is_further)
         {
-            if fits(whole, room.min(LINES_TOKENS + TEXTS_TOKENS)) {
+            let Some(whole) = whole else { continue };
+            if fits(whole, if *is_further { room / 2 } else { room }.min(LINES_TOKENS + TEXTS_TOKENS)) {
                 texts.push(whole.as_str());
                 part.paths.push(path.clone());
-            } else {
+            } else if !is_further {
                 too_long.push(path.as_str());
             }
         }

@@ -66,7 +66,7 @@ impl Panel<'_> {
         let room = self.runtime()?.models.input_limit(&model);
         let listed: Vec<String> =
             problems.iter().map(|problem| describe(problem, is_new(problem.lead.entry))).collect();
-        let proposal = cut(&mask(discussion.document.proposal()), PROPOSAL_TOKENS.min(room / 4));
+        let proposal = cut(&self.proposal(&discussion.document), PROPOSAL_TOKENS.min(room / 4));
         let material = [
             tagged("proposal", &[], &proposal),
             tagged("task", &[], &cut(&mask(&listed.join("\n\n")), room / 2)),

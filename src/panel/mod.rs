@@ -29,6 +29,7 @@ mod parts;
 mod program;
 mod prompt;
 pub mod reply;
+mod room;
 mod runtime;
 mod setup;
 mod split;

@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::providers::{Block, Request, cut, estimate_tokens};
 use crate::repo::Snapshot;
 use crate::rules::State;
-use crate::text::{self, one_line, plural};
+use crate::text::{one_line, plural};
 
 const RULES: &str = include_str!("../../templates/prompts/rules.md");
 const LOOKUPS: &str = include_str!("../../templates/prompts/lookups.md");
@@ -37,6 +37,8 @@ const FOR_THE_NOTE: u64 = 300;
 pub struct Material<'a> {
     pub path: &'a str,
     pub document: &'a Document,
+    /// Masked.
+    pub proposal: Rc<str>,
     pub snapshot: Snapshot<'a>,
     /// Empty unless it is a code review.
     pub diff: Rc<[FileDiff]>,
@@ -85,8 +87,7 @@ impl Shared {
         let (document, title) = (material.document, mask(&material.document.title(material.path)));
         let facts =
             [("path", material.path), ("title", &title), ("revision", &short_revision(&document.revision))];
-        let words = mask(&text::clean(document.proposal()));
-        let proposal = tagged("proposal", &facts, &words);
+        let proposal = tagged("proposal", &facts, &material.proposal);
         let needed = estimate_tokens(&system) + estimate_tokens(&proposal);
         // A diff needs room for a few of its lines, beside the decisions and the thread.
         let least = if material.diff.is_empty() { 0 } else { 6 * FOR_THE_NOTE };
@@ -100,7 +101,7 @@ impl Shared {
         })?;
         let mut start = Self {
             system: system.into(),
-            blocks: vec![Block::user(proposal).with_quotable(words)],
+            blocks: vec![Block::user(proposal).with_quotable(&*material.proposal)],
             cache_marks: vec![1],
             diff: Arc::default(),
             files: BTreeSet::new(),

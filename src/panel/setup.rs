@@ -10,11 +10,14 @@ use tokio_util::sync::CancellationToken;
 use super::choice::choose;
 use super::decisions::Decisions;
 use super::events::{CallEvent, Callee};
+use super::mask::mask;
 use super::panelist::Panelist;
 use super::runtime::Runtime;
+use crate::document::Document;
 use crate::error::Result;
 use crate::providers::{Effort, ModelId, Signal, Usage};
 use crate::store::Store;
+use crate::text::clean;
 
 /// What the user has chosen for a command's calls.
 #[derive(Debug, Clone, Default)]
@@ -44,6 +47,8 @@ pub struct Panel<'s> {
     pub(super) accepted: OnceCell<Option<ModelId>>,
     /// By path and revision. Finding them takes a scan of all discussions, and a command may brief participants many times.
     pub(super) decisions: RefCell<HashMap<[String; 2], Rc<Decisions>>>,
+    /// The last proposal that was sent, as written and masked.
+    masked: RefCell<(String, Rc<str>)>,
 }
 
 impl<'s> Panel<'s> {
@@ -64,6 +69,7 @@ impl<'s> Panel<'s> {
             agreed: RefCell::default(),
             accepted: OnceCell::new(),
             decisions: RefCell::default(),
+            masked: RefCell::default(),
         }
     }
 
@@ -83,6 +89,15 @@ impl<'s> Panel<'s> {
             .map(|persona| choose(name, persona, place, &self.options.models, self.store.repo.config()?))
             .transpose()?;
         Ok(Panelist { participant, choice: choice.map(|choice| self.offer_instead(choice)).transpose()? })
+    }
+
+    /// As a model may see it.
+    pub(super) fn proposal(&self, document: &Document) -> Rc<str> {
+        let mut known = self.masked.borrow_mut();
+        if known.0 != document.proposal() {
+            *known = (document.proposal().to_owned(), mask(&clean(document.proposal())).into());
+        }
+        known.1.clone()
     }
 
     pub fn runtime(&self) -> Result<&Runtime> {

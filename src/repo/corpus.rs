@@ -34,8 +34,10 @@ pub enum Read<T> {
 
 impl<'r> Corpus<'r> {
     pub fn of(snapshot: &Snapshot<'r>) -> Result<Self> {
-        let mut files = Vec::new();
-        snapshot.each_file("", |path, blob| files.push(File { path, blob, kept: OnceLock::new() }));
+        let (paths, blobs) = snapshot.all_with_blobs();
+        let file =
+            |(path, blob): (&String, &Oid)| File { path: path.clone(), blob: *blob, kept: OnceLock::new() };
+        let files = paths.iter().zip(blobs).map(file).collect();
         Ok(Self { objects: snapshot.repo().git.odb()?, files, kept_bytes: AtomicUsize::new(0) })
     }
 

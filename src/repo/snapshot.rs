@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::Path;
+use std::rc::Rc;
 
 use git2::{ErrorCode, ObjectType, Oid, Tree, TreeWalkMode, TreeWalkResult};
 
@@ -20,7 +21,8 @@ pub struct Snapshot<'r> {
     /// None on an unborn branch.
     commit: Option<Oid>,
     tree: Option<Tree<'r>>,
-    paths: OnceCell<Vec<String>>,
+    /// The paths of all files in the order of their bytes, and their blobs. Copies share the one walk.
+    all: Rc<OnceCell<(Vec<String>, Vec<Oid>)>>,
     /// The blobs of the files listed so far. libgit2 would read a large folder anew for each of them.
     listed: RefCell<HashMap<String, Oid>>,
 }
@@ -36,7 +38,7 @@ impl Repo {
 
     pub fn snapshot(&self, commit: Option<Oid>) -> Result<Snapshot<'_>> {
         let tree = commit.map(|commit| self.git.find_commit(commit)?.tree()).transpose()?;
-        Ok(Snapshot { repo: self, commit, tree, paths: OnceCell::new(), listed: RefCell::default() })
+        Ok(Snapshot { repo: self, commit, tree, all: Rc::default(), listed: RefCell::default() })
     }
 
     pub fn snapshots(&self, commits: &[Oid]) -> Result<Vec<Snapshot<'_>>> {
@@ -85,6 +87,11 @@ impl<'r> Snapshot<'r> {
 
     /// The blob of a regular file: never a link's, or a submodule.
     pub fn blob(&self, path: &str) -> Option<Oid> {
+        if let Some((paths, blobs)) = self.all.get()
+            && let Ok(place) = paths.binary_search_by(|file| file.as_str().cmp(path))
+        {
+            return Some(blobs[place]);
+        }
         if let Some(blob) = self.listed.borrow().get(path) {
             return Some(*blob);
         }
@@ -137,7 +144,7 @@ impl<'r> Snapshot<'r> {
         paths
     }
 
-    pub(super) fn each_file(&self, folder: &str, mut found: impl FnMut(String, Oid)) {
+    fn each_file(&self, folder: &str, mut found: impl FnMut(String, Oid)) {
         let slash = if folder.is_empty() { "" } else { "/" };
         if let Some(tree) = self.folder(folder) {
             // A tree that a partial clone lacks ends the walk with what was found.
@@ -153,8 +160,18 @@ impl<'r> Snapshot<'r> {
         }
     }
 
+    /// In the order of their bytes.
     pub fn all_files(&self) -> &[String] {
-        self.paths.get_or_init(|| self.files_under(""))
+        &self.all_with_blobs().0
+    }
+
+    pub(super) fn all_with_blobs(&self) -> &(Vec<String>, Vec<Oid>) {
+        self.all.get_or_init(|| {
+            let mut files = Vec::new();
+            self.each_file("", |path, blob| files.push((path, blob)));
+            files.sort();
+            files.into_iter().unzip()
+        })
     }
 
     /// The text files that hold this exact text, in any letter case.

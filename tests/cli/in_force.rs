@@ -47,6 +47,37 @@ fn a_proposal_is_sent_a_line_for_each_and_the_whole_of_those_that_bear_on_it() {
 }
 
 #[test]
+fn a_decision_is_sent_whole_that_covers_a_file_named_without_its_folder_or_shares_few_words() {
+    let mut scratch = Scratch::new();
+    let vendor = Vendor::start(&mut scratch);
+    let long = "Filler goes on and on.\n\n".repeat(1500);
+    for number in 1..=4 {
+        let text = record("Cache API responses", "Accepted", "Responses are in the cache.");
+        scratch.write(&format!("adr/{number}-cache.md"), text);
+    }
+    commit_all(
+        &scratch,
+        &[
+            ("src/store/merge.go", ""),
+            (
+                "adr/5-jobs.md",
+                &record("Jobs", "Accepted", &format!("In `src/store/merge.go`.\n\n{long}End of covering.")),
+            ),
+            (
+                "adr/6-flags.md",
+                &record("Flags", "Accepted", "Off by default.\n\n## More\n\nSo is any cache. End of short."),
+            ),
+            ("adr/7-long.md", &record("Long", "Accepted", &format!("A cache.\n\n{long}End of long."))),
+        ],
+    );
+    scratch.start_personas(&["ann"], &format!("{PROPOSAL}\nIt changes merge.go too.\n"));
+    assert!(!scratch.run(&["turn"]).contains("did not fit"));
+    let sent = vendor.requests().pop().unwrap().text;
+    assert!(sent.contains("End of covering.") && sent.contains("End of short."));
+    assert!(!sent.contains("End of long."));
+}
+
+#[test]
 fn a_branch_is_held_to_its_bases_decisions_whatever_it_makes_of_them() {
     let mut scratch = Scratch::new();
     let vendor = Vendor::start(&mut scratch);

@@ -1,5 +1,8 @@
 //! The identifiers by which a text names a file: those that it has, and hardly any other file does.
 
+use std::ops::Range;
+
+use aho_corasick::{AhoCorasick, MatchKind};
 use rayon::prelude::*;
 
 use super::mentions::each_identifier;
@@ -76,18 +79,16 @@ impl<'a> Identifiers<'a> {
         repo: &Repo,
         files: &Files,
     ) -> HashSet<&'a str> {
-        if named.is_empty() {
-            return HashSet::default();
-        }
+        let wanted: Vec<&'a str> = named.iter().copied().collect();
+        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&wanted);
+        let Some(finder) = finder.ok().filter(|_| !wanted.is_empty()) else { return HashSet::default() };
         let kinds: HashSet<Option<&str>> = paths.iter().map(|path| kind(path)).collect();
         let root = repo.root();
         let had_by = |source: String| {
-            let mut had: HashSet<&'a str> = HashSet::default();
-            each_identifier(&source, |at, name| {
-                let counts = |name: &&&'a str| !self.0[**name] || is_defined_at(&source, at, name);
-                had.extend(named.get(name).filter(counts));
-            });
-            had
+            let had = finder.find_iter(&source).filter(|found| is_whole_word(&source, found.range()));
+            let had = had.map(|found| (found.start(), wanted[found.pattern().as_usize()]));
+            let counting = had.filter(|(at, name)| !self.0[name] || is_defined_at(&source, *at, name));
+            counting.map(|(_, name)| name).collect::<HashSet<&'a str>>()
         };
         let of_kind = files.all.par_iter().filter(|path| kinds.contains(&kind(path)));
         let had: Vec<_> = of_kind.map(|path| (path, read_text(&root.join(path)).ok().map(had_by))).collect();
@@ -101,6 +102,12 @@ impl<'a> Identifiers<'a> {
             .filter(|name| counts.get(name).is_none_or(|count| *count <= MOST_FILES))
             .collect()
     }
+}
+
+/// Whether these bytes are no part of a longer name.
+pub fn is_whole_word(text: &str, span: Range<usize>) -> bool {
+    let is_part = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    !text[..span.start].ends_with(is_part) && !text[span.end..].starts_with(is_part)
 }
 
 /// After a word such as `struct`, as a method of Go, or given a value at the left margin.

@@ -6,7 +6,7 @@ mod rank;
 mod targets;
 mod words;
 
-pub use identifiers::is_defined_at;
+pub use identifiers::{is_defined_at, is_whole_word};
 pub use mentions::each_identifier;
 pub use rank::{MOST_SOURCES, Question, Ranked};
 pub use targets::Cover;

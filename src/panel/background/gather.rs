@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::names::{Touched, files_named, identifiers_named, is_test};
+use super::names::{Touched, identifiers_named, is_test};
 use super::outline::outline;
 use super::usage::{Names, Usage, usages};
+use crate::archive;
 use crate::error::Result;
 use crate::panel::context::{numbered, readable};
 use crate::panel::diff::FileDiff;
 use crate::panel::mask::mask;
+use crate::panel::room::take;
 use crate::panel::tags::tagged;
 use crate::providers::{cut, estimate_tokens};
 use crate::repo::corpus::{Corpus, File};
@@ -35,6 +37,8 @@ const FRAME_TOKENS: u64 = 50;
 /// What is reviewed.
 pub struct Subject<'a> {
     pub discussion: &'a Discussion,
+    /// Masked.
+    pub proposal: &'a str,
     pub diff: &'a [FileDiff],
     /// These are sent in any case.
     pub linked: &'a [String],
@@ -63,19 +67,19 @@ pub struct Fitted {
 
 impl Background {
     pub fn gather(subject: &Subject<'_>, snapshot: &Snapshot<'_>, corpus: &Corpus<'_>) -> Result<Self> {
-        let Subject { discussion, diff, linked } = *subject;
+        let Subject { discussion, proposal, diff, linked } = *subject;
         let repo = snapshot.repo();
         // Without its own file, the next turn has the same prefix.
         let all: Vec<&File> = corpus.files.iter().filter(|file| file.path != discussion.path).collect();
         let messages = discussion.range.as_ref().map(|range| repo.messages(range)).transpose()?;
         let commits: Vec<String> = messages.iter().flatten().map(|message| clean(&mask(message))).collect();
-        let said = format!("{}\n{}", mask(discussion.document.proposal()), commits.join("\n"));
+        let said = format!("{proposal}\n{}", commits.join("\n"));
 
         let mut changed: Vec<&FileDiff> = diff.iter().filter(|file| !file.is_unread).collect();
         changed.sort_by_key(|file| (is_markdown(&file.path), is_test(&file.path)));
         changed.truncate(MOST_FILES);
         let mut near: Vec<String> = changed.iter().map(|file| file.path.clone()).collect();
-        near.extend(files_named(&said, &discussion.path, &all));
+        near.extend(archive::Names::in_text(&said, &discussion.path, snapshot.all_files()).files);
         let near = first_distinct(near.into_iter().chain(linked.iter().cloned()), MOST_FILES);
         let texts = read(snapshot, near.iter().filter(|path| !linked.contains(path) || !diff.is_empty()))?;
 
@@ -132,8 +136,7 @@ impl Background {
 impl Fitted {
     /// Adds a part if it fits.
     fn add<'p>(&mut self, part: &str, paths: impl IntoIterator<Item = &'p String>) {
-        if let Some(room) = self.room.checked_sub(estimate_tokens(part) + 1) {
-            self.room = room;
+        if take(&mut self.room, part) {
             self.text.extend([part, "\n"]);
             self.paths.extend(paths.into_iter().cloned());
         }
@@ -186,11 +189,6 @@ fn names<'a>(named: Vec<&'a str>, changed: &[&'a FileDiff], texts: &'a [(String,
         followed: followed.len(),
         all: first_distinct(followed.into_iter().chain(touched.used), MOST_NAMES),
     }
-}
-
-/// Takes a text's size from the room, if it fits.
-fn take(room: &mut u64, text: &str) -> bool {
-    room.checked_sub(estimate_tokens(text) + 1).map(|left| *room = left).is_some()
 }
 
 fn first_distinct<T: PartialEq>(items: impl Iterator<Item = T>, most: usize) -> Vec<T> {

@@ -1,48 +1,16 @@
-//! The files and identifiers that a text names or a diff changes, in any language.
+//! The identifiers that a text names or a diff changes, in any language.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use crate::archive::citations::names;
 use crate::archive::{each_identifier, is_defined_at};
-use crate::repo::corpus::File;
 use crate::text::lines;
-use crate::text::path::{file_name, folder_of, joined};
 
 const SHORTEST: usize = 3;
-/// A name that more files have says little.
-const MOST_NAMESAKES: usize = 2;
 /// These stand before a call, or look like one.
 const NO_DEFINITION: [&str; 16] = [
     "if", "for", "while", "switch", "match", "catch", "return", "else", "new", "await", "throw", "func",
     "function", "defer", "go", "try",
 ];
-
-/// The files that a text at `path` names by a path, the end of one, or a URL, in its order.
-pub fn files_named(text: &str, path: &str, files: &[&File]) -> Vec<String> {
-    let words = text.split(|c: char| c.is_whitespace() || "()[]<>\"'`,;:#*|?!".contains(c));
-    let is_path = |word: &&str| word.contains(['.', '/']) || word.ends_with("file");
-    let words: Vec<&str> = words.map(|word| word.trim_end_matches('.')).filter(is_path).collect();
-    let mut by_name: HashMap<&str, Vec<&str>> =
-        words.iter().map(|word| (file_name(word), Vec::new())).collect();
-    for file in files {
-        by_name.entry(file_name(&file.path)).and_modify(|paths| paths.push(&file.path));
-    }
-    let meant_by = |word: &&str| -> Vec<&str> {
-        let namesakes = || by_name[file_name(word)].iter().copied();
-        let mut places = ["", folder_of(path)].into_iter().filter_map(|folder| joined(folder, word));
-        let exact = places.find_map(|place| namesakes().find(|path| *path == place));
-        // A URL or an import has more before the path.
-        let longer = || namesakes().filter(|path| names(path, word)).max_by_key(|path| path.len());
-        let shorter: Vec<&str> = namesakes().filter(|path| names(word, path)).collect();
-        match exact.or_else(longer) {
-            Some(path) => vec![path],
-            None if shorter.len() <= MOST_NAMESAKES => shorter,
-            None => Vec::new(),
-        }
-    };
-    let mut seen = HashSet::new();
-    words.iter().filter(|word| seen.insert(**word)).flat_map(meant_by).map(str::to_owned).collect()
-}
 
 /// The words between backticks, and those elsewhere that are spelled as code or called.
 pub fn identifiers_named(text: &str) -> Vec<&str> {
@@ -105,7 +73,7 @@ pub fn is_test(path: &str) -> bool {
     path.split(['/', '_', '.', '-']).any(|word| ["test", "tests", "spec", "testdata"].contains(&word))
 }
 
-pub fn is_word(c: char) -> bool {
+fn is_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
 

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::names::{defines, depth, is_test, is_use, is_word};
+use super::names::{defines, depth, is_test, is_use};
+use crate::archive::is_whole_word;
 use crate::panel::context::{decoded, masked_text, numbered};
 use crate::repo::corpus::{Corpus, File, Read};
 use crate::repo::{Repo, is_markdown};
@@ -145,10 +146,7 @@ fn occurrences<'a>(
 fn find_in(finder: &AhoCorasick, path: &str, text: &str) -> Vec<(usize, usize, bool)> {
     let mut all = (1..).zip(lines(text)).peekable();
     let mut places = Vec::new();
-    for found in finder.find_iter(text) {
-        if text[..found.start()].ends_with(is_word) || text[found.end()..].starts_with(is_word) {
-            continue;
-        }
+    for found in finder.find_iter(text).filter(|found| is_whole_word(text, found.range())) {
         while all.next_if(|(_, line)| line.next <= found.start()).is_some() {}
         let Some((number, line)) = all.peek().filter(|(_, line)| line.text.len() < 400) else { continue };
         let (at, name) = (found.start() - line.start, &text[found.range()]);
