@@ -29,6 +29,11 @@ impl Comment {
         Self { vote: Some(vote), ..Self::default() }
     }
 
+    /// Whether it names a concern or a passage.
+    pub fn is_placed(&self) -> bool {
+        self.on.is_some() || self.quote.is_some() || self.line.is_some()
+    }
+
     /// The entry, which [`about`] ties to its passage.
     pub(super) fn entry(&self, state: &State<'_>, caller: Author, text: &str) -> Result<Entry> {
         let text = clean(&mask_keys(text));

@@ -228,9 +228,10 @@ impl Round {
 fn running_debate<'s, 'a>(state: &'s State<'a>) -> Result<&'s Debate<'a>> {
     let over = "`git discuss consensus` sums it up, and `git discuss debate` starts another.";
     match &state.debate {
-        None => {
-            Err(Error::refused("no debate has been started").hint("Start one with `git discuss debate`."))
-        }
+        None => Err(Error::refused("no debate has been started").hint(
+            "Start one with `git discuss debate`. Outside a debate, `git discuss turn` asks the panel again, \
+                and `git discuss close` ends the discussion.",
+        )),
         Some(debate) if debate.is_running() => Ok(debate),
         Some(debate) if debate.state == DebateState::Stopped => {
             Err(Error::refused(format!("the debate was stopped at round {}", debate.round)).hint(over))

@@ -14,6 +14,12 @@ pub fn start(session: &Session<'_>, typed: &str, setup: &Setup) -> Result<Report
     if let Some(folder) = adopt::folder_named(repo, typed) {
         return adopt::adopt(session, &folder, setup);
     }
+    if setup.template.is_none() && session.store.catalog.template_names().contains(&typed) {
+        return Err(Error::new(format!("`{typed}` is a template, and no title")).hint(format!(
+            "`git discuss new TITLE --template {typed}` uses it. \
+            `git discuss open FILE` has a document reviewed, and `git discuss review` a branch's code."
+        )));
+    }
     let subject = file_or(repo, typed, Subject::Title)?;
     let plan = plan(session, &subject, setup)?;
     let path = &plan.discussion.path;

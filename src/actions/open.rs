@@ -8,8 +8,12 @@ use super::subject::Topic;
 use super::{calls, people, related, turn};
 use crate::error::Result;
 
+const ONLY_A_TITLE: &str = "That title was the whole proposal. Write more into the file, then take a turn. \
+    `git discuss new TITLE` starts one without a call.";
+
 pub fn open(session: &Session<'_>, topic: &Topic, setup: &Setup) -> Result<Report> {
-    let plan = plan(session, &topic.subject(&session.store.repo)?, setup)?;
+    let subject = topic.subject(&session.store.repo)?;
+    let plan = plan(session, &subject, setup)?;
     let options = first_turn(session, &plan, setup)?;
     if plan.exists {
         people::add_reviewers(session, &plan.discussion.path, &setup.people())?;
@@ -28,5 +32,6 @@ pub fn open(session: &Session<'_>, topic: &Topic, setup: &Setup) -> Result<Repor
     (session.progress)(Progress::Opened(path.clone()));
     let mut report = turn::take(session, path, &options)?;
     report.notes.extend(plan.changed_key());
+    report.notes.extend((!plan.exists && subject.is_bare_title()).then(|| ONLY_A_TITLE.to_owned()));
     Ok(report)
 }

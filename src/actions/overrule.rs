@@ -35,6 +35,12 @@ pub fn overrule(state: &State<'_>, entry: Entry, typed: &str) -> Result<Entry> {
     let keys: Vec<String> = voters.iter().map(|(voter, _)| key(voter)).collect();
     let voter = match (&exact[..], &voters.iter().filter(loosely).collect::<Vec<_>>()[..]) {
         ([(voter, _)], _) | (_, [(voter, _)]) => *voter,
+        (_, []) if let Ok(concern) = state.concerns.named(&typed) => {
+            return Err(Error::not_found(format!("{} is a concern, and no voter", concern.id)).hint(format!(
+                "`git discuss resolve {} --as wrong -m REASON` settles it, and `--as accepted` takes the risk.",
+                concern.id
+            )));
+        }
         (_, []) => {
             let guess =
                 closest(&typed, keys.iter().map(String::as_str)).map(|near| format!("Did you mean @{near}?"));

@@ -45,6 +45,11 @@ pub enum Subject {
 }
 
 impl Subject {
+    /// A few words that ask nothing, given where a question belongs.
+    pub(super) fn is_bare_title(&self) -> bool {
+        matches!(self, Self::Question(text) if text.is_ascii() && text.len() < 60 && !text.contains(['?', '\n']) && !text.ends_with('.'))
+    }
+
     fn text(&self) -> &str {
         let (Self::Document(text) | Self::Title(text) | Self::Question(text) | Self::Range(text)) = self;
         text
@@ -69,7 +74,7 @@ pub fn file_or(repo: &Repo, typed: &str, otherwise: fn(String) -> Subject) -> Re
             typed,
             &path,
             &repo.markdown_files()?,
-            "Check the path. A title has more than one word.",
+            "Check the path, or write that file first. `git discuss new TITLE` makes one to fill in.",
         )),
         Err(error) if looks_like_path => Err(error),
         _ => Ok(otherwise(text::clean(typed))),

@@ -90,6 +90,12 @@ impl Archive<'_> {
             (_, [], _) if typed.contains(' ') => {
                 Err(no_such_file(typed, &path, &all, "If that is your text, put -m before it."))
             }
+            (_, [], _) if self.catalog.participant_names().contains(&part) => Err(no_such_file(
+                typed,
+                &path,
+                &[],
+                &format!("`git discuss turn @{part}` asks that participant."),
+            )),
             (_, [], _) => Err(no_such_file(typed, &path, &all, "`git discuss list` shows the discussions.")),
             (_, paths, _) => Err(several(&format!("`{typed}` names several discussions"), paths.iter())),
         }

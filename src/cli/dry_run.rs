@@ -12,7 +12,7 @@ use crate::text::{columns, dollars, one_line, tokens};
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct TurnFlags {
-    /// Show who would be sent what, and at what price; with --json, the prompts too
+    /// Call nobody, and show what would be sent, at what price
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]

@@ -4,13 +4,11 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use super::concerns;
-use super::flags::FileArg;
 use crate::actions::{Action, Command, Comment, Report, Runner, Target};
-use crate::archive::Archive;
 use crate::document::{MAX_BODY, Vote};
 use crate::error::{Context, Error, Result};
 use crate::repo::{Repo, read_text};
-use crate::store::Writer;
+use crate::store::{Store, Writer};
 use crate::text::slug;
 
 const HELP: &str = "<!-- Write your comment above this line. A line CONCERN: … blocks until it is \
@@ -18,83 +16,106 @@ const HELP: &str = "<!-- Write your comment above this line. A line CONCERN: …
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct TextFlags {
-    /// The text, as markdown; repeated, a paragraph each
-    #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
+    /// Markdown; repeated, a paragraph each
+    #[arg(help_heading = "Text", long, short, value_name = "TEXT", allow_hyphen_values = true)]
     message: Vec<String>,
-    /// Read the text from a file, or with - from stdin
-    #[arg(long = "file", short = 'F', value_name = "PATH", conflicts_with = "message")]
+    /// Read it from a file; - is stdin
+    #[arg(
+        help_heading = "Text",
+        long = "file",
+        short = 'F',
+        value_name = "PATH",
+        conflicts_with = "message"
+    )]
     from_file: Option<PathBuf>,
-    /// Write the text in git's editor
-    #[arg(long, short, conflicts_with_all = ["message", "from_file"])]
+    /// Write it in git's editor
+    #[arg(help_heading = "Text", long, short, conflicts_with_all = ["message", "from_file"])]
     edit: bool,
-    /// Vote READY over open concerns without being asked
+    /// Do not ask before a READY
     #[arg(long, short)]
     yes: bool,
 }
 
 impl TextFlags {
-    /// Records the caller's comment, or vote, or both. With `may_ask`, a READY over open concerns is
-    /// confirmed first, where there is a terminal.
-    pub fn speak(
-        &self,
-        runner: &Runner<'_>,
-        file: &FileArg,
-        comment: Comment,
-        may_ask: bool,
-    ) -> Result<Report> {
-        let store = runner.store;
-        let path = &Archive::of(store).find_with(file.file.as_deref(), comment.on.as_ref())?;
-        let vote = comment.vote;
-        if vote == Some(Vote::Ready) && may_ask && !self.yes {
-            concerns::confirm_ready(store, path)?;
+    /// Records the caller's comment, or vote, or both. With `may_ask`, a READY is confirmed first.
+    pub fn speak(&self, runner: &Runner<'_>, path: &str, comment: Comment, may_ask: bool) -> Result<Report> {
+        if comment.vote == Some(Vote::Ready) && may_ask && !self.yes {
+            concerns::confirm_ready(runner.store, path)?;
         }
-        let is_placed = comment != Comment { vote, is_concern: comment.is_concern, ..Comment::default() };
-        let action = Action::Comment(comment);
-        let say = |text: String| runner.run(Target::Path(path), &Command::Act(action.clone(), text));
-        let kept = store.repo.state_dir().join(format!("COMMENT-{}.md", slug(path, 80)));
-        let keep = |text: &str| {
-            std::fs::create_dir_all(store.repo.state_dir())
-                .and_then(|()| std::fs::write(&kept, text))
-                .context(kept.display())
-        };
-        let earlier = || without_help(&read_text(&kept).unwrap_or_default());
-        let keep_too = |text: &str| match earlier() {
-            earlier if earlier.contains(text.trim()) => Ok(()),
-            earlier => keep(format!("{earlier}\n\n{text}\n").trim_start()),
-        };
-        let text = match &self.from_file {
+        let kept = Kept::of(&runner.store.repo, path);
+        let text = self.text(runner.store, path, &comment, &kept)?;
+        let is_typed_once =
+            self.from_file.as_ref().map_or(self.message.is_empty(), |file| file.as_os_str() == "-");
+        // The shell's history has a text from -m, but its passage or concern may be what is wrong.
+        let is_worth_keeping = is_typed_once || (comment.is_placed() && !self.message.is_empty());
+        let said = runner.run(Target::Path(path), &Command::Act(Action::Comment(comment), text.clone()));
+        match said {
+            _ if !is_worth_keeping => said,
+            Ok(report) => {
+                kept.forget(&text);
+                Ok(report)
+            }
+            Err(error) => Err(kept.after_failure(&text, error)),
+        }
+    }
+
+    fn text(&self, store: &Store, path: &str, comment: &Comment, kept: &Kept) -> Result<String> {
+        match &self.from_file {
             Some(file) if file.as_os_str() == "-" => {
-                read_stdin(MAX_BODY).and_then(|text| keep(&text).map(|()| text))?
+                read_stdin(MAX_BODY).and_then(|text| kept.write(&text).map(|()| text))
             }
-            Some(file) => {
-                return say(read_text(file).map_err(|error| error.about(file.display()))?);
-            }
-            None if self.edit || (self.message.is_empty() && vote.is_none()) => {
+            Some(file) => read_text(file).map_err(|error| error.about(file.display())),
+            None if self.edit || (self.message.is_empty() && comment.vote.is_none()) => {
                 Writer::new(store, None).check_writable(path)?;
                 store.load(path)?;
-                keep(&format!("{}\n\n{HELP}\n", earlier()))?;
-                edit(&store.repo, &kept)?
+                kept.write(&format!("{}\n\n{HELP}\n", kept.read()))?;
+                edit(&store.repo, &kept.file)
             }
-            // It may name a passage or a concern that is not there.
-            None if is_placed => self.message.join("\n\n"),
-            None => return say(self.message.join("\n\n")),
-        };
-        let report = say(text.clone()).map_err(|error| match text.trim() {
-            "" => error,
-            _ if !self.message.is_empty() && keep_too(&text).is_err() => error,
-            _ => {
-                let hint = format!(
-                    "{} Your text is kept in {}, and `git discuss comment` opens it again.",
-                    error.hint.as_deref().unwrap_or_default(),
-                    kept.display()
-                );
-                error.hint(hint.trim_start())
-            }
-        })?;
-        if self.message.is_empty() || earlier() == text.trim() {
-            let _ = std::fs::remove_file(&kept);
+            None => Ok(self.message.join("\n\n")),
         }
-        Ok(report)
+    }
+}
+
+/// What was typed for one discussion and is not recorded yet.
+struct Kept {
+    file: PathBuf,
+}
+
+impl Kept {
+    fn of(repo: &Repo, path: &str) -> Self {
+        Self { file: repo.state_dir().join(format!("COMMENT-{}.md", slug(path, 80))) }
+    }
+
+    fn read(&self) -> String {
+        without_help(&read_text(&self.file).unwrap_or_default())
+    }
+
+    fn write(&self, text: &str) -> Result<()> {
+        let folder = self.file.parent().map_or(Ok(()), std::fs::create_dir_all);
+        folder.and_then(|()| std::fs::write(&self.file, text)).context(self.file.display())
+    }
+
+    /// Any other text stays.
+    fn forget(&self, recorded: &str) {
+        if self.read() == recorded.trim() {
+            let _ = std::fs::remove_file(&self.file);
+        }
+    }
+
+    /// Keeps the text beside any earlier one, and says so in the error.
+    fn after_failure(&self, text: &str, error: Error) -> Error {
+        let (earlier, text) = (self.read(), text.trim());
+        let is_kept =
+            earlier.contains(text) || self.write(format!("{earlier}\n\n{text}\n").trim_start()).is_ok();
+        if text.is_empty() || !is_kept {
+            return error;
+        }
+        let hint = format!(
+            "{} Your text is kept in {}, and `git discuss comment` opens it again.",
+            error.hint.as_deref().unwrap_or_default(),
+            self.file.display()
+        );
+        error.hint(hint.trim_start())
     }
 }
 

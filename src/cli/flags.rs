@@ -27,7 +27,7 @@ impl FileArg {
 
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct FileAndNames {
-    /// The discussion [default: the only undecided one], and participants as @name or @all
+    /// The discussion, and whom to call: @name or @all
     #[arg(value_name = "FILE|@NAME", value_hint = clap::ValueHint::FilePath)]
     words: Vec<String>,
 }
@@ -63,14 +63,14 @@ pub fn file_and_ids<'w>(store: &Store, words: &'w [String]) -> Result<(String, &
 
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct SetupFlags {
-    /// The template of a new discussion; `git discuss templates` lists them
-    #[arg(long, short)]
+    /// Its phases and roster [default: `review` for a document, `code-review` for code]
+    #[arg(long, short, value_name = "NAME", help_heading = "Setup")]
     pub template: Option<String>,
-    /// A file, folder or pattern from the repository's root that participants are sent; repeatable
-    #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
+    /// A file, folder or pattern to send too, from the repository's root; repeatable
+    #[arg(help_heading = "Setup", long, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
     context: Vec<String>,
-    /// A person whose READY is needed, by the e-mail address in their commits; repeatable
-    #[arg(long, value_name = "ADDRESS", value_delimiter = ',')]
+    /// A person whose READY is needed, by e-mail address; repeatable
+    #[arg(help_heading = "Setup", long, value_name = "ADDRESS", value_delimiter = ',')]
     reviewer: Vec<String>,
 }
 
@@ -80,7 +80,7 @@ impl SetupFlags {
             Some(word) if word.contains('@') => Err(Error::new(format!("`{word}` is not a participant"))
                 .hint(format!("To wait for that person, write --reviewer {word}."))),
             Some(word) => Err(Error::new(format!("`{word}` is not written as a participant")).hint(
-                "Put a title in quotes, and write participants as @name. \
+                "Put a title in quotes, a template after --template, and @ before a participant. \
                 To adopt many files, name their folder.",
             )),
             None => Ok(Setup {
@@ -96,14 +96,14 @@ impl SetupFlags {
 
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct CallFlags {
-    /// The personas' model, as provider:name; repeated, the models are spread over the roster
-    #[arg(long = "model", value_name = "MODEL")]
+    /// The personas' model, as provider:name; several are spread over the roster
+    #[arg(long = "model", value_name = "MODEL", help_heading = "Models")]
     pub models: Vec<ModelId>,
-    /// The most that this command may spend [default: git config discuss.budget, or 5]
-    #[arg(long, value_name = "DOLLARS")]
+    /// The most to spend [default: git config discuss.budget, or 5]
+    #[arg(long, value_name = "DOLLARS", help_heading = "Models")]
     pub budget: Option<f64>,
-    /// How long models reason and look things up: low, medium or high [default: git config discuss.effort]
-    #[arg(long, value_name = "LEVEL")]
+    /// How long models reason and dig: low, medium or high [default: git config discuss.effort]
+    #[arg(long, value_name = "LEVEL", help_heading = "Models")]
     pub effort: Option<Effort>,
 }
 

@@ -8,6 +8,7 @@ mod dry_run;
 mod editor;
 mod exit;
 mod flags;
+mod guess;
 mod interrupt;
 mod output;
 mod progress;

@@ -5,16 +5,23 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches};
 
 use super::commands::{Cli, Subcommand, command, definition_of};
-use super::draw;
 use super::output::Output;
+use super::{draw, guess};
 use crate::site::diagram;
 
 pub fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|first| first == diagram::ARGUMENT) {
+    let first = std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned();
+    if first == diagram::ARGUMENT {
         return draw::main();
     }
-    let named = std::env::args_os().nth(1).and_then(|name| definition_of(name.to_str()?));
-    let mut matches = named.map_or_else(command, |only| Cli::command().subcommand(only)).get_matches();
+    if let Some(error) = guess::command(&first) {
+        let is_json = std::env::args_os().any(|word| word == "--json");
+        return ExitCode::from(Output::new(is_json).fail(&error) as u8);
+    }
+    let named = definition_of(&first);
+    let takes_text = named.iter().flat_map(clap::Command::get_arguments).any(|arg| arg.get_id() == "message");
+    let parsed = named.map_or_else(command, |only| Cli::command().subcommand(only)).try_get_matches();
+    let mut matches = parsed.unwrap_or_else(|error| guess::with_tip(error, takes_text).exit());
     let out = Output::new(matches.get_flag("json"));
     // SAFETY: this is the only thread so far.
     unsafe { crate::repo::trust_object_ids() };

@@ -19,10 +19,10 @@ use crate::store::{Policy, Store, sync};
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct WriteFlags {
     /// Write the file, and leave the commit to you
-    #[arg(long, conflicts_with = "push")]
+    #[arg(long, conflicts_with = "push", help_heading = "Commit")]
     no_commit: bool,
-    /// Push afterwards, merging what others have pushed meanwhile
-    #[arg(long)]
+    /// Push afterwards, merging what others have pushed
+    #[arg(long, help_heading = "Commit")]
     push: bool,
 }
 

@@ -58,7 +58,7 @@ impl Repo {
         let (base, head) = typed
             .split_once("...")
             .or(typed.split_once(".."))
-            .unwrap_or_else(|| if self.is_topic_seen_from_main(typed) { ("", typed) } else { (typed, "") });
+            .unwrap_or_else(|| if self.is_to_be_reviewed(typed) { ("", typed) } else { (typed, "") });
         let lasting = |name: &str| {
             let is_ref = |name: &str| self.git.resolve_reference_from_short_name(name).is_ok();
             if !name.ends_with("HEAD")
@@ -81,6 +81,11 @@ impl Repo {
             head => lasting(head)?,
         };
         Ok(format!("{}...{head}", if base.is_empty() { self.default_branch()? } else { lasting(base)? }))
+    }
+
+    /// Whether a name that stands alone is the branch to review, and not its base.
+    fn is_to_be_reviewed(&self, name: &str) -> bool {
+        self.is_topic_seen_from_main(name) || (!self.is_on_main() && self.branch().as_deref() == Some(name))
     }
 
     pub fn is_on_main(&self) -> bool {

@@ -13,6 +13,7 @@ mod files;
 mod formats;
 mod git_setups;
 mod grounds;
+mod guesses;
 mod history;
 mod in_force;
 mod lookups;

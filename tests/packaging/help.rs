@@ -3,17 +3,41 @@
 use crate::support::Scratch;
 use crate::{commands, examples};
 
+fn listed(help: &str) -> Vec<&str> {
+    help.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect()
+}
+
 #[test]
-fn the_overview_lists_each_command_with_the_everyday_ones_first() {
+fn the_short_help_has_a_first_weeks_commands_and_help_has_all() {
     git_discuss::cli::command().debug_assert();
-    let help = Scratch::new().git(&["discuss", "-h"]);
-    let listed: Vec<_> = help
-        .lines()
-        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
-        .filter(|word| word.starts_with(char::is_alphabetic))
-        .collect();
-    assert_eq!(listed, commands().iter().map(clap::Command::get_name).collect::<Vec<_>>());
-    assert_eq!(listed[..2], ["open", "turn"]);
+    let scratch = Scratch::new();
+    let short = scratch.run(&["-h"]);
+    assert_eq!(
+        listed(&short),
+        ["open", "status", "comment", "revise", "turn", "resolve", "vote", "review", "why"]
+    );
+    assert!(short.contains("`git discuss help` lists all"), "{short}");
+    assert_eq!(scratch.exits(2, &[]).stderr, short);
+    let long = scratch.git(&["discuss", "help"]);
+    assert_eq!(listed(&long), commands().iter().map(clap::Command::get_name).collect::<Vec<_>>());
+    assert!(long.lines().all(|line| line.len() <= 80), "{long}");
+}
+
+#[test]
+fn commands_that_are_easily_confused_name_each_other() {
+    let scratch = Scratch::new();
+    for (command, words) in [
+        ("new", "as `open` does, but call nobody"),
+        ("run", "Repeat `turn`"),
+        ("next", "outside a debate, use `turn`"),
+        ("review", "documents take `open`"),
+        ("review", "`review` for a document, `code-review` for code"),
+        ("overrule", "concern takes `resolve`"),
+        ("revise", "Call the editor, which costs money"),
+    ] {
+        let help = scratch.run(&[command, "-h"]).split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(help.contains(words), "{help}");
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::cli::output::Output;
 use crate::cli::writing::DecisionFlags;
 use crate::error::Result;
 
-/// Go on from a phase that has no vote
+/// Leave a phase that has no vote
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss advance cache-api")]
 pub struct Args {

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::store::Store;
 use crate::text::plural;
 
-/// Check that files are sound and their status is backed by their log; exits 1 if not
+/// Check that files are sound and agree with their logs
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   git discuss check docs/cache-api.md --require accepted
@@ -16,10 +16,10 @@ pub struct Args {
     /// The discussions [default: all]
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     files: Vec<String>,
-    /// Each must have earned this status, on its text as it is
+    /// Each must have earned this status on its current text
     #[arg(long, value_name = "STATUS")]
     require: Option<String>,
-    /// Every entry that this branch took over from REV must be unchanged
+    /// Entries taken over from REV must be unchanged
     #[arg(long, value_name = "REV")]
     base: Option<String>,
 }

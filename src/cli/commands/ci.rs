@@ -10,7 +10,7 @@ use crate::cli::output::{Output, print};
 use crate::error::{Error, Result};
 use crate::forge::State;
 
-/// Review a pull request from a CI job, and set the status that holds its merge
+/// Review a pull request from a CI job, and set its status
 ///
 /// `git discuss init --ci` writes a workflow that runs this.
 #[derive(clap::Args)]

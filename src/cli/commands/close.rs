@@ -18,11 +18,11 @@ use crate::rules::template::CLOSED_STATUSES;
 pub struct Args {
     #[command(flatten)]
     decision: DecisionFlags,
-    /// The status that it ends with
+    /// Its last status
     #[arg(long = "as", default_value = "closed", value_parser = CLOSED_STATUSES)]
     #[arg(default_value_if("by", ArgPredicate::IsPresent, SUPERSEDED))]
     status: String,
-    /// The decision that supersedes it. Each then links to the other
+    /// The decision that supersedes it
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     by: Option<String>,
 }

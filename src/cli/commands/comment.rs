@@ -1,15 +1,17 @@
 //! `git discuss comment`
 
 use crate::actions::Comment;
+use crate::archive::Archive;
 use crate::cli::editor::TextFlags;
 use crate::cli::exit::Exit;
-use crate::cli::flags::FileArg;
+use crate::cli::flags::{FileArg, file_and_ids};
 use crate::cli::output::Output;
 use crate::cli::writing::WriteFlags;
 use crate::document::Vote;
 use crate::error::Result;
+use crate::text::is_short_id;
 
-/// Say something as yourself
+/// Say something, or answer a concern
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   git discuss comment -m \"@security is the key safe now?\"
@@ -20,16 +22,16 @@ pub struct Args {
     file: FileArg,
     #[command(flatten)]
     text: TextFlags,
-    /// Answer this concern; the next turn calls only those who raised it
+    /// Answer this concern; a turn then calls only its authors
     #[arg(long, value_name = "ID", conflicts_with_all = ["quote", "line", "concern"])]
     on: Option<String>,
-    /// Speak about these words of the proposal
+    /// About these words of the proposal
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     quote: Option<String>,
-    /// Speak about this line of the file; with --quote, the line that has those words
+    /// About this line of the file
     #[arg(long, value_name = "N")]
     line: Option<usize>,
-    /// Raise it as a concern, which blocks until it is settled
+    /// Raise it as a concern, which blocks
     #[arg(long)]
     concern: bool,
     /// Vote too: ready, changes or reject
@@ -41,13 +43,24 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let comment = Comment {
+        let mut comment = Comment {
             vote: self.vote,
             on: self.on,
             quote: self.quote,
             line: self.line,
             is_concern: self.concern,
         };
-        self.write.perform(out, None, |runner| self.text.speak(runner, &self.file, comment, !out.json))
+        self.write.perform(out, None, |runner| {
+            let path = match &self.file.file {
+                // A concern's id in the file's place means --on.
+                Some(word) if is_short_id(word) && !comment.is_placed() && !comment.is_concern => {
+                    let (path, ids) = file_and_ids(runner.store, std::slice::from_ref(word))?;
+                    comment.on = ids.first().cloned();
+                    path
+                }
+                file => Archive::of(runner.store).find_with(file.as_deref(), comment.on.as_ref())?,
+            };
+            self.text.speak(runner, &path, comment, !out.json)
+        })
     }
 }

@@ -6,7 +6,7 @@ use crate::cli::exit::Exit;
 use crate::cli::output::{Output, print};
 use crate::error::Result;
 
-/// Print a shell's completions, for `git discuss` and `git-discuss`
+/// Print a shell's completions
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   git discuss completions bash > ~/.local/share/bash-completion/completions/git-discuss

@@ -7,7 +7,7 @@ use crate::cli::output::Output;
 use crate::cli::writing::WriteFlags;
 use crate::error::Result;
 
-/// Start a debate, in which each participant sees the replies before its own
+/// Start a debate, where each sees the replies before its own
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   git discuss debate cache-api --rounds 2
@@ -15,10 +15,10 @@ use crate::error::Result;
 pub struct Args {
     #[command(flatten)]
     target: FileAndNames,
-    /// How many rounds it may have [default: 3]
+    /// At most this many [default: 3]
     #[arg(long, value_name = "N")]
     rounds: Option<u32>,
-    /// The question to debate. Where no discussion is under way, it starts one
+    /// The question. With no discussion under way, it starts one from the `question` template
     #[arg(long, short, value_name = "QUESTION", allow_hyphen_values = true)]
     message: Option<String>,
     #[command(flatten)]

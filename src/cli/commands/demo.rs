@@ -25,14 +25,12 @@ const SETTINGS: [(&str, &str); 4] = [
     ("core.hooksPath", ".git/hooks"),
 ];
 
-/// Run a real turn on an example proposal, in a scratch repository
+/// Run a real turn in a scratch repository
 #[derive(clap::Args)]
-#[command(
-    after_help = "With no vendor's key set, it offers the agent programs or Ollama that you have. Otherwise it downloads a model and runs it on this machine.
+#[command(after_help = "With no key, it offers your agent programs or Ollama, or else downloads a model.
 
 Example:
-  git discuss demo"
-)]
+  git discuss demo")]
 pub struct Args {
     #[command(flatten)]
     calls: CallFlags,

@@ -8,7 +8,7 @@ use crate::cli::render;
 use crate::error::Result;
 use crate::store::Store;
 
-/// Show what has changed, and all that you had not seen when you last spoke
+/// Show what is new since you last spoke
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss diff cache-api")]
 pub struct Args {

@@ -9,9 +9,9 @@ use crate::error::Result;
 use crate::rules::template::DEFAULT_TEMPLATE;
 use crate::store::Store;
 
-const FILE_HELP: &str = "Look at this discussion's roster [default: all participants]";
+const FILE_HELP: &str = "Only this discussion's roster";
 
-/// Show which model each participant gets and why, and what is missing
+/// Show each participant's model, and what is missing
 #[derive(clap::Args)]
 #[command(mut_arg("file", |file| file.help(FILE_HELP)), after_help = "Example:\n  git discuss doctor")]
 pub struct Args {

@@ -14,7 +14,7 @@ use crate::text::plural;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss export --output public")]
 pub struct Args {
-    /// The site's folder; files of yours in it are left alone
+    /// The site's folder; your files in it stay
     #[arg(short, long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     output: PathBuf,
     /// The site's heading

@@ -7,11 +7,11 @@ use crate::error::Result;
 use crate::store::Store;
 use crate::store::merge::register_driver;
 
-/// Register the merge driver in this clone, and with --ci write a workflow
+/// Set this clone up to merge threads; nothing else needs it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  git discuss init\n  git discuss init --ci github")]
 pub struct Args {
-    /// Also write the workflow for this forge
+    /// Also write a workflow
     #[arg(long, value_name = "FORGE")]
     ci: Option<Target>,
     /// Where the workflow gets git-discuss, as https://HOST/OWNER/REPO@TAG
@@ -35,6 +35,9 @@ impl Args {
                 .line(PLAIN, "Each other clone runs `git discuss init` once.");
             if !written.is_empty() {
                 page.line(PLAIN, format_args!("Written, for you to commit: {}", written.join(", ")));
+            }
+            if self.ci.is_none() {
+                page.line(PLAIN, "`git discuss open FILE` starts a discussion.");
             }
             for step in &steps {
                 page.line(PLAIN, step);

@@ -8,25 +8,25 @@ use crate::error::Result;
 use crate::rules::people::Awaited;
 use crate::store::Store;
 
-/// List the repository's discussions
+/// List the discussions
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  git discuss list --mine\n  git discuss list --status open\n  git discuss list --pending --json"
 )]
 pub struct Args {
-    /// Only those with this status; repeatable
+    /// With this status; repeatable
     #[arg(long, value_delimiter = ',')]
     status: Vec<String>,
-    /// Only those where a turn would call someone
+    /// Where a turn would call someone
     #[arg(long)]
     pending: bool,
-    /// Only those that wait for your vote or your answer
+    /// Waiting for your vote or answer
     #[arg(long)]
     mine: bool,
-    /// Only those with this template
+    /// With this template
     #[arg(long)]
     template: Option<String>,
-    /// Only those with this participant, or this person by name or address
+    /// With this participant or person
     #[arg(long, value_name = "NAME")]
     participant: Option<String>,
 }

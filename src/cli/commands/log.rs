@@ -7,7 +7,7 @@ use crate::cli::output::{DIM, Output, PLAIN, YELLOW};
 use crate::error::Result;
 use crate::store::Store;
 
-/// Show a discussion's commits, with how the votes moved
+/// Show a discussion's commits, and how the votes moved
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss log cache-api -n 5")]
 pub struct Args {

@@ -16,11 +16,11 @@ pub type Groups = &'static [(&'static str, &'static [&'static str])];
 
 const PROGRAM: &str = "git-discuss";
 
-/// Install the man pages, which `git discuss --help` shows
+/// Install the man pages, for `git discuss --help`
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  git discuss manual\n  git discuss manual --dir ~/.local/share/man")]
 pub struct Args {
-    /// The folder whose man1/ gets the pages [default: ../share/man from the program's folder]
+    /// Where man1/ is [default: ../share/man from the program]
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     dir: Option<PathBuf>,
 }

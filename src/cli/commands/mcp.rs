@@ -11,7 +11,7 @@ use crate::mcp::serve;
 
 /// Serve a coding agent over MCP, on stdin and stdout
 #[derive(clap::Args)]
-#[command(after_help = "The agent's client runs this command. The budget holds for each tool call.
+#[command(after_help = "The budget holds for each tool call.
 
 Examples:
   git discuss mcp

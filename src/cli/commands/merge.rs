@@ -6,11 +6,11 @@ use crate::error::{Error, Result};
 use crate::store::Store;
 use crate::store::merge::mend;
 
-/// Mend discussions that a merge, rebase or cherry-pick has left in conflict
+/// Mend discussions that git has left in conflict
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss merge && git merge --continue")]
 pub struct Args {
-    /// The discussions [default: all that are in conflict]
+    /// The discussions [default: all]
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     files: Vec<String>,
 }

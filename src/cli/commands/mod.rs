@@ -78,20 +78,24 @@ macro_rules! commands {
 }
 
 commands! {
-    "Every day": Open open, Turn turn, Comment comment, Vote vote, Status status, Show show,
-        List list, Review review;
-    "Reaching a decision": New new, Run run, Revise revise, Debate debate, Next next, Stop stop,
-        Consensus consensus;
-    "A person's decisions": Resolve resolve, Overrule overrule, Reaffirm reaffirm, Advance advance,
-        Close close, Reopen reopen;
-    "History": Why why, Search search, Log log, Diff diff, Check check;
+    "Every day": Open open, Status status, Comment comment, Revise revise, Turn turn, Resolve resolve,
+        Vote vote, Review review, Why why;
+    "Reading": Show show, List list, Search search, Log log, Diff diff, Check check;
+    "Other ways to a decision": New new, Run run, Debate debate, Next next, Stop stop, Consensus consensus;
+    "A person's decisions": Overrule overrule, Reaffirm reaffirm, Advance advance, Close close,
+        Reopen reopen;
     "Working together": Init init, Sync sync, Merge merge, MergeDriver merge_driver, Ci ci;
     "Other ways in": Ui ui, Web web, Export export, Mcp mcp, Stage stage;
     "Setting up": Demo demo, Doctor doctor, Participants participants, Templates templates,
         Completions completions(command()), Manual manual(command(), GROUPS);
 }
 
-/// Design reviews by people and models, as one markdown file with a commit for each step
+const SHORT_FOOTER: &str = "`git discuss help` lists all commands, `git discuss COMMAND -h` explains one,
+and `git discuss demo` tries it out.";
+const LONG_FOOTER: &str = "`git discuss COMMAND -h` explains a command, and `--json` makes it print JSON.
+`git discuss --version` prints the version.";
+
+/// Design reviews by people and models, kept in git
 #[derive(clap::Parser)]
 #[command(name = "git-discuss", bin_name = "git discuss", version, max_term_width = 100)]
 pub struct Cli {
@@ -105,18 +109,20 @@ pub fn command() -> clap::Command {
     let command = <Subcommand as clap::Subcommand>::augment_subcommands(Cli::command())
         .subcommand_required(true)
         .arg_required_else_help(true);
-    let mut groups = String::new();
-    for (group, names) in GROUPS {
-        groups += &format!("{group}:\n");
-        for listed in names.iter().filter_map(|name| command.find_subcommand(name)) {
-            groups += &format!("  {:<13} {}\n", listed.get_name(), listed.get_about().unwrap_or_default());
-        }
-        groups.push('\n');
-    }
-    let footer = "`git discuss demo` tries it out, and `git discuss COMMAND -h` explains a command.";
-    command.help_template(format!(
-        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}Options:\n{{options}}\n\n{footer}"
-    ))
+    let listed = |(group, names): &(&str, &[&str])| {
+        let commands = || names.iter().filter_map(|name| command.find_subcommand(name));
+        let width = commands().map(|listed| listed.get_name().len()).max().unwrap_or(0);
+        let lines = commands().map(|listed| {
+            format!("  {:<width$}  {}\n", listed.get_name(), listed.get_about().unwrap_or_default())
+        });
+        format!("{group}:\n{}\n", lines.collect::<String>())
+    };
+    let short = listed(&GROUPS[0]) + SHORT_FOOTER;
+    let long = GROUPS.iter().map(listed).collect::<String>() + LONG_FOOTER;
+    command
+        .help_template("{about}\n\n{usage-heading} {usage}{after-help}")
+        .after_help(short)
+        .after_long_help(long)
 }
 
 fn define<A: clap::Args>(name: &'static str) -> clap::Command {

@@ -8,7 +8,7 @@ use crate::cli::output::Output;
 use crate::cli::writing::{Outcome, WriteFlags};
 use crate::error::Result;
 
-/// Start a discussion, or adopt documents, without calling anyone
+/// Start a discussion as `open` does, but call nobody yet
 #[derive(clap::Args)]
 #[command(
     alias = "adopt",
@@ -18,7 +18,7 @@ use crate::error::Result;
   git discuss new docs/adr/ --template adr"
 )]
 pub struct Args {
-    /// A title for a new file in discussions/, a markdown file, or a folder of them such as docs/adr/
+    /// A title for a new file in discussions/, or markdown to adopt
     #[arg(value_name = "TITLE|FILE|FOLDER", value_hint = clap::ValueHint::FilePath)]
     subject: String,
     /// The roster [default: the template's]
@@ -26,7 +26,7 @@ pub struct Args {
     names: Vec<String>,
     #[command(flatten)]
     setup: SetupFlags,
-    /// A decision that this one closes once it is accepted; repeatable
+    /// A decision that this one replaces once accepted; repeatable
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     supersedes: Vec<String>,
     #[command(flatten)]

@@ -7,7 +7,7 @@ use crate::cli::output::Output;
 use crate::cli::writing::WriteFlags;
 use crate::error::Result;
 
-/// Run the debate's next round
+/// Run a debate's next round; outside a debate, use `turn`
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss next")]
 pub struct Args {

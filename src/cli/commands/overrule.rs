@@ -4,9 +4,10 @@ use crate::actions::Action;
 use crate::cli::exit::Exit;
 use crate::cli::output::Output;
 use crate::cli::writing::DecisionFlags;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::text::one_line;
 
-/// Set another voter aside, with a reason
+/// Set a voter aside; a single concern takes `resolve`
 #[derive(clap::Args)]
 #[command(
     allow_missing_positional = true,
@@ -22,6 +23,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
+        if self.decision.file.file.as_ref().is_some_and(|first| first.starts_with('@')) {
+            return Err(Error::new(format!("`{}` is one word too many", one_line(&self.voter, 60)))
+                .hint("Name one voter, last. If that is your reason, put -m before it."));
+        }
         self.decision.decide(out, Action::Overrule(self.voter))
     }
 }

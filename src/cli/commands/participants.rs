@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::store::Store;
 use crate::text::columns;
 
-/// List the personas and programs that can be named
+/// List the personas and programs
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss participants")]
 pub struct Args {

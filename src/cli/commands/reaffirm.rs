@@ -6,7 +6,7 @@ use crate::cli::output::Output;
 use crate::cli::writing::DecisionFlags;
 use crate::error::Result;
 
-/// Record that the last edit was editorial, so that votes and status carry over it
+/// Keep the votes and status over an editorial edit
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss reaffirm cache-api -m \"Typos only.\"")]
 pub struct Args {

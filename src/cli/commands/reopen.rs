@@ -6,7 +6,7 @@ use crate::cli::output::Output;
 use crate::cli::writing::DecisionFlags;
 use crate::error::Result;
 
-/// Take up a decided or closed discussion again; every READY goes stale
+/// Take up an ended discussion; every READY goes stale
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss reopen cache-api -m \"The load has tripled.\"")]
 pub struct Args {

@@ -8,7 +8,7 @@ use crate::cli::writing::WriteFlags;
 use crate::document::Settlement;
 use crate::error::Result;
 
-/// Settle concerns: your own, or with a reason another's
+/// Settle a concern yourself, by its id
 #[derive(clap::Args)]
 #[command(
     override_usage = "git discuss resolve [OPTIONS] [FILE] <ID>...",
@@ -17,7 +17,7 @@ use crate::error::Result;
   git discuss resolve cache-api k3v9xa p19gav --as accepted -m \"There is one tenant until May.\""
 )]
 pub struct Args {
-    /// The discussion [default: the one that has them], and the concerns' ids as `status` shows them
+    /// The discussion, and the concerns' ids
     #[arg(required = true, value_name = "FILE|ID", value_hint = clap::ValueHint::FilePath)]
     words: Vec<String>,
     /// fixed, wrong, or accepted for a risk that you take

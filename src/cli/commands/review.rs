@@ -5,12 +5,12 @@ use crate::cli::dry_run::TurnFlags;
 use crate::cli::exit::Exit;
 use crate::cli::flags::{FileAndNames, SetupFlags};
 use crate::cli::output::Output;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
+use crate::repo::{Repo, is_markdown};
 
-const WORDS_HELP: &str = "BASE, BASE..HEAD or, from the main branch, the branch to review [default: this \
-    branch against the main one], and the roster as @name";
+const WORDS_HELP: &str = "BRANCH, BASE or BASE..HEAD [default: this branch against main], and the roster";
 
-/// Have the panel review a branch's code; run it again after new commits
+/// Have the panel review a branch's code; documents take `open`
 #[derive(clap::Args)]
 #[command(
     mut_arg("words", |words| words.value_name("RANGE|@NAME").help(WORDS_HELP)),
@@ -21,7 +21,7 @@ pub struct Args {
     target: FileAndNames,
     #[command(flatten)]
     setup: SetupFlags,
-    /// A decision to go through point by point: done, missing, or done otherwise; repeatable
+    /// A decision to check point by point; repeatable
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     against: Vec<String>,
     /// Include uncommitted changes, print the review, and write nothing
@@ -36,6 +36,23 @@ impl Args {
         let (range, names) = self.target.split()?;
         let mut setup = self.setup.with_names(names)?;
         setup.related.against = self.against;
-        self.turn.send(out, Target::Typed(None), &Command::open(Topic::Code(range.file), setup, self.draft))
+        let topic = range.file.map_or(Ok(Topic::Code(None)), topic)?;
+        self.turn.send(out, Target::Typed(None), &Command::open(topic, setup, self.draft))
+    }
+}
+
+/// A markdown file is reviewed as `open` would.
+fn topic(typed: String) -> Result<Topic> {
+    let repo = Repo::discover()?;
+    let is_there = repo.relative(&typed).is_ok_and(|path| repo.exists(&path));
+    match repo.lasting_range(Some(&typed)) {
+        Err(_) if is_markdown(&typed) && (is_there || !typed.contains("..")) => Ok(Topic::Text(typed)),
+        Err(error) if is_there => Err(error.hint(
+            "`git discuss review` reviews all that this branch has changed, and `git discuss open FILE` a markdown file.",
+        )),
+        Err(error) if error.kind == ErrorKind::NotFound => Err(error.hint(
+            "Name a branch or a range, or fetch it first. A document or a question takes `git discuss open`.",
+        )),
+        _ => Ok(Topic::Code(Some(typed))),
     }
 }

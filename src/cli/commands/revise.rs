@@ -7,7 +7,7 @@ use crate::cli::output::Output;
 use crate::cli::writing::WriteFlags;
 use crate::error::Result;
 
-/// Have the editor change the proposal to meet the open concerns
+/// Have the editor change the proposal to meet its concerns
 #[derive(clap::Args)]
 #[command(
     override_usage = "git discuss revise [OPTIONS] [FILE] [ID]...",
@@ -16,13 +16,13 @@ use crate::error::Result;
   git discuss revise k3v9xa -m \"Cap the memory at 1 GB.\" --dry-run"
 )]
 pub struct Args {
-    /// The discussion [default: the only undecided one], and the concerns to meet [default: all that no person disputes]
+    /// The discussion, and the concerns [default: all that no person disputes]
     #[arg(value_name = "FILE|ID", value_hint = clap::ValueHint::FilePath)]
     words: Vec<String>,
     /// How you want it done
     #[arg(long, short, value_name = "GUIDANCE", allow_hyphen_values = true)]
     message: Option<String>,
-    /// Call the editor and show its edits; the same command without this applies them
+    /// Call the editor, which costs money, and only show its edits. Applying them afterwards is free
     #[arg(long, conflicts_with_all = ["push", "no_commit"])]
     dry_run: bool,
     #[command(flatten)]

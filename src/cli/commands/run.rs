@@ -7,13 +7,13 @@ use crate::cli::output::Output;
 use crate::cli::writing::{Outcome, WriteFlags};
 use crate::error::Result;
 
-/// Take turns and phases until it is decided or a person is needed
+/// Repeat `turn` until it is decided or a person is needed
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss run cache-api --revise")]
 pub struct Args {
     #[command(flatten)]
     file: FileArg,
-    /// Let the editor meet objections between turns, three times at most
+    /// Revise between turns, three times at most
     #[arg(long)]
     revise: bool,
     #[command(flatten)]

@@ -7,11 +7,11 @@ use crate::cli::render;
 use crate::error::Result;
 use crate::store::Store;
 
-/// Find text in all proposals, threads and decision records
+/// Find text in proposals, threads and decision records
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss search cache \"tenant id\"")]
 pub struct Args {
-    /// Words or quoted phrases, which must all be there, in any order and letter case
+    /// Words or phrases, all required, in any order and case
     #[arg(required = true)]
     text: Vec<String>,
 }

@@ -17,7 +17,7 @@ use crate::store::Store;
     after_help = "Examples:\n  git discuss show cache-api --thread\n  git discuss show k3v9xa"
 )]
 pub struct Args {
-    /// The discussion [default: the only undecided one], and a concern to show with its passage, code and replies
+    /// The discussion, and a concern's id
     #[arg(num_args = 0..=2, value_name = "FILE|ID", value_hint = clap::ValueHint::FilePath)]
     words: Vec<String>,
     /// Leave the proposal out

@@ -19,12 +19,12 @@ use crate::rules::count::count;
 use crate::rules::promote::promote;
 use crate::store::Store;
 
-/// Run one step of a turn as a filter on stdin and stdout
+/// Run one step of a turn, from stdin to stdout
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   git discuss stage parse < docs/cache-api.md | git discuss stage count | git discuss stage promote")]
 pub struct Args {
-    /// The file that the input is from, where its links and context should be followed
+    /// The input's file, for its links and context
     #[arg(long, global = true, value_name = "FILE")]
     path: Option<String>,
     #[command(subcommand)]
@@ -35,30 +35,30 @@ pub struct Args {
 enum Step {
     /// Markdown to the JSON of `status`
     Parse,
-    /// Parse's output to the participants to call, with their callouts
+    /// Parse's output to whom to call
     Route {
-        /// Call these and only these
+        /// Only these
         #[arg(value_name = "@NAME")]
         names: Vec<String>,
     },
     /// Markdown to one participant's reply
     Call {
         name: String,
-        /// What it is asked [default: the sentences that mention it]
+        /// What it is asked [default: its mentions]
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         callout: Option<String>,
         #[command(flatten)]
         calls: CallFlags,
     },
-    /// Markdown to markdown, with replies appended
+    /// Markdown to markdown with replies
     Append {
         /// A JSON list of call's outputs
         #[arg(long, value_name = "PATH")]
         responses: PathBuf,
     },
-    /// Parse's output to the votes and the consensus
+    /// Parse's output to votes and consensus
     Count,
-    /// Count's output to whether the status changes
+    /// Count's output to the new status
     Promote,
 }
 

@@ -8,7 +8,7 @@ use crate::cli::status::write;
 use crate::error::Result;
 use crate::store::Store;
 
-/// Show who voted what, what blocks, and the command that moves it on
+/// Show the votes, the open concerns and what to do next
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss status cache-api")]
 pub struct Args {

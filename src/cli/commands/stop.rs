@@ -7,7 +7,7 @@ use crate::cli::output::Output;
 use crate::cli::writing::WriteFlags;
 use crate::error::Result;
 
-/// End the debate before its last round
+/// End a debate early
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss stop")]
 pub struct Args {

@@ -10,7 +10,7 @@ use crate::rules::next::Step;
 use crate::store::Store;
 use crate::store::sync::{Synced, push, sync};
 
-/// Fetch, merge and push this branch, and say what arrived; calls no model and never forces
+/// Fetch, merge and push this branch, and say what arrived
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss sync")]
 pub struct Args {}

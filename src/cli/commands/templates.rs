@@ -14,7 +14,6 @@ use crate::text::columns;
   git discuss templates
   git discuss templates feature > .discuss/templates/ours.md")]
 pub struct Args {
-    /// The template to print
     name: Option<String>,
 }
 

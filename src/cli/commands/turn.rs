@@ -7,7 +7,7 @@ use crate::cli::flags::FileAndNames;
 use crate::cli::output::Output;
 use crate::error::Result;
 
-/// Call whoever has something waiting, count the votes, and commit
+/// Ask the panel again, once: it reads what is new, and votes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   git discuss turn

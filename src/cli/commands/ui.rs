@@ -12,9 +12,9 @@ use crate::error::{Error, Result};
 use crate::store::Store;
 use crate::tui::{self, App};
 
-const FILE_HELP: &str = "The discussion to show first [default: the latest undecided one]";
+const FILE_HELP: &str = "Shown first [default: the latest undecided one]";
 
-/// Read and take part in discussions in a terminal interface that works like a chat
+/// Read and take part in a terminal interface
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss ui cache-api\n\nInside, F1 lists the commands and keys.")]
 #[command(mut_arg("file", |file| file.help(FILE_HELP)))]

@@ -9,7 +9,7 @@ use crate::cli::writing::WriteFlags;
 use crate::document::Vote;
 use crate::error::Result;
 
-/// Vote as yourself
+/// Vote as yourself: ready, changes or reject
 #[derive(clap::Args)]
 #[command(
     allow_missing_positional = true,
@@ -20,7 +20,6 @@ use crate::error::Result;
 pub struct Args {
     #[command(flatten)]
     file: FileArg,
-    /// ready, changes or reject
     vote: Vote,
     #[command(flatten)]
     text: TextFlags,
@@ -31,7 +30,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         self.write.perform(out, None, |runner| {
-            self.text.speak(runner, &self.file, Comment::voting(self.vote), !out.json)
+            self.text.speak(runner, &self.file.find(runner.store)?, Comment::voting(self.vote), !out.json)
         })
     }
 }

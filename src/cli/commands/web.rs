@@ -12,11 +12,11 @@ use crate::error::{Error, Result};
 use crate::store::Store;
 use crate::web::Server;
 
-const FILE_HELP: &str = "The discussion to show first [default: the list of all]";
+const FILE_HELP: &str = "Shown first [default: the list]";
 
-/// Read and take part in discussions in your browser
+/// Read and take part in your browser, until Ctrl-C
 #[derive(clap::Args)]
-#[command(after_help = "It serves until Ctrl-C. The budget holds for each action.
+#[command(after_help = "The budget holds for each action.
 
 Examples:
   git discuss web cache-api
@@ -28,7 +28,7 @@ pub struct Args {
     /// Only print the link
     #[arg(long)]
     no_open: bool,
-    /// The port on 127.0.0.1; 0 is any [default: the same for this repository each time, if it is free]
+    /// On 127.0.0.1; 0 is any [default: one for each repository]
     #[arg(long)]
     port: Option<u16>,
     /// The site's heading

@@ -8,7 +8,7 @@ use crate::cli::render;
 use crate::error::Result;
 use crate::store::Store;
 
-/// Show the decisions behind files: what was decided, when, and with what dissent
+/// Show the decisions behind files, with their dissent
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git discuss why src/cache.rs")]
 pub struct Args {
