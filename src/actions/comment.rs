@@ -1,14 +1,11 @@
 //! The caller's comment, or vote, or both.
 
+use crate::archive::proposal::Proposal;
 use crate::document::{Author, Concern, Document, Entry, Passage, Vote};
 use crate::error::{Error, Result};
 use crate::providers::mask_keys;
 use crate::rules::State;
-use crate::text::passage::{Run, Words};
 use crate::text::{clean, one_line};
-
-/// The most places that an error lists.
-const LISTED: usize = 10;
 
 /// All of a comment but its text.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -56,8 +53,7 @@ impl Comment {
         if self.quote.is_none() && self.line.is_none() {
             return Ok(None);
         }
-        let proposal =
-            Proposal { words: Words::of(document.proposal()), first: document.first_line_of_proposal() };
+        let proposal = Proposal::of(document);
         let (quote, run) = match (&self.quote, self.line) {
             (Some(quote), line) => (one_line(quote, usize::MAX), proposal.quoted(quote, line)?),
             (None, line) => proposal.line(line.unwrap_or_default())?,
@@ -72,50 +68,4 @@ impl Comment {
 pub(super) fn about(mut entry: Entry, passage: Option<Passage>) -> Entry {
     *entry.concerns.first_mut().map_or(&mut entry.passage, |concern| &mut concern.passage) = passage;
     entry
-}
-
-struct Proposal<'a> {
-    words: Words<'a>,
-    /// The number of its first line in the file.
-    first: usize,
-}
-
-impl Proposal<'_> {
-    fn quoted(&self, quote: &str, line: Option<usize>) -> Result<Run> {
-        let shown = one_line(quote, 60);
-        let places = self.words.find(quote);
-        let is_meant = |run: &&Run| {
-            line.is_none_or(|line| self.words.lines(run).any(|within| self.first + within == line))
-        };
-        let mut starts: Vec<String> =
-            places.iter().map(|run| (self.first + self.words.lines(run).start).to_string()).collect();
-        starts.dedup();
-        let lines =
-            starts[..starts.len().min(LISTED)].join(", ") + if starts.len() > LISTED { ", …" } else { "" };
-        match (&places.iter().filter(is_meant).collect::<Vec<_>>()[..], line) {
-            ([only], _) | ([only, ..], Some(_)) => Ok((*only).clone()),
-            _ if places.is_empty() => {
-                Err(Error::not_found(format!("the proposal does not hold \"{shown}\""))
-                    .hint("Copy whole words from it, or give their line with --line N."))
-            }
-            (_, Some(line)) => Err(Error::not_found(format!("line {line} does not hold \"{shown}\""))
-                .hint(format!("Choose from these lines: {lines}."))),
-            (_, None) => Err(Error::new(format!("the proposal holds \"{shown}\" {} times", places.len()))
-                .hint(format!("Quote more words, or add --line N with one of these lines: {lines}."))),
-        }
-    }
-
-    fn line(&self, line: usize) -> Result<(String, Run)> {
-        let last = self.first + self.words.line_count().saturating_sub(1);
-        let within = line.checked_sub(self.first).filter(|_| line <= last);
-        let choose = format!("Choose a line with words from {} to {last}, or use --quote TEXT.", self.first);
-        let within = within
-            .ok_or_else(|| Error::not_found(format!("line {line} is outside the proposal")).hint(&choose))?;
-        let run = self
-            .words
-            .on_line(within)
-            .ok_or_else(|| Error::new(format!("line {line} has no words")).hint(&choose))?;
-        let text = self.words.text_of(&(within..within + 1));
-        Ok((one_line(text.trim_start_matches(['#', '>', '-', '*', '+', ' ', '\t']), usize::MAX), run))
-    }
 }

@@ -6,20 +6,29 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::proposal::Proposal;
 use crate::document::{Author, Entry, Evidence, Id, Passage, Settlement, Severity};
 use crate::repo::Repo;
 use crate::rules::State;
 use crate::rules::concerns::{Problem, Raised};
+use crate::rules::count::{count, not_reviewed};
 use crate::store::Discussion;
-use crate::text::passage::{Words, line_holding};
+use crate::text::passage::line_holding;
 use crate::text::secrets::MASK;
 use crate::text::{lines, one_line};
 
 /// The headings of what is shown before a READY.
-pub const HOLDING: &str = "These hold the decision until they are settled:";
+const HOLDING: &str = "These hold the decision until they are settled:";
 pub const ACCEPTED: &str = "With READY you accept these open concerns:";
 /// Of a quote beside its line's number, in characters.
 const QUOTE: usize = 100;
+
+/// One thing to know before a READY, with the concerns that it is about.
+#[derive(Debug, Clone)]
+pub struct Caution {
+    pub heading: String,
+    pub problems: Vec<ProblemStatus>,
+}
 
 /// A paragraph below a concern's sentence.
 #[derive(Debug, Clone)]
@@ -95,6 +104,8 @@ pub struct ProblemStatus {
     #[serde(skip)]
     pub authors: Vec<Author>,
     pub blocks: bool,
+    #[serde(skip)]
+    is_weighty: bool,
     /// A concern of its group that a person has dismissed, and how.
     #[serde(skip)]
     pub repeats: Option<(String, Settlement)>,
@@ -165,7 +176,7 @@ impl ProblemStatus {
     }
 
     pub fn is_weighty(&self) -> bool {
-        self.blocks || self.lead.severity > Severity::Minor
+        self.is_weighty
     }
 }
 
@@ -173,33 +184,30 @@ impl ProblemStatus {
 pub struct Places<'a> {
     repo: &'a Repo,
     pub(super) discussion: &'a Discussion,
-    /// With the number of the proposal's first line in the file.
-    words: OnceCell<(Words<'a>, usize)>,
+    proposal: OnceCell<Proposal<'a>>,
 }
 
 impl<'a> Places<'a> {
     pub fn new(repo: &'a Repo, discussion: &'a Discussion) -> Self {
-        Self { repo, discussion, words: OnceCell::new() }
+        Self { repo, discussion, proposal: OnceCell::new() }
     }
 
     /// The numbers of the file's lines that hold the passage now.
     pub fn lines(&self, passage: &Passage) -> Option<Range<usize>> {
         let near = passage.near.as_ref()?;
-        let (words, first) = self.words();
-        let within = words.lines(&words.follow(&passage.quote, near)?);
-        Some(first + within.start..first + within.end)
+        let proposal = self.proposal();
+        Some(proposal.lines(&proposal.words.follow(&passage.quote, near)?))
     }
 
     /// The bytes of the proposal that hold it now.
     pub fn span(&self, passage: &Passage) -> Option<Range<usize>> {
         let near = passage.near.as_ref()?;
-        let (words, _) = self.words();
+        let words = &self.proposal().words;
         Some(words.span(&words.follow(&passage.quote, near)?))
     }
 
-    fn words(&self) -> &(Words<'a>, usize) {
-        let document = &self.discussion.document;
-        self.words.get_or_init(|| (Words::of(document.proposal()), document.first_line_of_proposal()))
+    fn proposal(&self) -> &Proposal<'a> {
+        self.proposal.get_or_init(|| Proposal::of(&self.discussion.document))
     }
 
     /// A file as the reviewers would read it now.
@@ -278,13 +286,24 @@ impl<'a> Places<'a> {
             ids: problem.concerns.iter().map(|concern| concern.id.clone()).collect(),
             authors: problem.authors().into_iter().cloned().collect(),
             blocks: problem.blocks(),
+            is_weighty: problem.is_weighty(),
             repeats: dismissed.and_then(|other| Some((other.id.clone(), other.settlement()?))),
         }
     }
 
     /// What a person should see before they vote READY; nothing where that vote would decide nothing.
-    pub fn before_ready(&self, state: &State<'_>) -> Vec<ProblemStatus> {
-        if state.is_over() || !state.is_voting() { Vec::new() } else { self.open_problems(state) }
+    pub fn before_ready(&self, state: &State<'_>) -> Vec<Caution> {
+        if state.is_over() || !state.is_voting() {
+            return Vec::new();
+        }
+        let (holding, accepted) = self.open_problems(state).into_iter().partition(|problem| problem.blocks);
+        let lists = [(HOLDING, holding), (ACCEPTED, accepted)]
+            .map(|(heading, problems)| Caution { heading: heading.to_owned(), problems });
+        let missing = not_reviewed(&count(state).unheard).map(|line| Caution {
+            heading: format!("{line} A turn asks for that part of the review; READY goes without it."),
+            problems: Vec::new(),
+        });
+        lists.into_iter().filter(|list| !list.problems.is_empty()).chain(missing).collect()
     }
 
     /// What is open, the worst first.

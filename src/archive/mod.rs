@@ -14,6 +14,7 @@ mod list;
 mod log;
 mod merged;
 mod names;
+pub mod proposal;
 mod relevance;
 mod scan;
 pub mod scope;

@@ -5,7 +5,7 @@ use anstyle::Style;
 use super::ask::{can_ask, confirm};
 use super::output::{BOLD, CYAN, DIM, PLAIN, Page, RED, YELLOW};
 use crate::archive::concern_detail::ConcernDetail;
-use crate::archive::concerns::{ACCEPTED, HOLDING, Places, ProblemStatus};
+use crate::archive::concerns::{Places, ProblemStatus};
 use crate::document::Severity;
 use crate::error::{Error, Result};
 use crate::store::Store;
@@ -118,18 +118,22 @@ pub fn confirm_ready(store: &Store, path: &str) -> Result<()> {
         return Ok(());
     }
     let discussion = store.load(path)?;
-    let problems = Places::new(&store.repo, &discussion).before_ready(&discussion.state());
-    if problems.is_empty() {
-        return Ok(());
-    }
+    let cautions = Places::new(&store.repo, &discussion).before_ready(&discussion.state());
+    let Some(first) = cautions.first() else { return Ok(()) };
     let mut page = Page::new(Some(&store.repo));
-    let (blocking, accepted): (Vec<_>, Vec<_>) = problems.iter().partition(|problem| problem.blocks);
-    briefly(&mut page, HOLDING, blocking);
-    briefly(&mut page, ACCEPTED, accepted);
+    for caution in &cautions {
+        page.wrapped(BOLD, &caution.heading, 0);
+        for problem in &caution.problems {
+            headline(&mut page, problem);
+        }
+        page.gap();
+    }
     page.print_to_stderr();
     if confirm("Vote READY?") {
         return Ok(());
     }
-    Err(Error::refused(format!("{path}: your vote was not recorded"))
-        .hint(format!("Read a concern with `git discuss show {}`.", problems[0].lead.id)))
+    Err(Error::refused(format!("{path}: your vote was not recorded")).hint(match first.problems.first() {
+        Some(worst) => format!("Read a concern with `git discuss show {}`.", worst.lead.id),
+        None => "`git discuss turn` completes the review.".to_owned(),
+    }))
 }

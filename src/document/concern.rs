@@ -161,9 +161,15 @@ impl Concern {
     /// What a person raises: the first paragraph is its sentence, and the rest its detail.
     pub fn written(text: &str) -> Self {
         let (sentence, detail) = text.trim_start().split_once("\n\n").unwrap_or((text, ""));
+        Self::stated(sentence, detail.trim_start_matches('\n'))
+    }
+
+    /// A sentence that is too long is cut, and opens the detail in full.
+    pub fn stated(sentence: &str, detail: &str) -> Self {
         let sentence = one_line(sentence, usize::MAX);
         let is_cut = sentence.chars().count() > Self::MAX_LINE;
-        let detail = if is_cut { text } else { detail }.trim_start_matches('\n').to_owned();
+        let detail =
+            if is_cut { format!("{sentence}\n\n{detail}").trim_end().to_owned() } else { detail.to_owned() };
         Self { text: one_line(&sentence, Self::MAX_LINE), detail, ..Self::default() }
     }
 

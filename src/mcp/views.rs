@@ -217,6 +217,7 @@ fn outcome(outcome: &Outcome) -> Value {
         "accepted_risks": outcome.risks.iter().take(DECISIONS).collect::<Vec<_>>(),
         "more_risks": outcome.risks.len().checked_sub(DECISIONS).filter(|more| *more > 0),
         "unread": first(&outcome.unread),
+        "not_reviewed_by": first(&outcome.unheard),
         "reason": outcome.reason,
         "dissent": outcome.dissent.iter().take(DECISIONS).collect::<Vec<_>>(),
         "more_dissent": outcome.dissent.len().checked_sub(DECISIONS).filter(|more| *more > 0),
@@ -225,7 +226,7 @@ fn outcome(outcome: &Outcome) -> Value {
 }
 
 /// The command line's next step, worded so that an agent with a shell does not run a person's command.
-fn next_step(Next { step, line }: &Next) -> String {
+fn next_step(Next { step, line, .. }: &Next) -> String {
     let or_answer = "to meet the concerns, or answer one with `comment` and `on`. Then call `turn`.";
     match (step.command, &step.arguments[..]) {
         ("turn", _) if step.text.is_some() => format!("Commit changes {or_answer}"),

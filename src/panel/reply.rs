@@ -186,18 +186,14 @@ impl WrittenConcern {
     fn read(self) -> Result<Concern> {
         let line =
             |text: Option<String>| text.map(|text| one_line(&text, LINE)).filter(|text| !text.is_empty());
-        let mut detail = text::clean(&self.detail.unwrap_or_default()).trim_start().to_owned();
-        let mut sentence = one_line(&self.text, usize::MAX);
-        if sentence.is_empty() {
-            sentence = one_line(&std::mem::take(&mut detail), usize::MAX);
-        }
-        if sentence.chars().count() > LINE {
-            detail = format!("{sentence}\n\n{detail}").trim_end().to_owned();
-        }
+        let detail = text::clean(&self.detail.unwrap_or_default());
+        let stated = if one_line(&self.text, LINE).is_empty() {
+            Concern::stated(&detail, "")
+        } else {
+            Concern::stated(&self.text, detail.trim_start())
+        };
         Ok(Concern {
-            text: one_line(&sentence, LINE),
             severity: line(self.severity).map(|word| word.parse()).transpose()?.unwrap_or_default(),
-            detail,
             fix: text::clean(&self.fix.unwrap_or_default()).trim_start().to_owned(),
             // One that would have to be joined or cut is no longer exact.
             replacement: self
@@ -209,6 +205,7 @@ impl WrittenConcern {
             evidence: self.evidence.into_iter().flatten().filter_map(WrittenPlace::read).collect(),
             decision: line(self.decision),
             older: self.older.unwrap_or_default(),
+            ..stated
         })
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::people::People;
 use super::state::{Standing, State};
+use crate::document::settings::is_address;
 use crate::document::{Author, Decision, Event, OPEN, Severity, Vote, Voter, short_revision};
 use crate::text::one_line;
 
@@ -65,6 +66,9 @@ pub struct Count {
     /// The roster's voting participants with no vote that counts.
     #[serde(default)]
     pub silent: Vec<String>,
+    /// The voting participants who have not answered this text, where the others' votes suffice without them.
+    #[serde(default)]
+    pub unheard: Vec<String>,
 }
 
 pub fn count(state: &State<'_>) -> Count {
@@ -78,6 +82,7 @@ pub fn count(state: &State<'_>) -> Count {
         waits_for_a_person: false,
         waits_for_reviewers: false,
         silent: Vec::new(),
+        unheard: Vec::new(),
     };
     if state.is_closed() {
         return without_vote(false, format!("The discussion is {}.", state.status()));
@@ -110,14 +115,18 @@ pub fn count(state: &State<'_>) -> Count {
     let reached = reviewers_suffice && roster.awaited.is_empty();
     let waits_for_a_person = !reached && would_pass(1);
 
+    let unheard = if would_pass(1) { unheard(state, &roster.voters) } else { Vec::new() };
+
     let mut reason = vec![format!("{} of {voters} READY ({} needed).", tally.ready, phase.threshold)];
     reason.extend(vetoes.iter().cloned());
     reason.extend(
         (!vetoes.is_empty() && was_decided(state)).then(|| "That has undone the decision.".to_owned()),
     );
+    reason.extend(not_reviewed(&unheard));
     if !reached {
-        reason.extend(without_a_vote(&standings, &roster.silent));
-        let is_all = would_pass(usize::from(lacks_another));
+        let silent: Vec<&String> = roster.silent.iter().filter(|name| !unheard.contains(name)).collect();
+        reason.extend(without_a_vote(&standings, &silent));
+        let is_all = would_pass(usize::from(lacks_another)) && unheard.is_empty();
         let lead = if is_all { "Waiting for" } else { "It also needs" };
         let people = missing_people(state, &roster.awaited, lacks_another);
         reason.extend(people.map(|people| format!("{lead} READY from {people}.")));
@@ -140,7 +149,23 @@ pub fn count(state: &State<'_>) -> Count {
         waits_for_a_person,
         waits_for_reviewers: reviewers_suffice && !reached,
         silent: roster.silent,
+        unheard,
     }
+}
+
+/// The participants among these voters whose latest reply, if any, is to another text or phase. The
+/// others leave them their part of a review, so nobody has done it.
+pub(super) fn unheard(state: &State<'_>, voters: &[String]) -> Vec<String> {
+    let has_answered = |name: &str| {
+        let latest = state.log.entries.iter().rfind(|entry| entry.is_reply() && entry.author.name == name);
+        latest.is_some_and(|reply| state.is_current(&reply.revision) && reply.phase == state.phase_name())
+    };
+    voters.iter().filter(|name| !is_address(name) && !has_answered(name)).cloned().collect()
+}
+
+/// "Not reviewed by security."; None if nobody is missing.
+pub fn not_reviewed(unheard: &[String]) -> Option<String> {
+    (!unheard.is_empty()).then(|| format!("Not reviewed by {}.", unheard.join(", ")))
 }
 
 /// The roster's voters, without those who are overruled.
@@ -172,20 +197,20 @@ impl<'a> Roster<'a> {
 }
 
 /// A sentence for the stale votes, and one for the participants who have cast none.
-fn without_a_vote(standings: &[Standing<'_>], silent: &[String]) -> impl Iterator<Item = String> + use<> {
+fn without_a_vote(standings: &[Standing<'_>], silent: &[&String]) -> impl Iterator<Item = String> + use<> {
     let stale: Vec<&Author> = standings
         .iter()
         .filter(|vote| vote.stale && !vote.overruled)
         .map(|vote| &vote.entry.author)
         .collect();
-    let unheard = silent.iter().filter(|name| !stale.iter().any(|author| author.is_participant(name)));
+    let voteless = silent.iter().filter(|name| !stale.iter().any(|author| author.is_participant(name)));
     let naming = |names: Vec<&str>, before: &str, after: &str| {
         (!names.is_empty()).then(|| format!("{before} {}{after}.", names.join(", ")))
     };
-    let unheard = naming(unheard.map(String::as_str).collect(), "No vote from", "");
+    let voteless = naming(voteless.map(|name| name.as_str()).collect(), "No vote from", "");
     naming(stale.iter().map(|author| &*author.name).collect(), "READY from", " is stale")
         .into_iter()
-        .chain(unheard)
+        .chain(voteless)
 }
 
 /// "Dana Lee and a person other than the author"; None if nobody's READY is missing.

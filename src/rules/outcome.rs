@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::concerns::Problem;
+use super::count::{not_reviewed, unheard};
 use super::log::Log;
 use super::promote::by_vote;
 use super::state::{Standing, State};
@@ -32,6 +33,8 @@ pub struct Outcome {
     pub dissent: Vec<Dissent>,
     /// The named reviewers who were overruled without a vote against, each with by whom and why.
     pub without: Vec<String>,
+    /// The voting participants who had not answered the decided text, as after a failed call.
+    pub unheard: Vec<String>,
     /// The concerns that a person settled as accepted.
     pub risks: Vec<Risk>,
     /// The files that a reviewer could not be sent.
@@ -123,6 +126,10 @@ fn last_outcome(state: &State<'_>) -> Option<Outcome> {
         reason: state.closed.map(|closed| one_line(&closed.body, 600)).filter(|reason| !reason.is_empty()),
         dissent: dissent(&then),
         without: if state.closed.is_some() { Vec::new() } else { passed_over(&then) },
+        unheard: match &settled.event {
+            Some(Event::Decided(decision)) => unheard(&then, &decision.roster),
+            _ => Vec::new(),
+        },
         risks: risks(&then),
         unread: then.unread(),
         commented: commented(&then),
@@ -216,7 +223,8 @@ impl Outcome {
     }
 
     fn absences(&self) -> impl Iterator<Item = String> {
-        self.without.iter().map(|who| escape_markdown(&format!("Decided without {who}.")))
+        let people = self.without.iter().map(|who| format!("Decided without {who}."));
+        people.chain(not_reviewed(&self.unheard)).map(|line| escape_markdown(&line))
     }
 
     /// `path` is the discussion's own, and `supersedes` are those that it has replaced.

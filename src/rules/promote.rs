@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::count::Count;
+use super::count::{Count, not_reviewed, unheard};
 use super::state::State;
 use crate::document::{Author, Decision, Entry, Event, Vote};
 use crate::text::safe::escape_markdown;
@@ -33,7 +33,14 @@ pub fn promote(count: &Count) -> Promotion {
 pub fn record(state: &State<'_>, decision: Decision) -> Entry {
     let votes: Vec<&Entry> = decision.votes.iter().filter_map(|id| state.entry(*id)).collect();
     let next = decision.next.as_ref().map(|next| format!(" The {next} phase follows.")).unwrap_or_default();
-    let body = format!("{} The threshold was {}.{next}", by_vote(&votes), decision.threshold);
+    let missing =
+        not_reviewed(&unheard(state, &decision.roster)).map(|line| format!(" {}", escape_markdown(&line)));
+    let body = format!(
+        "{} The threshold was {}.{}{next}",
+        by_vote(&votes),
+        decision.threshold,
+        missing.unwrap_or_default()
+    );
     state.entry_by(Author::tool()).with_body(&body).with_event(Event::Decided(decision))
 }
 

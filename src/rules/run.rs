@@ -9,9 +9,9 @@ use crate::document::{Entry, Event, Vote, Voter};
 use crate::text::plural;
 
 /// Per revision and phase.
-pub const MAX_TURNS: usize = 3;
+const MAX_TURNS: usize = 3;
 /// Since a person last spoke.
-pub const MAX_REVISIONS: usize = 3;
+const MAX_REVISIONS: usize = 3;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Move {

@@ -6,7 +6,7 @@ use super::markdown;
 use super::style::{ACCENT, BAD, BOLD, DIM, PLAIN, WARNING};
 use super::wrap::{Block, Margin, Styled};
 use crate::archive::concern_detail::{ConcernDetail, Excerpt};
-use crate::archive::concerns::{ACCEPTED, HOLDING, ProblemStatus};
+use crate::archive::concerns::{Caution, ProblemStatus};
 use crate::document::Severity;
 use crate::text::one_line;
 
@@ -93,14 +93,10 @@ fn excerpt(excerpt: &Excerpt) -> Vec<Block> {
 }
 
 /// What a READY leaves standing, and what it accepts.
-pub fn before_ready(problems: &[ProblemStatus]) -> Vec<Block> {
-    let mut blocks = Vec::new();
-    for (heading, holds) in [(HOLDING, true), (ACCEPTED, false)] {
-        let items: Vec<Block> = problems.iter().filter(|problem| problem.blocks == holds).map(item).collect();
-        if !items.is_empty() {
-            blocks.push(Styled::new(BOLD, heading).into());
-            blocks.extend(items.into_iter().chain([Block::default()]));
-        }
-    }
-    blocks
+pub fn before_ready(cautions: &[Caution]) -> Vec<Block> {
+    let blocks = cautions.iter().flat_map(|caution| {
+        let heading: Block = Styled::new(BOLD, &caution.heading).into();
+        [heading].into_iter().chain(caution.problems.iter().map(item)).chain([Block::default()])
+    });
+    blocks.collect()
 }

@@ -34,5 +34,6 @@ mod superseding;
 #[path = "../support/mod.rs"]
 mod support;
 mod turn;
+mod unheard;
 mod unread;
 mod walkthrough;
