@@ -103,6 +103,9 @@ impl Status {
 pub struct Next {
     #[serde(skip)]
     pub step: Step,
+    /// The discussion, as the user would type it.
+    #[serde(skip)]
+    pub file: String,
     pub line: String,
 }
 
@@ -232,7 +235,10 @@ impl Archive<'_> {
         // What others owe reaches them, and comes back, through the remote.
         let is_with_others = || !state.is_over() && !awaited.is_empty() && self.repo.upstream().is_ok();
         let step = step.or_else(|| Step::plain(Step::SYNC).filter(|_| is_with_others()));
-        step.map(|step| Next { line: step.for_file(&self.repo.as_typed(&discussion.path)), step })
+        step.map(|step| {
+            let file = self.repo.as_typed(&discussion.path);
+            Next { line: step.for_file(&file), file, step }
+        })
     }
 }
 

@@ -12,6 +12,7 @@ use crate::archive::concerns::{ACCEPTED, ProblemStatus};
 use crate::archive::status::Next;
 use crate::document::{Entry, Event, Vote, in_full, short_revision};
 use crate::repo::Repo;
+use crate::rules::concerns::DOUBT;
 use crate::rules::outcome::{Outcome, not_read};
 use crate::rules::people::Awaited;
 use crate::text::{columns, one_line};
@@ -65,7 +66,7 @@ pub fn entries<'p>(page: &'p mut Page, report: &Report) -> &'p mut Page {
             2,
         );
     }
-    if report.draft {
+    if report.draft && report.diff.is_none() {
         // No later command can show what is left out here.
         for problem in &report.problems {
             concerns::in_full(page.gap(), problem).gap();
@@ -135,8 +136,9 @@ fn event(page: &mut Page, entry: &Entry) {
 
 /// Where the command has left the discussion, what it cost, and what to type next.
 pub fn result<'p>(page: &'p mut Page, report: &Report, repo: &Repo, took: Duration) -> &'p mut Page {
-    let accepts =
-        report.entries.iter().any(|entry| entry.author.is_person() && entry.vote == Some(Vote::Ready));
+    let was_over = report.outcome.is_some() && !report.should_promote;
+    let accepts = !was_over
+        && report.entries.iter().any(|entry| entry.author.is_person() && entry.vote == Some(Vote::Ready));
     let is_own = |problem: &&ProblemStatus| {
         report.entries.iter().any(|entry| entry.author.is_caller() && entry.id == problem.lead.entry)
     };
@@ -197,14 +199,18 @@ pub fn changes(page: &mut Page, diff: &str) {
     page.gap();
 }
 
-/// Beside `revise`, it offers the way to dispute the worst concern.
+/// A concern can be met or disputed, so beside either step it offers the other.
 pub fn next_step<'p>(page: &'p mut Page, step: Option<&Next>, problems: &[ProblemStatus]) -> &'p mut Page {
     next(page, step.map(|step| &*step.line));
-    match problems.first().filter(|_| step.is_some_and(|next| next.step.command == "revise")) {
-        Some(worst) => page
-            .add(PLAIN, "  or answer one: ")
-            .line(CYAN, format_args!("git discuss comment --on {} -m TEXT", worst.lead.id)),
-        None => page,
+    let Some((Next { step, file, .. }, worst)) = step.zip(problems.first()) else { return page };
+    if step.command == "revise" {
+        page.add(PLAIN, "  or answer one: ")
+            .line(CYAN, format_args!("git discuss comment --on {} -m TEXT", worst.lead.id))
+    } else if step.arguments.contains(&worst.lead.id) && step.command == "comment" {
+        page.add(PLAIN, "  or commit a fix, then: ")
+            .line(CYAN, format_args!("git discuss turn {}", shell_words::quote(file)))
+    } else {
+        page
     }
 }
 
@@ -252,6 +258,10 @@ pub fn outcome(page: &mut Page, outcome: &Outcome, indent: usize) {
 
 /// An entry in full, as `show` and `diff` print it.
 pub fn entry(page: &mut Page, entry: &Entry) {
+    let is_empty_grouping = matches!(&entry.event, Some(Event::Grouped { groups }) if groups.is_empty());
+    if is_empty_grouping && !entry.body.contains(DOUBT) {
+        return;
+    }
     page.gap().add(entry.vote.map_or(BOLD, |vote| vote_style(Some(vote)).bold()), entry.headline());
     let facts = [
         Some(entry.minute()),

@@ -2,12 +2,14 @@
 
 use super::output::{BOLD, DIM, PLAIN, Page, YELLOW};
 use super::{concerns, render};
+use crate::archive::concerns::ProblemStatus;
 use crate::archive::status::{Status, will_supersede};
 use crate::document::{Author, short_revision};
 use crate::rules::debate::DebateState;
 use crate::text::columns;
 
-pub fn write(page: &mut Page, status: &Status) {
+/// `is_below_thread` says that each concern stands in full above.
+pub fn write(page: &mut Page, status: &Status, is_below_thread: bool) {
     let about = &status.metadata;
     page.line(BOLD, &about.title);
     page.line(
@@ -23,11 +25,23 @@ pub fn write(page: &mut Page, status: &Status) {
     )
     .gap();
     write_votes(page, status);
-    if !status.problems.is_empty() {
-        page.gap().line(BOLD, "Open concerns:");
-    }
-    for problem in &status.problems {
-        concerns::in_full(page, problem).gap();
+    let outcome = status.outcome.as_ref().filter(|outcome| !outcome.outdated);
+    // The outcome lists as dissent what was open when it was settled.
+    let is_dissent = |problem: &&ProblemStatus| {
+        outcome
+            .iter()
+            .flat_map(|outcome| &outcome.dissent)
+            .any(|dissent| dissent.kind.ends_with(&problem.lead.id))
+    };
+    for (place, problem) in status.problems.iter().filter(|problem| !is_dissent(problem)).enumerate() {
+        if place == 0 {
+            page.gap().line(BOLD, "Open concerns:");
+        }
+        if is_below_thread {
+            concerns::headline(page, problem)
+        } else {
+            concerns::in_full(page, problem).gap()
+        };
     }
     page.gap();
     for (heading, notes) in [
@@ -52,7 +66,7 @@ pub fn write(page: &mut Page, status: &Status) {
         };
         page.line(PLAIN, format_args!("Debate: round {} of {}, {state}.", debate.round, debate.limit));
     }
-    match status.outcome.as_ref().filter(|outcome| !outcome.outdated) {
+    match outcome {
         Some(outcome) => render::outcome(page, outcome, 0),
         None => {
             render::unread(page, &status.unread).line(PLAIN, &status.consensus.reason);

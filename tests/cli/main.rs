@@ -20,6 +20,7 @@ mod lookups;
 mod merged;
 mod merging;
 mod news;
+mod once;
 mod parts;
 mod people;
 mod publishing;

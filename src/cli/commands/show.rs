@@ -61,7 +61,7 @@ impl Args {
                 if !document.entries.is_empty() {
                     page.gap().line(DIM, &rule);
                 }
-                crate::cli::status::write(page.gap(), &status);
+                crate::cli::status::write(page.gap(), &status, true);
             },
         )
     }

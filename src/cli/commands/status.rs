@@ -21,6 +21,6 @@ impl Args {
         let store = Store::discover()?;
         let discussion = store.load(&self.file.find(&store)?)?;
         let status = Archive::of(&store).status(&discussion);
-        out.show(&store.repo, &status.with_log(&discussion), |page| write(page, &status))
+        out.show(&store.repo, &status.with_log(&discussion), |page| write(page, &status, false))
     }
 }

@@ -24,7 +24,9 @@ impl Args {
         let found = Archive::of(&store).why(&paths)?;
         found.broken.iter().for_each(|broken| out.warn(&broken.error));
         out.show(&store.repo, &found.items, |page| {
-            if found.items.iter().all(|reason| reason.via == BY_WORDS) {
+            let (by_words, covering): (Vec<_>, Vec<_>) =
+                found.items.iter().partition(|reason| reason.via == BY_WORDS);
+            if covering.is_empty() {
                 let is_missing = !paths.iter().any(|path| store.repo.exists(path));
                 let missing = if is_missing { ", and there is no such file" } else { "" };
                 page.line(
@@ -32,12 +34,27 @@ impl Args {
                     format_args!("No discussion or record names {}{missing}.", self.paths.join(" or ")),
                 );
             }
-            found.items.iter().for_each(|found| reason(page.gap(), found));
+            // Beside a real answer, a guess gets one line.
+            let (in_full, briefly) =
+                if covering.is_empty() { (by_words, Vec::new()) } else { (covering, by_words) };
+            in_full.iter().for_each(|found| reason(page.gap(), found, &in_full));
+            if !briefly.is_empty() {
+                page.gap().line(DIM, "These only share its words:");
+            }
+            let listings = || briefly.iter().map(|found| &found.decision.listing);
+            let widths = render::widths(listings());
+            for listing in listings() {
+                render::listing(page, listing, widths);
+            }
         })
     }
 }
 
-fn reason(page: &mut Page, Reason { decision, via, merged_otherwise, in_its_place }: &Reason) {
+fn reason(
+    page: &mut Page,
+    Reason { decision, via, merged_otherwise, in_its_place }: &Reason,
+    shown: &[&Reason],
+) {
     let listing = &decision.listing;
     render::listing(page, listing, [listing.status.len(), 0]);
     if !decision.summary.is_empty() {
@@ -57,7 +74,8 @@ fn reason(page: &mut Page, Reason { decision, via, merged_otherwise, in_its_plac
     ];
     page.line(DIM, format_args!("  {}", facts.into_iter().flatten().collect::<Vec<_>>().join(", ")));
     decision.outcome.iter().for_each(|outcome| render::outcome(page, outcome, 2));
-    if let Some(now) = in_its_place {
+    let is_shown = |path: &str| shown.iter().any(|other| other.decision.listing.path == path);
+    if let Some(now) = in_its_place.as_ref().filter(|now| !is_shown(&now.listing.path)) {
         page.add(PLAIN, "  ").markdown(&format!("In force now, {}: {}", now.listing.path, now.summary), 4);
     }
     for old in &decision.supersedes {
