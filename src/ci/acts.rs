@@ -12,6 +12,7 @@ use crate::document::{Author, Entry, Id, Settlement};
 use crate::error::Result;
 use crate::forge::{Comment, Conversation, Place, Pull, Review, ReviewState, Talk};
 use crate::text::clean;
+use crate::text::secrets::mask;
 
 /// Starts the record's key for a conversation that someone has resolved.
 const RESOLVED: &str = "resolved";
@@ -81,7 +82,9 @@ pub struct Reader<'r, 'w> {
 impl Said {
     fn new(source: Source, comment: &Comment, subject: Option<&Rc<Subject>>) -> Self {
         let key = format!("{source:?} {}", comment.id).to_lowercase();
-        Self { key, source, comment: comment.clone(), subject: subject.cloned(), is_by_writer: false }
+        // A secret can be deleted from the pull request, and never from the branch's history.
+        let comment = Comment { body: mask(&comment.body), ..comment.clone() };
+        Self { key, source, comment, subject: subject.cloned(), is_by_writer: false }
     }
 
     /// That of its entry. An edit makes it another remark.
@@ -209,8 +212,7 @@ impl Reader<'_, '_> {
             _ if self.proposer == Some(resolver.id) => "",
             reply => reply.map_or(NO_REASON, |reply| &reply.body),
         };
-        let command =
-            Command::Act(Action::Resolve(vec![concern.clone()], Settlement::Fixed), reason.to_owned());
+        let command = Command::Act(Action::Resolve(vec![concern.clone()], Settlement::Fixed), mask(reason));
         self.acts
             .all
             .push(Act::Command(PostedCommand { said, asked: Asked::Command(Box::new(command), None) }));

@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::forge::{Comment, Review, ReviewState};
 use crate::panel::Failure;
 use crate::rules::run::{Move, next_move};
+use crate::text::secrets::mask;
 
 pub struct Steps<'a> {
     pub runner: Runner<'a>,
@@ -185,7 +186,7 @@ impl Steps<'_> {
 
         let Comment { author, body, .. } = &review.comment;
         let is_command = matches!(commands::read(body, None), Some(Asked::Command(..)));
-        let text = if is_command { String::new() } else { body.clone() };
+        let text = if is_command { String::new() } else { mask(body) };
         let said = Relayed::new(id, self.remarks.addresses.person(author), text);
         self.relay(path, &mut vec![Relayed { vote: Some((vote, revision)), ..said }])?;
         let approvals = self.runner.store.load(path)?.document.entries.into_iter();

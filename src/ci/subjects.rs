@@ -18,7 +18,7 @@ pub type Read = (String, Result<Document>);
 pub struct Subjects {
     /// Those that are, were or must be discussions.
     pub documents: BTreeSet<String>,
-    /// Records that would be made discussions, but say that they have ended. No vote decides them.
+    /// Records with no thread that say that they have ended. No vote decides them.
     pub ended: BTreeSet<String>,
     pub needs_review: bool,
 }
@@ -29,7 +29,7 @@ impl Branch<'_> {
         changed.retain(|path| !self.config.ignores(path));
         let replaced = self.only_superseded(commit, &changed)?;
         let new_records = self.new_records(commit, &changed)?;
-        let has_ended = |path: &str| {
+        let has_ended = |commit: Oid, path: &str| {
             let text = self.text(commit, path)?.filter(|_| self.is_record(path)).unwrap_or_default();
             let status = Record::read(path, &text, None).status();
             Result::<_>::Ok(status.is_some_and(|status| status.standing.has_ended()))
@@ -41,7 +41,10 @@ impl Branch<'_> {
                     || self.discussion_text(self.base, &path)?.is_some());
             let is_wanted =
                 is_markdown(&path) && (self.config.rule_for(&path).is_some() || new_records.contains(&path));
-            if is_wanted && !has_thread && has_ended(&path)? {
+            let is_watched = is_markdown(&path) && self.config.documents.is_none() && self.is_record(&path);
+            let was_in_force =
+                || Result::<_>::Ok(self.text(self.base, &path)?.is_some() && !has_ended(self.base, &path)?);
+            if !has_thread && (is_wanted || (is_watched && was_in_force()?)) && has_ended(commit, &path)? {
                 subjects.ended.insert(path);
             } else if is_wanted || has_thread {
                 subjects.documents.insert(path);

@@ -74,16 +74,17 @@ fn a_new_record_is_discussed_with_no_set_up() {
 
 #[test]
 fn a_record_that_is_ended_by_hand_needs_an_approval_and_gets_no_thread() {
-    let pull =
-        Pull::on(Host::GitHub, &[(OLD, RECORD), (".discuss/ci.yml", "documents: [{paths: docs/adr}]")]);
-    pull.replace(OLD, "Accepted", "Deprecated");
-    pull.push();
-    let head = pull.head();
-    assert_eq!(pull.run(), "pending");
-    pull.assert_says("as no longer in force");
-    pull.say("writer", "/vote ready");
-    assert_eq!((pull.run().as_str(), pull.calls(), pull.head()), ("success", 0, head));
-    pull.assert_answers("Done.");
+    for settings in ["documents: [{paths: docs/adr}]", "review_code: true"] {
+        let pull = Pull::on(Host::GitHub, &[(OLD, RECORD), (".discuss/ci.yml", settings)]);
+        pull.replace(OLD, "Accepted", "Deprecated");
+        pull.push();
+        let head = pull.head();
+        assert_eq!(pull.run(), "pending");
+        pull.assert_says("as no longer in force");
+        pull.say("writer", "/vote ready");
+        assert_eq!((pull.run().as_str(), pull.calls(), pull.head()), ("success", 0, head));
+        pull.assert_answers("Done.");
+    }
 }
 
 #[test]

@@ -169,3 +169,21 @@ fn nobody_poses_as_the_tool() {
         );
     }
 }
+
+#[test]
+fn a_secret_that_someone_pastes_stays_out_of_the_history() {
+    let pull = Pull::reviewed();
+    let pasted = |how: &str| format!("{how} postgres://app:Xk29fq7Lm3@db/shop");
+    pull.forge().description = pasted("Described with");
+    pull.say("writer", &pasted("Tried with"));
+    pull.say("writer", &pasted("/comment Commented with"));
+    pull.submit(Review {
+        user: "writer",
+        approves: true,
+        body: pasted("Approved with"),
+        ..Review::default()
+    });
+    assert_eq!(pull.run(), "success");
+    assert_eq!(pull.read(FILE).matches("with postgres://app:").count(), 4);
+    assert!(!pull.remote("log --all --patch").contains("Xk29fq7Lm3"));
+}
