@@ -78,6 +78,11 @@ struct PlacedComment<'a> {
 }
 
 impl Status {
+    /// The voting participants who have cast no vote in this phase, not even one that is stale.
+    pub fn silent_participants(&self) -> impl Iterator<Item = &String> {
+        self.silent.iter().filter(|name| !self.votes.iter().any(|vote| vote.author.is_participant(name)))
+    }
+
     /// The people whose vote is due, and who have cast none in this phase.
     pub fn silent_people(&self) -> impl Iterator<Item = &Awaited> {
         let has_voted =

@@ -94,6 +94,27 @@ impl SetupFlags {
     }
 }
 
+/// What `open` and `new` take after their subject.
+#[derive(Debug, Clone, clap::Args)]
+pub struct StartFlags {
+    /// The roster [default: the template's]
+    #[arg(value_name = "@NAME")]
+    names: Vec<String>,
+    #[command(flatten)]
+    setup: SetupFlags,
+    /// A decision that this one replaces once accepted; repeatable
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    supersedes: Vec<String>,
+}
+
+impl StartFlags {
+    pub fn setup(self) -> Result<Setup> {
+        let mut setup = self.setup.with_names(self.names)?;
+        setup.related.supersedes = self.supersedes;
+        Ok(setup)
+    }
+}
+
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct CallFlags {
     /// The personas' model, as provider:name; several are spread over the roster

@@ -12,7 +12,7 @@ use crate::archive::concerns::{ACCEPTED, ProblemStatus};
 use crate::archive::status::Next;
 use crate::document::{Entry, Event, Vote, in_full, short_revision};
 use crate::repo::Repo;
-use crate::rules::concerns::DOUBT;
+use crate::rules::concerns::is_idle_grouping;
 use crate::rules::outcome::{Outcome, not_read};
 use crate::rules::people::Awaited;
 use crate::text::{columns, one_line};
@@ -258,8 +258,7 @@ pub fn outcome(page: &mut Page, outcome: &Outcome, indent: usize) {
 
 /// An entry in full, as `show` and `diff` print it.
 pub fn entry(page: &mut Page, entry: &Entry) {
-    let is_empty_grouping = matches!(&entry.event, Some(Event::Grouped { groups }) if groups.is_empty());
-    if is_empty_grouping && !entry.body.contains(DOUBT) {
+    if is_idle_grouping(entry) {
         return;
     }
     page.gap().add(entry.vote.map_or(BOLD, |vote| vote_style(Some(vote)).bold()), entry.headline());

@@ -105,8 +105,7 @@ fn write_votes(page: &mut Page, status: &Status) {
         let style = render::vote_style(Some(vote.vote).filter(|_| remark.is_empty()));
         (&vote.author.name, style, vote.vote.word(), remark.to_owned() + &about(&vote.author))
     });
-    let has_voted = |name: &String| status.votes.iter().any(|vote| vote.author.is_participant(name));
-    let participants = status.silent.iter().filter(|name| !has_voted(name)).map(|name| (name, String::new()));
+    let participants = status.silent_participants().map(|name| (name, String::new()));
     let people = status.silent_people().map(|person| (&person.name, about(&person.author())));
     let silent = participants.chain(people).map(|(name, about)| (name, DIM, "no vote", about));
     let rows: Vec<_> = cast.chain(silent).collect();

@@ -132,6 +132,12 @@ pub struct Concerns<'a> {
     behind_vote: HashMap<Voter<'a>, Vec<usize>>,
 }
 
+/// The moderator has compared the concerns, and has neither joined nor doubted any.
+pub fn is_idle_grouping(entry: &Entry) -> bool {
+    matches!(&entry.event, Some(Event::Grouped { groups }) if groups.is_empty())
+        && !entry.body.contains(DOUBT)
+}
+
 /// Texts are equal if they differ only in letter case, spacing, emphasis and the last full stop.
 pub fn words_of(text: &str) -> String {
     let kept =

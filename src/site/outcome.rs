@@ -12,7 +12,7 @@ use crate::archive::Decision;
 use crate::document::{Entry, Event, Id, Vote};
 use crate::error::Result;
 use crate::rules::State;
-use crate::rules::count::count;
+use crate::rules::count::{count, not_reviewed};
 use crate::rules::outcome::Outcome;
 use crate::rules::people::awaited;
 
@@ -49,6 +49,8 @@ pub struct Top<'a> {
     acceptances: Vec<Acceptance<'a>>,
     /// What consensus still lacks.
     standing: String,
+    /// Whose review an approval would go without, as a sentence.
+    not_reviewed: Option<String>,
     votes: Vec<Cast<'a>>,
     /// All who have spoken, by name.
     speakers: BTreeMap<&'a str, Who<'a>>,
@@ -115,6 +117,7 @@ impl<'a> Top<'a> {
                 source: Named::of(&exception.path, renderer),
             });
         }
+        let count = count(state);
         let votes = state.standings().into_iter().map(|standing| Cast {
             who: Who::of(&standing.entry.author),
             vote: standing.vote,
@@ -147,7 +150,8 @@ impl<'a> Top<'a> {
             acceptances: final_decisions(state)
                 .filter_map(|entry| Acceptance::of(entry, state, revisions))
                 .collect(),
-            standing: named(&plainly(&count(state).consensus.reason)),
+            standing: named(&plainly(&count.consensus.reason)),
+            not_reviewed: not_reviewed(&count.unheard),
             votes: votes.collect(),
             speakers: state
                 .log

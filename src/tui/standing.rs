@@ -25,10 +25,9 @@ fn votes(status: &Status) -> impl Iterator<Item = (String, String, Style)> {
             _ => (name, vote.vote.to_string(), of_vote(vote.vote)),
         }
     });
-    let participants =
-        status.silent.iter().filter(|name| !status.votes.iter().any(|vote| vote.author.is_participant(name)));
     let people = status.silent_people().map(|person| format!("{}{}", person.name, Author::PERSON));
-    let silent = participants.cloned().chain(people).map(|name| (name, "no vote".to_owned(), DIM));
+    let silent =
+        status.silent_participants().cloned().chain(people).map(|name| (name, "no vote".to_owned(), DIM));
     let mut all: Vec<_> = cast.chain(silent).collect();
     let roster = &status.metadata.participants;
     all.sort_by_cached_key(|(name, ..)| {

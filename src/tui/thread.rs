@@ -7,6 +7,7 @@ use super::style::{ACCENT, BOLD, DIM, GOOD, PLAIN, WARNING, of_vote};
 use super::wrap::{Block, Margin, Row, Styled};
 use super::{concerns, markdown};
 use crate::document::{Author, Entry, Event};
+use crate::rules::concerns::is_idle_grouping;
 use crate::text::{one_line, plural};
 
 impl Shown {
@@ -38,6 +39,9 @@ impl Shown {
 }
 
 fn lay_out_entry(entry: &Entry, width: usize) -> Vec<Row> {
+    if is_idle_grouping(entry) {
+        return Vec::new();
+    }
     if entry.author.is_participant(Author::TOOL) {
         let style = if matches!(entry.event, Some(Event::Decided(_))) { GOOD } else { ACCENT };
         return [divider(style, &entry.headline(), width), body(&entry.body, DIM, width)].concat();

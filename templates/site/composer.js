@@ -71,13 +71,15 @@ export function tell(words, link) {
   byId("message").replaceChildren(...(words ? [dismiss, words, link ?? ""] : []));
 }
 
-/** A vote for it accepts the concerns that are still open. */
-function showWhatIsAccepted() {
+/** A vote for it accepts the concerns that are still open, and goes without a review that is missing. */
+export function showWhatIsAccepted() {
   const weighty = [...document.querySelectorAll("#concerns li:not(:has(.minor)) > .text")];
   const list = document.createElement("ul");
   list.append(...weighty.map(({ textContent }) => Object.assign(document.createElement("li"), { textContent })));
-  byId("accepting").replaceChildren("These concerns are still open:", list);
-  byId("accepting").hidden = shown?.action !== "vote" || shown.fields.vote !== "READY" || weighty.length === 0;
+  const missing = document.querySelector("#outcome [data-missing]")?.getAttribute("data-missing");
+  const cautions = [...(weighty.length > 0 ? ["These concerns are still open:", list] : []), ...(missing ? [missing] : [])];
+  byId("accepting").replaceChildren(...cautions);
+  byId("accepting").hidden = shown?.action !== "vote" || shown.fields.vote !== "READY" || cautions.length === 0;
 }
 
 /** @type {(isBusy: boolean) => void} */

@@ -1,6 +1,6 @@
 // A served page: it follows the file, and shows replies as they arrive.
 
-import { conclude, selectorOf, tell, watchForm } from "./composer.js";
+import { conclude, selectorOf, showWhatIsAccepted, tell, watchForm } from "./composer.js";
 import { watchPassages } from "./passage.js";
 import * as server from "./server.js";
 
@@ -43,6 +43,7 @@ function refresh(fresh) {
   }
   regions = now;
   document.title = fresh.title;
+  showWhatIsAccepted();
   if (anchor && left > 0) scrollBy(0, byId(anchor.id).getBoundingClientRect().top - top);
   const again = refocus && !focused?.isConnected ? document.querySelector(refocus) : null;
   if (again instanceof HTMLElement) again.focus({ preventScroll: true });

@@ -202,7 +202,8 @@ fn a_revision_leaves_a_disputed_concern_alone_unless_it_is_named() {
     scratch.run(&["comment", "--on", &ids[0], "-m", "The gateway adds it."]);
 
     let (before, commits) = (scratch.read(DOC), scratch.commits());
-    assert!(scratch.run(&["revise", "--dry-run"]).contains("-All at once.\n+With a flag."));
+    let preview = scratch.run(&["revise", "--dry-run"]);
+    assert!(preview.contains("-All at once.\n+With a flag.") && !preview.contains(&ids[0]), "{preview}");
     assert!(listed().contains(&ids[1]) && !listed().contains(&ids[0]));
     assert_eq!((scratch.read(DOC), scratch.commits()), (before, commits));
     scratch.run(&["revise"]);

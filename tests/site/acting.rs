@@ -202,7 +202,8 @@ fn a_revision_is_previewed_applied_and_compared(tab: &mut dyn Tab) {
 
 fn a_vote_holds_only_for_the_text_that_was_shown(tab: &mut dyn Tab) {
     let scratch = Scratch::new();
-    scratch.start(&["READY"]);
+    scratch.start(&["READY"; 3]);
+    scratch.program_running("cyd", "exit 1");
     let _served = open(tab, &scratch);
     begin(tab, "vote");
     tab.click("[value=READY]");
@@ -218,10 +219,12 @@ fn a_vote_holds_only_for_the_text_that_was_shown(tab: &mut dyn Tab) {
     scratch.write(DOC, "Half saved.");
     tab.expect_text("#trouble", "not a discussion");
     scratch.write(DOC, whole);
-    scratch.run(&["turn", DOC]);
+    scratch.exits(3, &["turn", DOC]);
     tab.expect_text(".voters", "approves");
+    tab.expect_text("#accepting", "Not reviewed by cyd.");
     send(tab);
     tab.expect_text("#outcome", "Accepted on");
+    tab.expect_text("#outcome", "Not reviewed by cyd.");
     assert_eq!(scratch.state(), "accepted");
 }
 

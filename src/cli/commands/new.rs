@@ -3,7 +3,7 @@
 use crate::actions::{Command, Target};
 use crate::archive::Archive;
 use crate::cli::exit::Exit;
-use crate::cli::flags::SetupFlags;
+use crate::cli::flags::StartFlags;
 use crate::cli::output::Output;
 use crate::cli::writing::{Outcome, WriteFlags};
 use crate::error::Result;
@@ -21,22 +21,15 @@ pub struct Args {
     /// A title for a new file in discussions/, or markdown to adopt
     #[arg(value_name = "TITLE|FILE|FOLDER", value_hint = clap::ValueHint::FilePath)]
     subject: String,
-    /// The roster [default: the template's]
-    #[arg(value_name = "@NAME")]
-    names: Vec<String>,
     #[command(flatten)]
-    setup: SetupFlags,
-    /// A decision that this one replaces once accepted; repeatable
-    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
-    supersedes: Vec<String>,
+    start: StartFlags,
     #[command(flatten)]
     write: WriteFlags,
 }
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let mut setup = self.setup.with_names(self.names)?;
-        setup.related.supersedes = self.supersedes;
+        let setup = self.start.setup()?;
         let command = Command::New { subject: self.subject, setup };
         self.write.perform(out, None, |runner| {
             let report = runner.run(Target::Typed(None), &command)?;

@@ -6,7 +6,7 @@ use crate::actions::{Command, Target, Topic};
 use crate::archive::Archive;
 use crate::cli::dry_run::TurnFlags;
 use crate::cli::exit::Exit;
-use crate::cli::flags::SetupFlags;
+use crate::cli::flags::StartFlags;
 use crate::cli::output::Output;
 use crate::error::{ErrorKind, Result};
 use crate::store::Store;
@@ -20,14 +20,8 @@ pub struct Args {
     /// A markdown file, or the whole proposal as text
     #[arg(value_name = "FILE|QUESTION", value_hint = clap::ValueHint::FilePath)]
     subject: String,
-    /// The roster [default: the template's]
-    #[arg(value_name = "@NAME")]
-    names: Vec<String>,
     #[command(flatten)]
-    setup: SetupFlags,
-    /// A decision that this one replaces once accepted; repeatable
-    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
-    supersedes: Vec<String>,
+    start: StartFlags,
     /// Print the review, and write nothing
     #[arg(long, conflicts_with_all = ["push", "no_commit"])]
     draft: bool,
@@ -37,8 +31,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
-        let mut setup = self.setup.with_names(self.names)?;
-        setup.related.supersedes = self.supersedes;
+        let setup = self.start.setup()?;
         let topic = Topic::Text(by_name(&self.subject)?.unwrap_or(self.subject));
         self.turn.send(out, Target::Typed(None), &Command::open(topic, setup, self.draft))
     }
