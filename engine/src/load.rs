@@ -49,8 +49,9 @@ impl Model {
             Ok(template) => template,
             Err(_) => read_json(folder, TOKENIZER_CONFIG)?["chat_template"].to_string(),
         };
-        let chat =
-            Chat::new(Tokenizer::from_file(folder.join(TOKENIZER)).map_err(tokenizer_error)?, &template)?;
+        // `from_file` is generic, so it would compile the whole parser again in this crate.
+        let tokenizer = fs::read_to_string(folder.join(TOKENIZER)).context(TOKENIZER)?;
+        let chat = Chat::new(tokenizer.parse::<Tokenizer>().map_err(tokenizer_error)?, &template)?;
         Self::new(Network::load(config, &Weights::safetensors(weights)?)?, chat)
     }
 

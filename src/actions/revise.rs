@@ -99,7 +99,7 @@ pub fn revise(session: &Session<'_>, path: &str, options: &ReviseOptions) -> Res
         if !document.holds(&done.entry) {
             apply(&mut draft)?;
         }
-        let diff = unified(document.proposal(), draft.discussion.document.proposal());
+        let diff = unified(document.proposal(), draft.discussion.document.proposal())?;
         let mut report = Report::of(Written { draft, commit: None }).after_calls(Vec::new(), done.notes);
         report.notes.push(
             "Nothing was written. Without --dry-run, these edits are applied with no new call.".to_owned(),

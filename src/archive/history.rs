@@ -86,7 +86,7 @@ impl Archive<'_> {
         let since = last.map(|place| &entries[place]);
         let diff = match since {
             Some(entry) => self.changes_since(discussion, entry)?,
-            None => Some(changes::unified("", discussion.document.proposal())),
+            None => Some(changes::unified("", discussion.document.proposal())?),
         };
         let versions =
             since.map(|entry| self.repo.versions_that_added(&discussion.path, entry)).transpose()?;
@@ -110,7 +110,7 @@ impl Archive<'_> {
             return Ok(Some(String::new()));
         }
         let read = self.repo.proposal_read_by(&discussion.path, entry)?;
-        Ok(read.map(|old| changes::unified(&old, discussion.document.proposal())))
+        read.map(|old| changes::unified(&old, discussion.document.proposal())).transpose()
     }
 }
 

@@ -11,7 +11,7 @@ use crate::document::Concern;
 use crate::error::Result;
 use crate::forge::{Inline, Job, Kind, Place, Talk};
 use crate::repo::Oid;
-use crate::repo::hunks::{Hunk, hunks};
+use crate::text::hunks::{Hunk, hunks};
 use crate::text::passage::{Words, line_holding};
 use crate::text::secrets::MASK;
 

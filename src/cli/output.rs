@@ -14,6 +14,7 @@ use crate::providers::mask_keys;
 use crate::repo::Repo;
 use crate::text::columns;
 use crate::text::safe::{is_control, without_controls};
+use crate::tui::printed_markdown;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -47,11 +48,7 @@ impl Page {
             "never" | "false" | "off" | "no" | "0" => false,
             _ => (is_terminal || is_paged) && std::env::var_os("TERM").is_none_or(|term| term != "dumb"),
         };
-        Self {
-            text: String::new(),
-            colour,
-            width: is_terminal.then(|| usize::from(termimad::terminal_size().0).clamp(40, 110)),
-        }
+        Self { text: String::new(), colour, width: is_terminal.then(|| columns_and_rows().0.clamp(40, 110)) }
     }
 
     pub fn add(&mut self, style: Style, text: impl Display) -> &mut Self {
@@ -91,12 +88,10 @@ impl Page {
     /// Markdown, laid out on a terminal. The first line goes on where the page is, the others at `indent`.
     pub fn markdown(&mut self, markdown: &str, indent: usize) -> &mut Self {
         let markdown = crate::text::clean(markdown);
-        let laid_out = self.width.map_or(markdown.clone(), |width| {
-            let mut skin =
-                if self.colour { termimad::MadSkin::default() } else { termimad::MadSkin::no_style() };
-            skin.headers.iter_mut().for_each(|header| header.align = termimad::Alignment::Left);
-            skin.text(&markdown.replace('\t', "    "), Some(width.saturating_sub(indent).max(20))).to_string()
-        });
+        let laid_out = match self.width {
+            Some(width) => printed_markdown(&markdown, width.saturating_sub(indent).max(20), self.colour),
+            None => markdown,
+        };
         for (place, line) in laid_out.lines().enumerate() {
             self.text.extend(std::iter::repeat_n(' ', if place == 0 { 0 } else { indent }));
             self.text.push_str(line);
@@ -129,8 +124,7 @@ impl Page {
     /// Through git's pager, where the output is a terminal.
     pub fn page(&self, repo: &Repo) -> Result<()> {
         let is_off = repo.config()?.is_off("pager.discuss");
-        let is_long =
-            self.width.is_some() && self.text.lines().count() >= usize::from(termimad::terminal_size().1);
+        let is_long = self.width.is_some() && self.text.lines().count() >= columns_and_rows().1;
         if is_off || !is_long {
             return self.print();
         }
@@ -212,4 +206,9 @@ fn complain(level: &str, error: &Error) {
     let hint = error.hint.as_ref().map(|hint| format!("hint: {hint}\n")).unwrap_or_default();
     let _ = std::io::stderr()
         .write_all(without_controls(&mask_keys(&format!("{level}: {}\n{hint}", error.message))).as_bytes());
+}
+
+fn columns_and_rows() -> (usize, usize) {
+    let (columns, rows) = ratatui::crossterm::terminal::size().unwrap_or((80, 24));
+    (columns.into(), rows.into())
 }

@@ -6,9 +6,9 @@ use std::ops::Range as Span;
 use super::context::{Content, Sendable, content, not_sent};
 use super::mask::mask;
 use crate::error::Result;
-use crate::repo::hunks::hunks;
 use crate::repo::range::{Change, Range, Version};
 use crate::repo::{FileMode, Repo};
+use crate::text::hunks::hunks;
 use crate::text::one_line;
 
 /// The unchanged lines on each side of a change.

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use sha2::{Digest, Sha256};
 
-use super::hunks::{Hunk, hunks};
 use super::open::Repo;
 use super::range::{Change, Range};
 use crate::error::Result;
+use crate::text::hunks::{Hunk, hunks};
 use crate::text::{digest, hex};
 
 /// The lines on each side of a change that say where it is.

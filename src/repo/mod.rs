@@ -8,7 +8,6 @@ pub mod corpus;
 mod files;
 pub mod fingerprint;
 pub mod history;
-pub mod hunks;
 mod lock;
 mod mainline;
 mod merging;

@@ -172,7 +172,7 @@ impl<'a> Pages<'a> {
             }));
             texts.extend(text.map(|text| (number, text)));
         }
-        Ok(json!({"revisions": listed, "lines": weave(&texts)}))
+        Ok(json!({"revisions": listed, "lines": weave(&texts)?}))
     }
 
     fn decided(&self) -> Result<Value> {

@@ -1,19 +1,16 @@
 //! A proposal's revisions: their numbers, and all their lines as one list from which any two can be compared.
 
 use std::collections::HashMap;
-use std::time::Duration;
 
 use serde::Serialize;
-use similar::{ChangeTag, TextDiff};
 
 use super::privacy::{published, without_any_comments};
 use crate::document::{Entry, Event};
+use crate::error::Result;
 use crate::panel::mask::mask;
 use crate::rules::{Log, State};
 use crate::text::clean;
-
-/// Past this, a coarser comparison is good enough.
-const PATIENCE: Duration = Duration::from_secs(2);
+use crate::text::hunks::hunks;
 
 /// Numbered from 1 as they appear in the log.
 pub struct Revisions<'a> {
@@ -71,24 +68,34 @@ pub fn decided_otherwise<'a>(state: &State<'a>) -> Option<&'a Entry> {
 
 /// Each line of these numbered texts once, in an order that every one of them agrees with.
 /// A secret may have been taken out for a reason, so all are masked.
-pub fn weave(texts: &[(usize, &str)]) -> Vec<Line> {
+pub fn weave(texts: &[(usize, &str)]) -> Result<Vec<Line>> {
     let end = texts.last().map_or(0, |(number, _)| number + 1);
     let (mut woven, mut old) = (Vec::<Line>::new(), String::new());
     for (number, text) in texts {
         let new = clean(&published(&mask(&without_any_comments(text)))) + "\n";
-        let mut earlier = std::mem::take(&mut woven).into_iter().peekable();
-        for change in
-            TextDiff::configure().timeout(PATIENCE).diff_lines(old.as_str(), new.as_str()).iter_all_changes()
-        {
-            woven.extend(std::iter::from_fn(|| earlier.next_if(|Line(_, _, until)| *until < end)));
-            woven.extend(match change.tag() {
-                ChangeTag::Insert => Some(Line(change.value().trim_end().to_owned(), *number, end)),
-                ChangeTag::Delete => earlier.next().map(|Line(text, from, _)| Line(text, from, *number)),
-                ChangeTag::Equal => earlier.next(),
-            });
+        let new_lines: Vec<&str> = new.lines().collect();
+        let mut earlier = std::mem::take(&mut woven).into_iter();
+        // How many lines of `old` are behind. `earlier` also has those that went before it.
+        let mut passed = 0;
+        for hunk in hunks(old.as_bytes(), new.as_bytes())? {
+            while passed < hunk.old.end
+                && let Some(Line(text, from, until)) = earlier.next()
+            {
+                let is_in_old = until == end;
+                woven.push(Line(
+                    text,
+                    from,
+                    if is_in_old && passed >= hunk.old.start { *number } else { until },
+                ));
+                passed += usize::from(is_in_old);
+            }
+            while earlier.as_slice().first().is_some_and(|Line(_, _, until)| *until < end) {
+                woven.extend(earlier.next());
+            }
+            woven.extend(new_lines[hunk.new].iter().map(|line| Line((*line).to_owned(), *number, end)));
         }
         woven.extend(earlier);
         old = new;
     }
-    woven
+    Ok(woven)
 }

@@ -141,7 +141,7 @@ fn section_lines(draft: &Draft<'_>) -> Result<Vec<String>> {
     let (old, new) = (read.as_deref().unwrap_or(committed.proposal()), draft.discussion.document.proposal());
     // A status line that is kept in step is no edit.
     let is_same = old == new || (read.is_none() && committed.revision == draft.discussion.document.revision);
-    let changes = if is_same { Vec::new() } else { by_section(old, new) };
+    let changes = if is_same { Vec::new() } else { by_section(old, new)? };
     let name = |heading: &str| {
         Some(inert(heading, 50)).filter(|name| !name.is_empty()).unwrap_or_else(|| "(top)".to_owned())
     };

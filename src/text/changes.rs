@@ -1,15 +1,11 @@
 //! How one text differs from another, blind to line ends and trailing spaces.
 
 use std::collections::HashMap;
-use std::time::Duration;
 
-use similar::{DiffTag, TextDiff};
-
+use super::hunks::{hunks, patch};
 use super::lines::{headings, lines};
 use super::safe::clean;
-
-/// Past this, a coarser diff is good enough.
-const PATIENCE: Duration = Duration::from_millis(500);
+use crate::error::Result;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SectionChange {
@@ -19,37 +15,42 @@ pub struct SectionChange {
     pub removed: usize,
 }
 
-fn with_diff<T>(old: &str, new: &str, read: impl FnOnce(&TextDiff<'_, '_, str>, &str, &str) -> T) -> T {
-    let [old, new] =
-        [old, new].map(|text| if text.trim().is_empty() { String::new() } else { clean(text) + "\n" });
-    read(&TextDiff::configure().timeout(PATIENCE).diff_lines(old.as_str(), new.as_str()), &old, &new)
+fn comparable(text: &str) -> String {
+    if text.trim().is_empty() { String::new() } else { clean(text) + "\n" }
 }
 
-pub fn unified(old: &str, new: &str) -> String {
-    with_diff(old, new, |diff, _, _| diff.unified_diff().context_radius(2).to_string())
+pub fn unified(old: &str, new: &str) -> Result<String> {
+    let [old, new] = [old, new].map(comparable);
+    let printed = patch(old.as_bytes(), new.as_bytes(), 2)?.to_buf()?;
+    let printed = String::from_utf8_lossy(&printed);
+    // Git names the files, and after each hunk's range repeats a line from above it.
+    let lines = printed.lines().skip_while(|line| !line.starts_with("@@"));
+    let lines = lines.map(|line| match line.find(" @@") {
+        Some(end) if line.starts_with("@@") => &line[..end + 3],
+        _ => line,
+    });
+    Ok(lines.flat_map(|line| [line, "\n"]).collect())
 }
 
 /// Lines added and removed under each heading that has any.
-pub fn by_section(old: &str, new: &str) -> Vec<SectionChange> {
-    with_diff(old, new, |diff, old, new| {
-        let (old_headings, new_headings) = (heading_of_each_line(old), heading_of_each_line(new));
-        let mut sections: Vec<SectionChange> = Vec::new();
-        let mut places = HashMap::new();
-        for op in diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal) {
-            let removed = old_headings[op.old_range()].iter().map(|heading| (*heading, 0, 1));
-            for (heading, added, removed) in
-                removed.chain(new_headings[op.new_range()].iter().map(|heading| (*heading, 1, 0)))
-            {
-                let place = *places.entry(heading).or_insert_with(|| {
-                    sections.push(SectionChange { heading: heading.to_owned(), added: 0, removed: 0 });
-                    sections.len() - 1
-                });
-                sections[place].added += added;
-                sections[place].removed += removed;
-            }
+pub fn by_section(old: &str, new: &str) -> Result<Vec<SectionChange>> {
+    let [old, new] = [old, new].map(comparable);
+    let (old_headings, new_headings) = (heading_of_each_line(&old), heading_of_each_line(&new));
+    let mut sections: Vec<SectionChange> = Vec::new();
+    let mut places = HashMap::new();
+    for hunk in hunks(old.as_bytes(), new.as_bytes())? {
+        let removed = old_headings[hunk.old].iter().map(|heading| (*heading, 0, 1));
+        let added = new_headings[hunk.new].iter().map(|heading| (*heading, 1, 0));
+        for (heading, added, removed) in removed.chain(added) {
+            let place = *places.entry(heading).or_insert_with(|| {
+                sections.push(SectionChange { heading: heading.to_owned(), added: 0, removed: 0 });
+                sections.len() - 1
+            });
+            sections[place].added += added;
+            sections[place].removed += removed;
         }
-        sections
-    })
+    }
+    Ok(sections)
 }
 
 fn heading_of_each_line(text: &str) -> Vec<&str> {

@@ -2,6 +2,7 @@
 
 pub mod changes;
 mod hash;
+pub mod hunks;
 pub mod lines;
 pub mod markdown;
 pub mod passage;

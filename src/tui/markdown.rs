@@ -2,6 +2,7 @@
 
 use comrak::Arena;
 use comrak::nodes::{ListType, Node, NodeList, NodeValue};
+use ratatui::backend::IntoCrossterm;
 use ratatui::style::Style;
 
 use super::style::{ACCENT, BOLD, DIM, PLAIN, WARNING};
@@ -19,6 +20,19 @@ pub fn proposal(text: &str) -> Vec<Block> {
 /// A comment keeps its line breaks, as on a forge.
 pub fn comment(text: &str, margin: Margin) -> Vec<Block> {
     Writer { soft_break: "\n", margin, ..Writer::default() }.read(text)
+}
+
+/// Laid out as a comment is, for a command to print.
+pub fn printed_markdown(text: &str, width: usize, has_colour: bool) -> String {
+    let mut printed = String::new();
+    for row in comment(text, Margin::default()).iter().flat_map(|block| block.lay_out(width)) {
+        for span in row.spans {
+            let style = if has_colour { span.style } else { PLAIN };
+            printed += &style.into_crossterm().apply(span.content).to_string();
+        }
+        printed.push('\n');
+    }
+    printed
 }
 
 #[derive(Default)]

@@ -27,5 +27,6 @@ mod thread;
 mod wrap;
 
 pub use app::App;
+pub use markdown::printed_markdown;
 pub use reader::Opener;
 pub use terminal::run;

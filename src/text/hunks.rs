@@ -13,10 +13,15 @@ pub struct Hunk {
     pub new: Range<usize>,
 }
 
-pub fn hunks(old: &[u8], new: &[u8]) -> Result<Vec<Hunk>> {
+/// With `context` unchanged lines on each side of a change.
+pub(super) fn patch<'a>(old: &'a [u8], new: &'a [u8], context: u32) -> Result<Patch<'a>> {
     let mut options = DiffOptions::new();
-    options.force_text(true).context_lines(0);
-    let patch = Patch::from_buffers(old, None, new, None, Some(&mut options))?;
+    options.force_text(true).context_lines(context);
+    Ok(Patch::from_buffers(old, None, new, None, Some(&mut options))?)
+}
+
+pub fn hunks(old: &[u8], new: &[u8]) -> Result<Vec<Hunk>> {
+    let patch = patch(old, new, 0)?;
     // Git counts from 1, and places an empty side at the line before it.
     let span = |start: u32, length: u32| {
         let first = start as usize - usize::from(length > 0);
