@@ -7,9 +7,20 @@ use super::open::Repo;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text;
 
+/// The first with `ls-files --sparse`.
+const OLDEST_GIT: (u32, u32) = (2, 35);
+/// Git's exit code for a command line that it does not understand.
+const UNKNOWN_OPTION: i32 = 129;
+
 impl Repo {
+    /// An error if it is too old.
     pub fn git_version(&self) -> Result<String> {
-        Ok(self.git(["--version"])?.trim().to_owned())
+        let version = self.git(["--version"])?.trim().to_owned();
+        let mut numbers = version.split([' ', '.']).filter_map(|part| part.parse().ok());
+        if numbers.next().zip(numbers.next()).is_some_and(|found| found < OLDEST_GIT) {
+            return Err(Error::new(format!("{version} is too old")).hint(upgrade_git()));
+        }
+        Ok(version)
     }
 
     /// The shell command that git would run as its editor.
@@ -82,11 +93,18 @@ pub(super) fn judge(command: &Command, output: Output) -> Result<Vec<u8>> {
         .find(|arg| !arg.starts_with('-') && !arg.contains('='))
         .unwrap_or_default();
     let said = text::clean(&String::from_utf8_lossy(&[output.stderr, output.stdout].concat()));
-    Err(Error::new(format!(
-        "git {step} failed: {}",
-        if said.is_empty() { output.status.to_string() } else { said }
-    ))
-    .of_kind(ErrorKind::Git))
+    let said = if said.is_empty() { output.status.to_string() } else { said };
+    let failed = |cause: &str| Error::new(format!("git {step} failed: {cause}")).of_kind(ErrorKind::Git);
+    Err(match output.status.code() {
+        // The cause is on the first line, and git's usage follows it.
+        Some(UNKNOWN_OPTION) => failed(said.lines().next().unwrap_or_default()).hint(upgrade_git()),
+        _ => failed(&said),
+    })
+}
+
+fn upgrade_git() -> String {
+    let (major, minor) = OLDEST_GIT;
+    format!("Install git {major}.{minor} or later.")
 }
 
 #[cfg(unix)]

@@ -23,28 +23,43 @@ fn works(scratch: &Scratch, path: &str) {
     );
 }
 
+/// In a repository made by `git init FLAGS`, after `git COMMAND`.
+#[track_caller]
+fn works_in_new_repository(flags: &[&str], command: &[&str]) {
+    let mut scratch = Scratch::new();
+    scratch.init("other", flags);
+    scratch.commit("src/lib.rs", "// code\n");
+    scratch.commit(DOC, format!("{PROPOSAL}\n[code](../src/lib.rs)\n"));
+    scratch.git(command);
+    works(&scratch, DOC);
+    scratch.git(&["commit", "-qm", "Stage"]);
+    assert!(scratch.run(&["review", "HEAD~1", "@ann"]).contains("READY"), "{command:?}");
+    scratch.run(&["new", "Outside the cone", "@ann"]);
+}
+
 #[test]
 fn object_formats_indexes_and_heads() {
-    let setups: [(&[&str], &[&str]); 7] = [
-        (&["--object-format=sha256"], &["status"]),
-        (&["--ref-format=reftable"], &["status"]),
-        (&[], &["update-index", "--split-index"]),
-        (&[], &["config", "feature.manyFiles", "true"]),
-        (&[], &["sparse-checkout", "set", "--sparse-index", "docs"]),
-        (&[], &["checkout", "-q", "--detach"]),
-        (&[], &["config", "commit.cleanup", "scissors"]),
-    ];
-    for (flags, command) in setups {
-        let mut scratch = Scratch::new();
-        scratch.init("other", flags);
-        scratch.commit("src/lib.rs", "// code\n");
-        scratch.commit(DOC, format!("{PROPOSAL}\n[code](../src/lib.rs)\n"));
-        scratch.git(command);
-        works(&scratch, DOC);
-        scratch.git(&["commit", "-qm", "Stage"]);
-        assert!(scratch.run(&["review", "HEAD~1", "@ann"]).contains("READY"), "{command:?}");
-        scratch.run(&["new", "Outside the cone", "@ann"]);
-    }
+    works_in_new_repository(&["--object-format=sha256"], &["status"]);
+    works_in_new_repository(&[], &["update-index", "--split-index"]);
+    works_in_new_repository(&[], &["config", "feature.manyFiles", "true"]);
+    works_in_new_repository(&[], &["sparse-checkout", "set", "--sparse-index", "docs"]);
+    works_in_new_repository(&[], &["checkout", "-q", "--detach"]);
+    works_in_new_repository(&[], &["config", "commit.cleanup", "scissors"]);
+}
+
+#[test]
+#[ignore = "needs git 2.45 or later"]
+fn reftable() {
+    works_in_new_repository(&["--ref-format=reftable"], &["status"]);
+}
+
+#[test]
+#[ignore = "needs git 2.34 or older"]
+fn a_git_that_is_too_old_is_named_as_the_cause() {
+    let scratch = Scratch::new();
+    scratch.refuses(&["list"], "unknown option `sparse'");
+    scratch.refuses(&["list"], "Install git 2.35 or later.");
+    assert!(scratch.exits(1, &["doctor"]).stdout.contains("is too old"));
 }
 
 #[test]
