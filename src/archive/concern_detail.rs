@@ -37,10 +37,20 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
+    /// The `marked` lines of a file, with `around` more on each side.
+    pub fn among<'a>(
+        path: &str,
+        file: impl Iterator<Item = &'a str>,
+        marked: Range<usize>,
+        around: usize,
+    ) -> Self {
+        let start = marked.start.saturating_sub(around).max(1);
+        let shown = file.take(marked.end + around - 1).skip(start - 1);
+        Self { path: path.to_owned(), start, lines: shown.map(str::to_owned).collect(), marked }
+    }
+
     fn of(path: &str, text: &str, marked: Range<usize>) -> Self {
-        let start = marked.start.saturating_sub(AROUND).max(1);
-        let shown = lines(text).take(marked.end + AROUND - 1).skip(start - 1);
-        Self { path: path.to_owned(), start, lines: shown.map(|line| line.text.to_owned()).collect(), marked }
+        Self::among(path, lines(text).map(|line| line.text), marked, AROUND)
     }
 
     /// Each line's number and text, and whether it is meant.

@@ -47,7 +47,12 @@ impl Decision {
         Self {
             listing: Listing::of(discussion, &state),
             in_force: if state.is_closed() { state.status() == RECORDED } else { state.is_over() },
-            summary: record.summary(),
+            // A code review's text only lists its commits and files.
+            summary: if discussion.document.settings.range.is_empty() {
+                record.summary()
+            } else {
+                String::new()
+            },
             date: voted.map(|voted| voted.date.clone()).or_else(|| Some(record.date()?.to_string())),
             deciders: voted.map_or_else(|| record.deciders(), |voted| voted.by.clone()),
             superseded_by: match logged {

@@ -13,7 +13,7 @@ mod context;
 mod conversation;
 mod decisions;
 mod departures;
-mod diff;
+pub mod diff;
 mod download;
 mod events;
 mod findings;

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::revisions::Revisions;
+use super::wording::lapse;
 use crate::document::{Entry, Id, Kind, Vote, Voter};
-use crate::rules::State;
+use crate::rules::{Standing, State};
 use crate::text::one_line;
 
 /// The picture shows the latest columns. The text beside it has every vote.
@@ -50,10 +51,8 @@ struct Mark {
 impl<'a> Chart<'a> {
     /// None before the first vote.
     pub fn of(state: &State<'a>, revisions: &Revisions<'_>) -> Option<Self> {
-        let uncounted = state.standings().into_iter().filter(|standing| !standing.counts());
-        let lapses: HashMap<Id, &str> = uncounted
-            .map(|standing| (standing.entry.id, if standing.overruled { "overruled" } else { "outdated" }))
-            .collect();
+        let lapsed = |standing: &Standing<'_>| Some((standing.entry.id, lapse(state, standing)?));
+        let lapses: HashMap<Id, &str> = state.standings().iter().filter_map(lapsed).collect();
         let (mut columns, mut rows) = (Vec::<Column<'a>>::new(), Vec::<Row<'a>>::new());
         let mut places: HashMap<Voter<'_>, usize> = HashMap::new();
         for entry in state.log.entries.iter().filter(|entry| entry.is_comment()) {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::privacy::code_as_written;
+use crate::archive::concern_detail::Excerpt;
 use crate::archive::concerns::Places;
 use crate::document::Evidence;
 use crate::panel::mask::mask;
@@ -19,15 +20,15 @@ const MOST_LINES: usize = 200;
 /// In bytes. A minified file is all one line.
 const LONGEST_LINE: usize = 500;
 
+/// A place in the code that a text points at.
 #[derive(Serialize)]
-pub struct Excerpt {
+pub struct Citation {
     /// "merge.go:130".
     pub place: String,
     /// The whole file's page.
     pub url: Option<String>,
-    /// Each with its number, and whether it is cited.
-    pub lines: Vec<(usize, String, bool)>,
-    /// Why there are none.
+    pub excerpt: Option<Excerpt>,
+    /// Why there is none.
     pub absence: Option<&'static str>,
 }
 
@@ -62,34 +63,40 @@ pub fn masked_lines(text: &str) -> Vec<String> {
     lines(&mask(text)).map(|line| shortened(line.text)).collect()
 }
 
+/// A diff's lines as reviewers are sent them, each as its sign, number and text. A remark has no sign.
+pub fn of_diff(diff: &str) -> Vec<(&str, &str, &str)> {
+    fn parts(line: &str) -> Option<(&str, &str, &str)> {
+        let (sign, rest) = line.split_at_checked(1).filter(|(sign, _)| "+- ".contains(sign))?;
+        rest.split_once(' ').map(|(number, text)| (sign, number, text))
+    }
+    diff.lines().map(|line| parts(line).unwrap_or(("", "", line))).collect()
+}
+
 impl<'a> Code<'a> {
     pub fn new(repo: &'a Repo, places: &'a Places<'a>, people: &'a [&'a str], is_live: bool) -> Self {
         Self { repo, places, people, around: if is_live { AROUND } else { 0 }, files: HashMap::new() }
     }
 
     /// None if the file does not have these lines.
-    pub fn lines(&mut self, path: &str, cited: &Range<usize>) -> Option<Excerpt> {
+    pub fn lines(&mut self, path: &str, cited: &Range<usize>) -> Option<Citation> {
         let read =
             || self.places.code(path).filter(|_| !self.repo.is_ignored(path)).map(|text| masked_lines(&text));
         let file = self.files.entry(path.to_owned()).or_insert_with(read).as_ref()?;
         file.get(cited.start.checked_sub(1)?)?;
-        let shown =
-            cited.start.saturating_sub(self.around).max(1)..(cited.end + self.around).min(file.len() + 1);
-        let line = |number: usize| {
-            (number, code_as_written(&file[number - 1], self.people), cited.contains(&number))
-        };
+        let mut excerpt = Excerpt::among(path, file.iter().map(String::as_str), cited.clone(), self.around);
+        excerpt.lines.iter_mut().for_each(|line| *line = code_as_written(line, self.people));
         let last = if cited.len() > 1 { format!("–{}", cited.end - 1) } else { String::new() };
         let place = format!("{path}:{}{last}", cited.start);
-        Some(Excerpt { place, url: None, lines: shown.map(line).collect(), absence: None })
+        Some(Citation { place, url: None, excerpt: Some(excerpt), absence: None })
     }
 
     /// The line that has the evidence's words now, or else what has become of it.
-    pub fn evidence(&mut self, evidence: &Evidence) -> Excerpt {
+    pub fn evidence(&mut self, evidence: &Evidence) -> Citation {
         let line = self.places.line_of(evidence);
-        line.and_then(|line| self.lines(&evidence.path, &(line..line + 1))).unwrap_or_else(|| Excerpt {
+        line.and_then(|line| self.lines(&evidence.path, &(line..line + 1))).unwrap_or_else(|| Citation {
             place: evidence.place(),
             url: None,
-            lines: Vec::new(),
+            excerpt: None,
             absence: match (evidence.verified, evidence.line) {
                 (false, _) => Some("not found in the code"),
                 (true, Some(_)) => Some("has changed since"),

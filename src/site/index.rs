@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::host::Site;
 use super::page::{Page, Pages};
-use crate::archive::Archive;
+use crate::archive::{Archive, Listing};
 use crate::document::OPEN;
 use crate::error::{Error, Result};
 use crate::repo::Repo;
@@ -38,8 +38,14 @@ pub fn of_each<T: Send>(
     let batches: Vec<_> =
         paths.par_chunks(BATCH).map_init(archive.repo.reopener(), batch).collect::<Result<_>>()?;
     let mut all: Vec<(Page, T)> = batches.into_iter().flatten().collect();
-    all.sort_by(|(one, _), (other, _)| other.listing.updated.cmp(&one.listing.updated));
+    all.sort_by(|(one, _), (other, _)| recency(&other.listing).cmp(&recency(&one.listing)));
     Ok(all)
+}
+
+/// A discussion in which nobody has spoken has just begun. Records of one day are most often numbered.
+fn recency(listing: &Listing) -> (bool, Option<&str>, &str) {
+    let is_new = listing.adopted && listing.updated.is_none();
+    (is_new, listing.updated.as_deref(), &listing.path)
 }
 
 /// `broken` is how many could not be read.

@@ -18,6 +18,8 @@ pub enum Part {
     Changes,
     /// The text that was decided, where it has been edited since.
     Decided,
+    /// The code that a review is about. Only a server has it.
+    Diff,
 }
 
 impl Part {
@@ -26,6 +28,7 @@ impl Part {
             Self::Main => ".html",
             Self::Changes => "-changes.html",
             Self::Decided => "-decided.html",
+            Self::Diff => "-diff.html",
         }
     }
 
@@ -37,7 +40,7 @@ impl Part {
     /// The part that has this name, with the main page's.
     pub fn named(name: &str) -> Option<(Self, String)> {
         let main = |part: Self| Some((part, Self::Main.beside(name.strip_suffix(part.ending())?)));
-        [Self::Changes, Self::Decided, Self::Main].into_iter().find_map(main)
+        [Self::Changes, Self::Decided, Self::Diff, Self::Main].into_iter().find_map(main)
     }
 }
 

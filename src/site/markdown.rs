@@ -7,7 +7,7 @@ use comrak::nodes::{Node, NodeCodeBlock, NodeValue};
 use comrak::{Anchorizer, Arena, Options};
 use serde::Serialize;
 
-use super::code::{self, Code, Excerpt};
+use super::code::{self, Citation, Code};
 use super::diagram::Drawing;
 use super::host::Site;
 use super::links::{Destination, encoded, page_of};
@@ -43,7 +43,7 @@ pub struct Renderer<'a> {
     /// All that a reader sees of them, for the search.
     pub text: String,
     /// The code that the proposal's links name by its lines, by the id that they lead to.
-    pub cited: BTreeMap<String, Excerpt>,
+    pub cited: BTreeMap<String, Citation>,
 }
 
 #[derive(Serialize)]
@@ -78,6 +78,11 @@ impl<'a> Renderer<'a> {
         let code = Code::new(repo, places, people, site.host.is_live());
         let (text, cited) = Default::default();
         Self { site, repo, path, people, code, remarks: 0, image_bytes: 0, diagrams: 0, text, cited }
+    }
+
+    /// For texts that only the search will read.
+    pub fn draw_nothing(&mut self) {
+        self.diagrams = DIAGRAMS_PER_PAGE;
     }
 
     pub fn proposal(&mut self, markdown: &str, title: &str, notes: &[Note]) -> Result<Proposal> {
@@ -296,9 +301,9 @@ impl<'a> Renderer<'a> {
                 let url = self.url_of(&file, lines.as_ref().map(|lines| lines.start));
                 let cited = lines.filter(|_| kind == Kind::Proposal);
                 let found = cited.and_then(|lines| Some((self.code.lines(&file, &lines)?, lines)));
-                let Some((excerpt, lines)) = found else { return url };
+                let Some((citation, lines)) = found else { return url };
                 let id = code::id_of(&file, &lines);
-                self.cited.insert(id.clone(), Excerpt { url, ..excerpt });
+                self.cited.insert(id.clone(), Citation { url, ..citation });
                 Some(format!("#{id}"))
             }
             Destination::Nowhere => None,

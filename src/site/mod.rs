@@ -19,6 +19,7 @@ mod raw_html;
 mod revisions;
 pub mod theme;
 mod thread;
+mod wording;
 
 pub use export::export;
 pub use host::{Host, Site};

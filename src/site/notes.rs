@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::code::Excerpt;
+use super::code::Citation;
 use super::markdown::Renderer;
 use super::marks::Note;
 use super::privacy::without_comments;
@@ -31,7 +31,7 @@ struct Card<'a> {
     /// The words that it is about, unless they are marked beside it.
     quote: Option<Quote>,
     /// In a code review, the line that it is about.
-    at: Option<Excerpt>,
+    at: Option<Citation>,
     /// None for a comment.
     concern: Option<Concern<'a>>,
 }
@@ -49,7 +49,7 @@ struct Concern<'a> {
     severity: Severity,
     is_older: bool,
     detail: String,
-    evidence: Vec<Excerpt>,
+    evidence: Vec<Citation>,
     fix: String,
     /// The path and the page of a decision that it would break.
     breaks: Option<(&'a str, Option<String>)>,
@@ -90,7 +90,7 @@ pub fn of(state: &State<'_>, places: &Places<'_>, renderer: &mut Renderer<'_>) -
             authors: problem.authors().into_iter().map(Who::of).collect(),
             html: renderer.remark(&lead.text)?,
             quote: lead.passage.as_ref().map(Quote::of),
-            at: lead.at.as_ref().map(|at| excerpt(at, renderer)),
+            at: lead.at.as_ref().map(|at| citation(at, renderer)),
             concern: Some(Concern::of(&problem, renderer)?),
         };
         add(card, span, if lead.is_open() { lead.severity.word() } else { "settled" })?;
@@ -101,7 +101,7 @@ pub fn of(state: &State<'_>, places: &Places<'_>, renderer: &mut Renderer<'_>) -
             authors: vec![Who::of(&entry.author)],
             html: renderer.remark(&entry.body)?,
             quote: entry.passage.as_ref().map(Quote::of),
-            at: entry.code.as_ref().map(|at| excerpt(at, renderer)),
+            at: entry.code.as_ref().map(|at| citation(at, renderer)),
             concern: None,
         };
         add(card, entry.passage.as_ref().and_then(|at| places.span(at)), "comment")?;
@@ -152,7 +152,7 @@ impl<'a> Concern<'a> {
             severity: lead.severity,
             is_older: lead.older,
             detail: renderer.remark(&lead.detail)?,
-            evidence: cited.into_iter().map(|evidence| excerpt(evidence, renderer)).collect(),
+            evidence: cited.into_iter().map(|evidence| citation(evidence, renderer)).collect(),
             fix: renderer.remark(&lead.fix)?,
             breaks: decision.map(|path| (path, renderer.url_of(path, None))),
             doubt: renderer.remark(lead.doubt.as_deref().unwrap_or_default())?,
@@ -163,12 +163,10 @@ impl<'a> Concern<'a> {
     }
 }
 
-fn excerpt(evidence: &Evidence, renderer: &mut Renderer<'_>) -> Excerpt {
-    let mut excerpt = renderer.code.evidence(evidence);
+fn citation(evidence: &Evidence, renderer: &mut Renderer<'_>) -> Citation {
+    let citation = renderer.code.evidence(evidence);
     // A discussion's file also holds what is not published, such as its comments and addresses.
-    if evidence.path == renderer.path {
-        excerpt.lines.clear();
-    }
-    let line = excerpt.lines.iter().find(|(_, _, is_cited)| *is_cited).map(|(line, ..)| *line);
-    Excerpt { url: renderer.url_of(&evidence.path, line), ..excerpt }
+    let excerpt = citation.excerpt.filter(|_| evidence.path != renderer.path);
+    let url = renderer.url_of(&evidence.path, excerpt.as_ref().map(|excerpt| excerpt.marked.start));
+    Citation { url, excerpt, ..citation }
 }

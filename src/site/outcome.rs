@@ -8,6 +8,7 @@ use super::markdown::Renderer;
 use super::privacy::without_comments;
 use super::revisions::{Revisions, final_decisions};
 use super::thread::{Mention, Who};
+use super::wording::{lapse, plainly};
 use crate::archive::Decision;
 use crate::document::{Entry, Event, Id, Vote};
 use crate::error::Result;
@@ -15,19 +16,6 @@ use crate::rules::State;
 use crate::rules::count::{count, not_reviewed};
 use crate::rules::outcome::Outcome;
 use crate::rules::people::awaited;
-
-/// The rules' words, and those of a reader who has not met them.
-const PLAINLY: [(&str, &str); 9] = [
-    (" READY (", " approve ("),
-    (". READY from", ". Approval from"),
-    ("READY from", "approval from"),
-    ("CHANGES from", "A request for changes from"),
-    ("REJECT from", "A rejection from"),
-    (" is stale", " was for an earlier text"),
-    ("READY", "approved"),
-    ("CHANGES", "asked for changes"),
-    ("REJECT", "rejected it"),
-];
 
 #[derive(Serialize)]
 pub struct Top<'a> {
@@ -39,12 +27,10 @@ pub struct Top<'a> {
     successor: Option<Named>,
     predecessors: Vec<Named>,
     exceptions: Vec<Granted<'a>>,
-    /// Its reason, and the texts of its risks and its dissent, are HTML here.
+    /// Its reasons, and the texts of its risks and its dissent, are HTML here.
     outcome: Option<Outcome>,
     /// Those who spoke in a pull request, and did not vote.
     commented: &'a [String],
-    /// Whether the outcome is a `close`, and no vote.
-    is_closed: bool,
     /// The votes that have decided it, in order. The outcome may be the last.
     acceptances: Vec<Acceptance<'a>>,
     /// What consensus still lacks.
@@ -122,11 +108,7 @@ impl<'a> Top<'a> {
             who: Who::of(&standing.entry.author),
             vote: standing.vote,
             entry: standing.entry.id,
-            lapse: (!standing.counts()).then_some(if standing.overruled {
-                "overruled"
-            } else {
-                "on an earlier text"
-            }),
+            lapse: lapse(state, &standing),
         });
         let is_live = renderer.site.host.is_live();
         let named = |text: &str| with_reviewers_named(text, state.log.reviewers, is_live);
@@ -146,7 +128,6 @@ impl<'a> Top<'a> {
             exceptions,
             outcome: decision.outcome.clone().map(|outcome| with_html(outcome, renderer)).transpose()?,
             commented: decision.outcome.as_ref().map_or(&[], |outcome| &outcome.commented),
-            is_closed: state.closed.is_some(),
             acceptances: final_decisions(state)
                 .filter_map(|entry| Acceptance::of(entry, state, revisions))
                 .collect(),
@@ -200,10 +181,6 @@ fn with_reviewers_named(text: &str, reviewers: &[String], is_live: bool) -> Stri
     })
 }
 
-fn plainly(text: &str) -> String {
-    PLAINLY.iter().fold(text.to_owned(), |text, (ours, theirs)| text.replace(ours, theirs))
-}
-
 fn with_html(mut outcome: Outcome, renderer: &mut Renderer<'_>) -> Result<Outcome> {
     for dissent in &mut outcome.dissent {
         dissent.kind = plainly(&without_comments(&dissent.kind));
@@ -213,6 +190,9 @@ fn with_html(mut outcome: Outcome, renderer: &mut Renderer<'_>) -> Result<Outcom
         risk.text = renderer.shortened(&risk.text)?;
         risk.reason = renderer.shortened(&risk.reason)?;
     }
-    outcome.reason = outcome.reason.map(|reason| renderer.shortened(&reason)).transpose()?;
+    let of_successor = outcome.superseded.as_mut().and_then(|superseded| superseded.reason.as_mut());
+    for reason in outcome.reason.iter_mut().chain(of_successor) {
+        *reason = renderer.shortened(reason)?;
+    }
     Ok(outcome)
 }

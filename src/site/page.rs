@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::chart::Chart;
-use super::code::masked_lines;
+use super::code::{self, masked_lines};
 use super::host::Site;
 use super::links::{Part, page_of};
 use super::markdown::Renderer;
@@ -16,8 +16,10 @@ use super::revisions::{Revisions, decided_otherwise, of_text, weave};
 use super::theme::Theme;
 use super::{notes, thread};
 use crate::archive::concerns::Places;
-use crate::archive::{Decision, Listing};
+use crate::archive::why::BY_WORDS;
+use crate::archive::{Archive, Decision, Listing};
 use crate::error::{Error, Result};
+use crate::panel::diff::{FileDiff, diff};
 use crate::panel::mask::mask;
 use crate::repo::Repo;
 use crate::rules::State;
@@ -32,6 +34,22 @@ pub struct Page {
     /// Settled without a vote, and not in force.
     pub closed: bool,
     pub superseded_by: Option<String>,
+}
+
+impl Page {
+    fn of(decision: &Decision) -> Self {
+        let mut listing = decision.listing.clone();
+        listing.title = public(without_comments(&listing.title).trim());
+        if listing.title.is_empty() {
+            listing.title = public(&listing.path);
+        }
+        Self {
+            page: page_of(&listing.path),
+            closed: listing.settled && !decision.in_force,
+            superseded_by: decision.superseded_by.as_deref().map(|name| without_comments(name).into_owned()),
+            listing,
+        }
+    }
 }
 
 /// A discussion, read once for any of its pages.
@@ -54,19 +72,9 @@ pub fn further_parts(state: &State<'_>) -> Vec<Part> {
 
 impl<'a> Pages<'a> {
     pub fn of(site: &'a Site<'a>, repo: &'a Repo, discussion: &'a Discussion) -> Self {
-        let (path, state) = (&discussion.path, discussion.state());
+        let state = discussion.state();
         let decision = Decision::of(discussion, site.files, site.exceptions);
-        let mut listing = decision.listing.clone();
-        listing.title = public(without_comments(&listing.title).trim());
-        if listing.title.is_empty() {
-            listing.title = public(path);
-        }
-        let page = Page {
-            listing,
-            page: page_of(path),
-            closed: state.is_closed() && !decision.in_force,
-            superseded_by: decision.superseded_by.as_deref().map(|name| without_comments(name).into_owned()),
-        };
+        let page = Page::of(&decision);
         let revisions = Revisions::of(&state.log);
         Self { site, repo, discussion, state, decision, revisions, texts: OnceCell::new(), page }
     }
@@ -74,21 +82,22 @@ impl<'a> Pages<'a> {
     /// `controls` is what a server's buttons need to know.
     pub fn render(&self, part: Part, controls: &Value) -> Result<String> {
         let (template, view) = match part {
-            Part::Main => ("discussion.html", self.main()?.0),
+            Part::Main => ("discussion.html", self.main(true)?.0),
             Part::Changes => ("changes.html", self.changes()?),
             Part::Decided => ("decided.html", self.decided()?),
+            Part::Diff => ("diff.html", self.diff()?),
         };
         self.fill(template, view, controls)
     }
 
     /// The main page, and the text that the search looks through.
     pub(super) fn with_text(&self) -> Result<(String, String)> {
-        let (view, text) = self.main()?;
+        let (view, text) = self.main(true)?;
         Ok((self.fill("discussion.html", view, &Value::Null)?, text))
     }
 
     pub fn text(&self) -> Result<String> {
-        Ok(self.main()?.1)
+        Ok(self.main(false)?.1)
     }
 
     fn fill(&self, template: &str, view: Value, controls: &Value) -> Result<String> {
@@ -100,6 +109,8 @@ impl<'a> Pages<'a> {
             "main_url": name(Part::Main),
             "changes_url": further(Part::Changes).filter(|_| self.revisions.differ_in_text()),
             "decided_url": decided_otherwise(&self.state).and(further(Part::Decided)),
+            "diff_url": (self.site.host.is_live() && self.discussion.range.is_some()).then(|| name(Part::Diff)),
+            "is_code_review": !self.discussion.document.settings.range.is_empty(),
             "controls": controls,
         });
         whole["view"] = view;
@@ -119,10 +130,13 @@ impl<'a> Pages<'a> {
         render(&mut Renderer::new(self.site, self.repo, &self.discussion.path, &places, &people), &places)
     }
 
-    fn main(&self) -> Result<(Value, String)> {
+    fn main(&self, is_shown: bool) -> Result<(Value, String)> {
         let Self { state, revisions, discussion, .. } = self;
         let title = &self.page.listing.title;
         self.with_renderer(|renderer, places| {
+            if !is_shown {
+                renderer.draw_nothing();
+            }
             let notes = notes::of(state, places, renderer)?;
             let of_notes = std::mem::take(&mut renderer.text);
             let proposal = renderer.proposal(discussion.document.proposal(), title, &notes.placed)?;
@@ -189,11 +203,22 @@ impl<'a> Pages<'a> {
             }))
         })
     }
+
+    /// As the reviewers are sent it.
+    fn diff(&self) -> Result<Value> {
+        let Discussion { path, range, .. } = self.discussion;
+        let range =
+            range.as_ref().ok_or_else(|| Error::not_found("no code of this clone is under review here"))?;
+        let view = |file: FileDiff| json!({"path": file.path, "lines": code::of_diff(&file.text)});
+        Ok(diff(self.repo, range, path)?.into_iter().map(view).collect())
+    }
 }
 
-/// A whole file of the last commit, masked. Only a server shows one.
-pub fn of_code(theme: &Theme, repo: &Repo, path: &str) -> Result<String> {
-    let text = repo.head()?.text(path)?.filter(|_| !repo.is_ignored(path));
+/// A whole file of the last commit, masked, with the decisions that cover it. Only a server shows one.
+pub fn of_code(theme: &Theme, archive: Archive<'_>, path: &str) -> Result<String> {
+    let text = archive.repo.head()?.text(path)?.filter(|_| !archive.repo.is_ignored(path));
     let text = text.ok_or_else(|| Error::not_found(format!("the last commit has no text file {path}")))?;
-    theme.render("code.html", &json!({"path": path, "lines": masked_lines(&text)}))
+    let covering = archive.why(&[path.to_owned()])?.items.into_iter().filter(|reason| reason.via != BY_WORDS);
+    let pages: Vec<Page> = covering.map(|reason| Page::of(&reason.decision)).collect();
+    theme.render("code.html", &json!({"path": path, "pages": pages, "lines": masked_lines(&text)}))
 }

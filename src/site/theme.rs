@@ -18,7 +18,7 @@ pub const ASSETS: [(&str, &str); 4] = built_in!("site.css", "search.js", "diff.j
 pub const LIVE_ASSETS: [(&str, &str); 5] =
     built_in!("live.css", "live.js", "composer.js", "passage.js", "server.js");
 /// Their ending turns on escaping.
-const TEMPLATES: [(&str, &str); 12] = built_in!(
+const TEMPLATES: [(&str, &str); 13] = built_in!(
     "base.html",
     "parts.html",
     "index.html",
@@ -30,6 +30,7 @@ const TEMPLATES: [(&str, &str); 12] = built_in!(
     "changes.html",
     "decided.html",
     "code.html",
+    "diff.html",
     "error.html"
 );
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::markdown::Renderer;
 use super::revisions::Revisions;
+use super::wording::plainly;
 use crate::document::{Author, Entry, Event, Id, Kind, Settlement, Severity, Vote};
 use crate::error::Result;
 use crate::rules::State;
@@ -80,6 +81,7 @@ pub fn posts<'a>(
     let post = |entry: &'a Entry| {
         let answered = entry.on.as_ref().and_then(|id| state.concerns.get(id));
         let own = has_note(entry).then(|| format!("note-{}", entry.id));
+        let is_count = matches!(entry.event, Some(Event::Decided(_)));
         Ok(Post {
             id: entry.id,
             who: (!entry.author.is_participant(Author::TOOL)).then(|| Who::of(&entry.author)),
@@ -93,12 +95,18 @@ pub fn posts<'a>(
                 .map(|to| revisions.number(to)),
             is_answer: answered.is_some(),
             note: answered.map(|concern| format!("concern-{}", concern.id)).or(own),
-            html: renderer.remark(&entry.remark())?,
+            html: if is_count {
+                renderer.remark(&plainly(&entry.body))?
+            } else {
+                renderer.remark(&entry.remark())?
+            },
             concerns: raised.remove(&entry.id).unwrap_or_default(),
             unread: &entry.unread,
         })
     };
-    state.log.entries.iter().map(post).collect()
+    // The notes show what was grouped or doubted.
+    let is_told = |entry: &&Entry| !matches!(entry.event, Some(Event::Grouped { .. }));
+    state.log.entries.iter().filter(is_told).map(post).collect()
 }
 
 /// What an event was. `names` are the people's, by address.

@@ -2,9 +2,10 @@
 
 use serde::Deserialize;
 
-use crate::actions::{Action, Command, Comment, DebateOptions, ReviseOptions, TurnOptions};
+use crate::actions::{Action, Command, Comment, DebateOptions, ReviseOptions, Setup, TurnOptions};
 use crate::document::{Document, Settlement, Vote};
 use crate::error::{Error, Result};
+use crate::repo::{Repo, is_markdown};
 use crate::store::Discussion;
 use crate::text::passage::Words;
 use crate::text::{digest, hex};
@@ -51,7 +52,13 @@ enum Request {
     Close {
         status: String,
     },
+    /// `successor` is a path from the root.
+    Supersede {
+        successor: String,
+    },
     Reopen,
+    /// Makes a discussion of a record.
+    Adopt,
     Advance,
     Turn,
     Debate,
@@ -91,7 +98,7 @@ impl Form {
         matches!(self.request, Turn | Debate | Next | Stop | Consensus | Preview { .. } | Apply { .. })
     }
 
-    pub fn command(self, discussion: &Discussion) -> Result<Command> {
+    pub fn command(self, repo: &Repo, discussion: &Discussion) -> Result<Command> {
         let Self { text, request, .. } = self;
         let message = Some(text.clone()).filter(|text| !text.trim().is_empty());
         let revise = |concern: Option<String>, is_preview| {
@@ -101,6 +108,8 @@ impl Form {
                 is_preview,
             })
         };
+        // The server may have been started in any folder.
+        let from_root = |path: &str| repo.root().join(path).to_string_lossy().into_owned();
         let act = |action| Command::Act(action, text.clone());
         Ok(match request {
             Request::Comment { selection, is_concern } => {
@@ -122,6 +131,16 @@ impl Form {
             Request::Reaffirm { revision } => Command::ActOnSeen { revision, action: Action::Reaffirm, text },
             Request::Overrule { voter } => act(Action::Overrule(voter)),
             Request::Close { status } => act(Action::Close(status)),
+            Request::Supersede { successor }
+                if repo.exists(successor.trim()) && is_markdown(successor.trim()) =>
+            {
+                act(Action::Supersede(from_root(successor.trim())))
+            }
+            Request::Supersede { successor } => {
+                return Err(Error::not_found(format!("there is no markdown file \"{successor}\""))
+                    .hint("Give its path as the top of its page shows it."));
+            }
+            Request::Adopt => Command::New { subject: from_root(&discussion.path), setup: Setup::default() },
             Request::Reopen => act(Action::Reopen),
             Request::Advance => act(Action::Advance),
             Request::Turn => Command::Turn(TurnOptions { message, ..TurnOptions::default() }),

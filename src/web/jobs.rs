@@ -11,7 +11,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::form::{Form, basis_of};
 use super::voices::Voices;
+use super::wording::sentence_on;
 use crate::actions::{Listener, Runner, Target};
+use crate::archive::Archive;
 use crate::error::{Error, Result};
 use crate::panel::CallOptions;
 use crate::store::Store;
@@ -44,8 +46,9 @@ struct Done {
     notes: Vec<String>,
     failures: Vec<String>,
     cost: Option<String>,
-    /// Of a preview: what it would change, and what it was made from.
+    /// Of a preview: what it would change, what the editor says of that, and what it was made from.
     diff: Option<String>,
+    account: Option<String>,
     basis: String,
 }
 
@@ -109,7 +112,7 @@ impl Jobs {
             match &course.end {
                 None => view["voices"] = course.voices.view(),
                 Some(Ok(done)) => view["done"] = json!(done),
-                Some(Err(error)) => view["error"] = json!(error.to_string()),
+                Some(Err(error)) => view["error"] = json!(sentence_on(path, error)),
             }
             view
         };
@@ -126,8 +129,8 @@ impl Job {
 fn run(path: &str, form: Form, options: CallOptions, listener: Listener) -> Result<Done> {
     let began = Instant::now();
     let store = Store::discover()?;
-    let discussion = store.load(path)?;
-    let command = form.command(&discussion)?;
+    let discussion = Archive::of(&store).load_or_record(path)?;
+    let command = form.command(&store.repo, &discussion)?;
     let report = Runner::new(&store, options, listener).run(Target::Path(path), &command)?;
     let failures: Vec<String> =
         report.failures.iter().map(|failure| format!("{}: {}", failure.participant, failure.error)).collect();
@@ -137,5 +140,6 @@ fn run(path: &str, form: Form, options: CallOptions, listener: Listener) -> Resu
     let cost = report.cost(began.elapsed());
     // A preview's note speaks of a flag.
     let notes = if report.diff.is_some() { Vec::new() } else { report.notes };
-    Ok(Done { notes, failures, cost, diff: report.diff, basis: basis_of(&discussion.document) })
+    let account = report.entries.last().filter(|_| report.diff.is_some()).map(|entry| entry.body.clone());
+    Ok(Done { notes, failures, cost, account, diff: report.diff, basis: basis_of(&discussion.document) })
 }

@@ -8,5 +8,6 @@ mod pages;
 mod routes;
 mod server;
 mod voices;
+mod wording;
 
 pub use server::Server;

@@ -82,18 +82,19 @@ fn controls(store: &Store, discussion: &Discussion, version: &str) -> Value {
     let awaited = status.awaited.iter().filter(|person| person.vote).map(|person| &person.name);
     // A page shows no address, and `overrule` knows a person by its first part too.
     let voters = voted.chain(&status.silent).chain(awaited).filter_map(|name| name.split('@').next());
+    let user = store.caller().ok().map(|user| user.name);
+    let others = voters.filter(|name| Some(*name) != user.as_deref());
     json!({
         "version": version,
         "revision": discussion.document.revision,
         "thread": discussion.document.settings.thread,
-        "user": store.caller().ok().map(|user| user.name),
+        "user": user,
         "next": status.next.as_ref().map(|next| next.step.command),
         "waiting": status.waiting,
-        "voters": voters.collect::<BTreeSet<_>>(),
+        "voters": others.collect::<BTreeSet<_>>(),
         "is_over": state.is_over(),
         "is_voting": state.is_voting(),
         "is_debating": state.debate.as_ref().is_some_and(|debate| debate.is_running()),
-        "is_code_review": !discussion.document.settings.range.is_empty(),
         "has_stale_votes": status.votes.iter().any(|vote| vote.stale),
         "next_phase": state.next_phase().map(|phase| &phase.name),
     })

@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 use super::jobs::Jobs;
 use super::pages::Library;
+use super::wording::sentence;
+use crate::archive::Archive;
 use crate::error::{Error, ErrorKind, Result};
 use crate::site::index::{INDEX, WORDS};
 use crate::site::theme::{ASSETS, LIVE_ASSETS};
@@ -64,11 +66,11 @@ impl Routes {
                 _ => StatusCode::INTERNAL_SERVER_ERROR,
             };
             let root = "../".repeat(asked.path.matches('/').count());
-            let view = json!({"root": root, "message": error.to_string()});
+            let view = json!({"root": root, "message": sentence(&error)});
             let page =
                 self.library.theme.render("error.html", &view).ok().filter(|_| asked.path.ends_with(".html"));
             let answer =
-                page.map_or_else(|| Answer::new(TEXT, error.to_string()), |page| Answer::new(HTML, page));
+                page.map_or_else(|| Answer::new(TEXT, sentence(&error)), |page| Answer::new(HTML, page));
             Answer { status, ..answer }
         })
     }
@@ -88,7 +90,7 @@ impl Routes {
         match (asked.method.as_str(), path) {
             ("GET", INDEX | WORDS) => Ok(Answer::named(path, library.overview(&store, path)?)),
             ("GET", "discussions/code.html") => {
-                Ok(Answer::new(HTML, page::of_code(&library.theme, repo, &query)?))
+                Ok(Answer::new(HTML, page::of_code(&library.theme, Archive::of(&store), &query)?))
             }
             ("GET", "discussions/image") => {
                 let image = images::committed(repo, &query)?.filter(|(ending, _)| ending != images::SVG);
@@ -103,8 +105,9 @@ impl Routes {
                 Ok(Answer::json(&json!({"jobs": jobs, "version": library.version(repo, &path)})))
             }
             ("POST", "act") => {
-                let form = serde_json::from_slice(&asked.body)
-                    .map_err(|error| Error::new(format!("this is no action: {error}")))?;
+                let form = serde_json::from_slice(&asked.body).map_err(|error| {
+                    Error::new(format!("this is no action: {error}")).hint("Load the page again.")
+                })?;
                 self.jobs.start(&library.path_of(repo, &query)?, form)?;
                 Ok(Answer::json(&json!({})))
             }

@@ -18,6 +18,7 @@ use super::gate::{Admission, Gate};
 use super::jobs::Jobs;
 use super::pages::Library;
 use super::routes::{Answer, Asked, Routes, TEXT};
+use super::wording::sentence;
 use crate::document::MAX_BODY;
 use crate::error::{Context, Error, Result};
 use crate::panel::CallOptions;
@@ -105,18 +106,22 @@ async fn respond(
     routes: Arc<Routes>,
     request: Request<Incoming>,
 ) -> Result<Response<Full<Bytes>>, Infallible> {
-    let (head, body) = request.into_parts();
+    let (head, mut body) = request.into_parts();
     let plain = |status, text: String| Answer { status, ..Answer::new(TEXT, text) };
     let mut location = None;
     let answer = match gate.admit(head.uri.path(), &head.headers) {
-        Err(refusal) => plain(StatusCode::FORBIDDEN, refusal.to_string()),
+        Err(refusal) => plain(StatusCode::FORBIDDEN, sentence(&refusal)),
         Ok(Admission::Redirected(path)) => {
             location = HeaderValue::from_str(&path).ok();
             plain(StatusCode::SEE_OTHER, String::new())
         }
         // JSON takes two bytes for a line end.
-        Ok(Admission::Granted(path)) => match Limited::new(body, 2 * MAX_BODY).collect().await {
-            Err(_) => plain(StatusCode::PAYLOAD_TOO_LARGE, "this text is larger than 1 MiB".to_owned()),
+        Ok(Admission::Granted(path)) => match Limited::new(&mut body, 2 * MAX_BODY).collect().await {
+            Err(_) => {
+                // A browser that cannot finish sending takes the server for gone.
+                while let Some(Ok(_)) = body.frame().await {}
+                plain(StatusCode::PAYLOAD_TOO_LARGE, "This text is larger than 1 MiB. Shorten it.".to_owned())
+            }
             Ok(body) => {
                 let query = head.uri.query().unwrap_or_default().to_owned();
                 let asked =

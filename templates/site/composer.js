@@ -1,6 +1,6 @@
 // The one form for every action. What is typed stays in the browser's storage until the server has committed it.
 
-import { selected } from "./passage.js";
+import { canComment, selected } from "./passage.js";
 import { act, byId, wordsOf } from "./server.js";
 
 /**
@@ -11,7 +11,7 @@ import { act, byId, wordsOf } from "./server.js";
  * @property {import("./passage.js").Passage} [selection]
  * @property {string} [revision] The one that the reader saw.
  * @property {string} [key] Set while the server may have it.
- * @property {{diff: string, basis: string}} [preview]
+ * @property {{diff: string, account: string | null, basis: string}} [preview]
  * @property {boolean} [isOpen]
  */
 
@@ -27,11 +27,13 @@ const FORMS = {
   stop: { title: "End the debate", send: "End it" },
   consensus: { title: "Ask for a summary", send: "Ask", about: "A model sums up where the reviewers agree and where they differ.", calls: true },
   preview: { title: "Draft a revision", send: "Draft it", text: "How you want it done (optional)", about: "A model drafts edits that meet the open concerns. You see them before anything changes.", calls: true },
-  apply: { title: "The edits that were drafted", send: "Apply them" },
+  apply: { title: "Drafted edits", send: "Apply them" },
   advance: { title: "Move on to the next phase", send: "Move on", text: "Why" },
   reaffirm: { title: "Keep the votes", send: "Keep them", text: "What was edited", about: "For an edit that changes no meaning, such as a typo." },
   overrule: { title: "Overrule a reviewer", send: "Overrule", text: "Why", about: "Their vote leaves the count, and stays on record as dissent." },
   close: { title: "Close without a decision", send: "Close", text: "Why" },
+  supersede: { title: "Mark as replaced", send: "Replace it", text: "Why (optional)", about: "This one stays on record, and each links to the other." },
+  adopt: { title: "Start a discussion", send: "Start", about: "This adds a thread to the file and commits it. Nobody is asked yet." },
   reopen: { title: "Reopen", send: "Reopen", text: "Why" },
 };
 
@@ -94,7 +96,8 @@ function show(draft, refusal = "") {
   shown = Object.assign(draft, { isOpen: true, revision: facts().revision });
   const { title, send, text, about } = FORMS[draft.action];
   const concern = document.querySelector(`#concern-${draft.concern} .gist`)?.textContent;
-  const callees = draft.action === "turn" && facts().waiting ? `This asks ${facts().waiting}.` : "";
+  const due = facts().waiting ? `This asks ${facts().waiting}.` : "Each has read this text. Ask a question to hear from them again.";
+  const callees = draft.action === "turn" ? due : "";
   byId("composer-title").textContent = title;
   byId("about").textContent = concern ?? about ?? callees;
   byId("send").textContent = send;
@@ -115,11 +118,14 @@ function show(draft, refusal = "") {
   }
   const lines = draft.preview?.diff.split("\n").slice(1, -1) ?? [];
   showChanges(byId("preview"), lines.map((line) => ({ sign: line[0] ?? " ", text: line.slice(1) })), false);
+  byId("account").textContent = draft.preview?.account ?? "";
   showWhatIsAccepted();
   setBusy(false);
   dialog.show();
-  const first = [...form.querySelectorAll("[type=radio], select, textarea, #preview, #send")].find((part) => !part.closest("[hidden]"));
-  if (first instanceof HTMLElement) first.focus();
+  const first = [...form.querySelectorAll("[type=radio], [name=successor], select, textarea, #preview, #send")].find((part) => !part.closest("[hidden]"));
+  // After a refusal, the text is what there is to mend.
+  const focused = refusal && text ? form.querySelector("textarea") : (first?.closest("fieldset")?.querySelector(":checked") ?? first);
+  if (focused instanceof HTMLElement) focused.focus();
   save(draft);
 }
 
@@ -127,10 +133,12 @@ function hide() {
   if (!shown) return;
   // It may be gone already, as it is once it has been committed.
   if (stored(nameOf(shown))) save({ ...shown, isOpen: false });
+  // The action may have taken its own button away.
+  const places = [opener, shown.concern && `#concern-${shown.concern}`, "#toolbar button"];
   shown = null;
   const hadFocus = dialog.contains(document.activeElement);
   dialog.close();
-  const button = hadFocus && opener ? document.querySelector(opener) : null;
+  const button = hadFocus ? places.map((place) => (place ? document.querySelector(place) : null)).find(Boolean) : null;
   const reachable = button?.closest("details:not([open])")?.querySelector("summary") ?? button;
   if (reachable instanceof HTMLElement) reachable.focus({ preventScroll: true });
 }
@@ -156,8 +164,8 @@ async function send(draft) {
   const selection = words === draft.selection?.words ? draft.selection : { words, line: 0, before: "" };
   const request = { ...fields, action, concern, revision, basis: preview?.basis, is_concern: "is_concern" in fields };
   draft.key ??= crypto.randomUUID();
-  save(draft);
   try {
+    save(draft);
     await act({ ...request, key: draft.key, selection: words ? selection : undefined });
     if (FORMS[action].calls && shown === draft) hide();
   } catch (error) {
@@ -176,14 +184,12 @@ export async function conclude({ key, done, error }) {
   draft.key = undefined;
   save(draft);
   if (!done) {
-    // The command line's hint names a flag, where this form has a field.
-    const words = `${error?.[0].toUpperCase()}${error?.slice(1)}`.replace(/\. [^.]* -m [A-Z]+[^.]*\.$/, ". Please say why.");
     // Another form may be being typed into.
-    return shown && shown !== draft ? tell(words) : show(draft, words);
+    return shown && shown !== draft ? tell(error ?? "") : show(draft, error);
   }
   if (shown === draft) hide();
   if (done.diff !== null) {
-    const edits = { action: "apply", concern: draft.concern, fields: draft.fields, preview: { diff: done.diff, basis: done.basis } };
+    const edits = { action: "apply", concern: draft.concern, fields: draft.fields, preview: { diff: done.diff, account: done.account, basis: done.basis } };
     return show(edits);
   }
   localStorage.removeItem(nameOf(draft));
@@ -206,10 +212,11 @@ export function watchForm(onSend) {
     const isChord = event.ctrlKey || event.metaKey;
     if (event.key === "Escape" && !event.isComposing) {
       document.querySelector(".menu")?.removeAttribute("open");
+      if (!shown) tell("");
       hide();
     } else if (event.key === "Enter" && isChord && shown) {
       form.requestSubmit();
-    } else if (event.key === "c" && !isTyping && !isChord && !event.altKey && selected()) {
+    } else if (event.key === "c" && !isTyping && !isChord && !event.altKey && canComment() && selected()) {
       event.preventDefault();
       open("comment");
     }

@@ -63,7 +63,27 @@ const showChanges = (() => {
       if (last?.sign === sign) last.text += text;
       else runs.push({ sign, text });
     }
-    return runs;
+    return joined(runs);
+  }
+
+  /**
+   * A rewritten clause reads as one change, without the stray words that both versions happen to have.
+   * @param {Row[]} runs
+   * @returns {Row[]}
+   */
+  function joined(runs) {
+    /** @type {Row[]} */
+    const whole = [];
+    let [old, now] = ["", ""];
+    for (const [place, { sign, text }] of [...runs, { sign: " ", text: "" }].entries()) {
+      const isStray = sign === " " && old !== "" && place + 1 < runs.length && !/\S\s+\S/.test(text);
+      if (sign === "-" || isStray) old += text;
+      if (sign === "+" || isStray) now += text;
+      if (sign !== " " || isStray) continue;
+      whole.push({ sign: "-", text: old }, { sign: "+", text: now }, { sign, text });
+      [old, now] = ["", ""];
+    }
+    return whole.filter((run) => run.text);
   }
 
   /**

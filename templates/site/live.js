@@ -45,11 +45,16 @@ function refresh(fresh) {
   document.title = fresh.title;
   showWhatIsAccepted();
   if (anchor && left > 0) scrollBy(0, byId(anchor.id).getBoundingClientRect().top - top);
-  const again = refocus && !focused?.isConnected ? document.querySelector(refocus) : null;
+  const again = refocus && !focused?.isConnected ? (document.querySelector(refocus) ?? document.querySelector("#toolbar button")) : null;
   if (again instanceof HTMLElement) again.focus({ preventScroll: true });
 
   const { revision, number, changes } = byId("state").dataset;
   if (revision === before.revision) return;
+  // A code review's revision also names its code, after a `+`.
+  const code = document.querySelector("#diff")?.cloneNode(true);
+  if (code instanceof HTMLAnchorElement && revision?.split("+")[1] !== before.revision?.split("+")[1]) {
+    return tell("The code has changed. ", Object.assign(code, { id: "" }));
+  }
   const href = `${changes}#${number === before.number ? "" : `from=${before.number}&`}to=${number}`;
   const link = Object.assign(document.createElement("a"), { href, textContent: "See what changed" });
   tell("The text has changed. ", changes ? link : undefined);

@@ -51,10 +51,13 @@ export function selected() {
   return IN_WORD.test(words) ? { words, line, before: textOf(before) } : null;
 }
 
+/** A record has no thread to comment in. */
+export const canComment = () => document.querySelector("#toolbar [data-action=comment]") !== null;
+
 /** Puts the button for a comment under the selection. */
 function offerComment() {
   const button = byId("on-selection");
-  const box = selected() && byId("toolbar").children.length > 0 ? selectedRange()?.getBoundingClientRect() : undefined;
+  const box = selected() && canComment() ? selectedRange()?.getBoundingClientRect() : undefined;
   button.hidden = !box;
   if (!box) return;
   button.style.top = `${box.bottom + scrollY + 8}px`;

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{name: string, kind: string, destination: string, doing: string, text: string}} Voice
- * @typedef {{notes: string[], failures: string[], cost: string | null, diff: string | null, basis: string}} Done
+ * @typedef {{notes: string[], failures: string[], cost: string | null, diff: string | null, account: string | null, basis: string}} Done
  * @typedef {{key: string, runs_alone: boolean, voices?: {waiting: string | null, all: Voice[]}, done?: Done, error?: string}} Job
  */
 
