@@ -4,14 +4,16 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::chromium::Chromium;
-use crate::firefox::Firefox;
 use crate::review::Review;
+use crate::scene::{
+    Scene, TYPED, allow_commits, begin, carry_out, open, play_in_chromium, play_in_firefox, refuse_commits,
+    send,
+};
 use crate::served::Served;
 use crate::support::{DOC, Scratch, column, wait_until};
 use crate::tab::{Key, Tab};
 
-const SCENES: [fn(&mut dyn Tab); 9] = [
+const SCENES: [Scene; 10] = [
     a_turn_arrives_live_and_its_concern_stands_in_the_margin,
     selected_words_get_a_comment_or_a_concern,
     a_concern_is_answered_and_settled_by_keyboard,
@@ -20,68 +22,20 @@ const SCENES: [fn(&mut dyn Tab); 9] = [
     typed_text_outlasts_a_tab_a_hook_and_the_server,
     a_paid_reply_outlasts_a_tab_and_a_hook,
     a_debate_and_a_persons_decisions,
-    a_link_without_the_secret_shows_nothing,
+    a_record_is_discussed_and_replaces_another,
+    a_review_shows_its_code_and_a_file_its_decisions,
 ];
-const TYPED: &str = "document.querySelector('#composer[open] textarea').value";
 
 #[test]
 #[ignore = "needs Chromium"]
 fn every_action_works_in_chromium() {
-    let profile = tempfile::tempdir().unwrap();
-    let mut browser = Chromium::start(profile.path());
-    SCENES.iter().for_each(|scene| scene(&mut browser));
-    // A refusal or a lost connection is logged by the network, and is no fault of the page.
-    browser.errors.retain(|error| error["entry"]["source"] != "network");
-    assert!(browser.errors.is_empty(), "{:#?}", browser.errors);
-    let is_local = |url: &String| url.starts_with("http://127.0.0.1:") || url.starts_with("data:");
-    assert!(browser.requests.iter().all(is_local), "{:#?}", browser.requests);
+    play_in_chromium(&SCENES);
 }
 
 #[test]
 #[ignore = "needs Firefox"]
 fn every_action_works_in_firefox() {
-    let profile = tempfile::tempdir().unwrap();
-    let mut browser = Firefox::start(profile.path());
-    SCENES.iter().for_each(|scene| scene(&mut browser));
-}
-
-fn open(tab: &mut dyn Tab, scratch: &Scratch) -> Served {
-    let served = Served::showing(scratch, DOC);
-    tab.visit(&served.link);
-    served
-}
-
-/// Opens an action's form.
-#[track_caller]
-fn begin(tab: &mut dyn Tab, action: &str) {
-    let button = format!("#toolbar [data-action={action}]");
-    tab.expect(&format!("document.querySelector('{button}') != null"), json!(true));
-    if tab.evaluate(&format!("document.querySelector('{button}').checkVisibility()")) == false {
-        tab.click(".menu > summary");
-    }
-    tab.click(&button);
-}
-
-/// Sends the form, and waits until it has been carried out.
-#[track_caller]
-fn send(tab: &mut dyn Tab) {
-    tab.click("#send");
-    tab.expect("/Done|Recorded/.test(document.getElementById('message').textContent)", json!(true));
-}
-
-#[track_caller]
-fn carry_out(tab: &mut dyn Tab, action: &str, text: &str) {
-    begin(tab, action);
-    tab.type_text(text);
-    send(tab);
-}
-
-fn refuse_commits(scratch: &Scratch) {
-    scratch.script(".git/hooks/pre-commit", "echo 'the hook says no' >&2; exit 1");
-}
-
-fn allow_commits(scratch: &Scratch) {
-    std::fs::remove_file(scratch.repo.join(".git/hooks/pre-commit")).unwrap();
+    play_in_firefox(&SCENES);
 }
 
 fn a_turn_arrives_live_and_its_concern_stands_in_the_margin(tab: &mut dyn Tab) {
@@ -167,6 +121,7 @@ fn a_concern_is_answered_and_settled_by_keyboard(tab: &mut dyn Tab) {
     tab.tab_to("#send");
     tab.press(Key::Enter);
     tab.expect_text(".note.settled .severity", "fixed");
+    tab.expect("document.activeElement.matches('.note.settled')", json!(true));
     let status = scratch.status();
     assert_eq!(
         status["concerns"][0]["settled"],
@@ -178,9 +133,12 @@ fn a_concern_is_answered_and_settled_by_keyboard(tab: &mut dyn Tab) {
 fn a_revision_is_previewed_applied_and_compared(tab: &mut dyn Tab) {
     let Review { scratch, vendor } = Review::after_a_turn();
     let _served = open(tab, &scratch);
+    tab.expect_text("#toolbar > .primary", "Draft a revision");
     tab.click(".note [data-action=preview]");
     tab.click("#send");
     tab.expect_text("#preview ins", "<b>tenant</b>");
+    tab.click("#composer summary");
+    tab.expect_text("#account", "Keyed by tenant.");
     assert!(!scratch.read(DOC).contains("<b>tenant"));
 
     // The thread moves on, so applying would ask for edits that nobody has seen.
@@ -313,22 +271,57 @@ fn a_debate_and_a_persons_decisions(tab: &mut dyn Tab) {
     assert_ne!(scratch.status()["metadata"]["phase"], phase);
 }
 
-fn a_link_without_the_secret_shows_nothing(tab: &mut dyn Tab) {
-    let scratch = Scratch::new();
-    scratch.start(&["READY"]);
-    let served = Served::showing(&scratch, DOC);
-    tab.visit(&served.link.replace(&served.secret, "guess"));
-    tab.expect_text("body", "lacks the secret");
+fn a_record_is_discussed_and_replaces_another(tab: &mut dyn Tab) {
+    let mut scratch = Scratch::new();
+    let (old, new) = ("docs/adr/1-files.md", "docs/adr/2-database.md");
+    scratch.commit(old, "# Files\n\n## Status\n\nAccepted\n\n## Decision\n\nKeep files.\n");
+    scratch.commit(new, "# Database\n\n## Status\n\nProposed\n\n## Decision\n\nUse a database.\n");
+    scratch.repo.push("docs");
+    let served = Served::start(&scratch, &["--no-open", "--port", "0"]);
+    scratch.repo.pop();
+    tab.visit(&served.link);
+    tab.click("#discussions [href*=database]");
+    begin(tab, "adopt");
+    tab.click("#send");
+    tab.expect_text("#toolbar .primary", "Ask reviewers");
+    assert_eq!(scratch.json(&["status", new])["metadata"]["status"], "open");
 
-    // Another port is another site, even if it has learnt the secret.
-    let other = Served::showing(&scratch, DOC);
-    tab.visit(&other.link.replace(&other.secret, "guess"));
-    let url = served.link.replace("discussions/", "act?discussions/");
-    let form = json!({"key": "1", "action": "comment", "text": "From elsewhere."});
-    let request = json!({"method": "POST", "mode": "no-cors", "body": form.to_string()});
-    tab.evaluate(&format!(
-        "void fetch('{url}', {request}).catch(String).then(() => document.title = 'sent')"
-    ));
-    tab.expect("document.title", json!("sent"));
-    assert!(served.get(&format!("state?{}", served.page)).body.contains("\"jobs\":[]"));
+    tab.visit(&served.link);
+    tab.click("#discussions [href*=files]");
+    begin(tab, "supersede");
+    tab.type_text("2-database.md");
+    tab.click("#send");
+    tab.expect_text("#refusal", "There is no markdown file");
+    tab.evaluate("document.querySelector('[name=successor]').select(), document.querySelector('[name=successor]').focus()");
+    tab.type_text(new);
+    send(tab);
+    tab.expect_text("#outcome .notice", &format!("Replaced by {new}"));
+    assert!(scratch.read(old).contains("2-database.md"));
+    scratch.assert_clean();
+}
+
+fn a_review_shows_its_code_and_a_file_its_decisions(tab: &mut dyn Tab) {
+    let scratch = Scratch::new();
+    scratch.program("ann", "READY");
+    scratch.commit("a.rs", "fn old() {}\n");
+    scratch
+        .commit("adr/1.md", "# One function\n\n## Status\n\nAccepted\n\n## Decision\n\nKeep `a.rs` short.\n");
+    scratch.git(&["switch", "--quiet", "--create", "topic"]);
+    scratch.commit("a.rs", "fn new<b>() {}\n");
+    let review = scratch.json(&["review", "@ann"]);
+    let served = Served::showing(&scratch, review["path"].as_str().unwrap());
+    tab.visit(&served.link);
+    begin(tab, "vote");
+    tab.click("[value=READY]");
+    send(tab);
+    tab.expect_text("#thread", "In favour: Tester");
+    tab.expect("document.querySelector('#outcome .summary')", json!(null));
+    let code = tab.evaluate("document.getElementById('diff').href");
+    tab.visit(code.as_str().unwrap());
+    tab.expect_text(".removed", "- fn old() {}");
+    tab.expect_text(".added[data-line='1']", "+ fn new<b>() {}");
+
+    tab.visit(&served.url("discussions/code.html?a.rs"));
+    tab.click(".listing [href*='/1-']");
+    tab.expect_text("#outcome", "Keep a.rs short.");
 }

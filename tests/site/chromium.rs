@@ -6,11 +6,11 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::tab::{Key, Tab};
+use crate::tab::{Key, OTHER_HOST, Tab};
 
 /// It speaks on descriptors 3 and 4, and does not start as root with its sandbox.
 const LAUNCH: &str = r#"[ "$(id -u)" = 0 ] && set -- "$@" --no-sandbox; exec "$0" "$@" 3<&0 4>&1 >/dev/null"#;
-const FLAGS: &str = "--headless --remote-debugging-pipe --disable-gpu --disable-quic --no-first-run \
+const FLAGS: &str = "--headless --remote-debugging-pipe --disable-gpu --disable-quic --no-first-run --no-proxy-server \
                      --disable-background-networking --disable-component-update --disable-sync";
 
 pub struct Chromium {
@@ -30,7 +30,9 @@ impl Chromium {
             .args(["-c", LAUNCH])
             .arg(which::which("chromium").expect("chromium is on PATH"))
             .args(FLAGS.split(' '))
-            .arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+            .arg(format!(
+                "--host-resolver-rules=MAP {OTHER_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+            ))
             .arg(format!("--user-data-dir={}", profile.display()))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -99,6 +101,11 @@ impl Tab for Chromium {
             let event = json!({"type": half, "key": name, "windowsVirtualKeyCode": code, "text": text});
             self.call("Input.dispatchKeyEvent", event);
         }
+    }
+
+    fn narrow(&mut self) {
+        let phone = json!({"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", phone);
     }
 
     fn type_text(&mut self, text: &str) {

@@ -7,11 +7,13 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::tab::{Key, Tab};
+use crate::tab::{Key, OTHER_HOST, Tab};
 
 /// Any free port, and no look-up of any host.
 const SETTINGS: &str = r#"user_pref("marionette.port", 0);
 user_pref("network.dns.disabled", true);
+user_pref("network.proxy.type", 0);
+user_pref("dom.security.https_first", false);
 user_pref("network.manage-offline-status", false);
 user_pref("network.captive-portal-service.enabled", false);
 user_pref("network.connectivity-service.enabled", false);
@@ -25,7 +27,8 @@ pub struct Firefox {
 impl Firefox {
     pub fn start(profile: &Path) -> Self {
         std::fs::create_dir_all(profile).unwrap();
-        std::fs::write(profile.join("user.js"), SETTINGS).unwrap();
+        let local = format!("user_pref(\"network.dns.localDomains\", \"{OTHER_HOST}\");\n");
+        std::fs::write(profile.join("user.js"), SETTINGS.to_owned() + &local).unwrap();
         let program = which::which("firefox-esr").or(which::which("firefox")).expect("Firefox is on PATH");
         let mut process = Command::new(program)
             .args(["--headless", "--marionette", "--no-remote", "--profile"])
@@ -80,6 +83,10 @@ impl Tab for Firefox {
             Key::Space => " ",
             Key::Escape => "\u{e00c}",
         });
+    }
+
+    fn narrow(&mut self) {
+        self.call("WebDriver:SetWindowRect", json!({"width": 360, "height": 740}));
     }
 
     fn type_text(&mut self, text: &str) {

@@ -1,14 +1,16 @@
 //! `export` and `web`: the files and the server, what their pages show, and both in a browser.
 
 mod acting;
-mod browser;
 mod chromium;
 mod escaping;
 mod files;
 mod firefox;
 mod pages;
 mod reading;
+mod refusals;
 mod review;
+mod scene;
+mod searching;
 mod served;
 mod server;
 #[path = "../support/mod.rs"]

@@ -260,6 +260,9 @@ fn what_was_decided_stays_in_sight() {
         outcome,
         &["Replaced by", &page_name(&report, "docs/next.md")[12..], "Accepted on", "<bdi>ann", "<bdi>Tester"],
     );
+    assert_holds(outcome, &["Outgrown."]);
+    assert_eq!(outcome.matches("Accepted on").count(), 1);
+    assert_eq!(report["pages"][0]["path"], "docs/next.md", "one that has just begun comes first");
     assert_eq!(
         report["pages"]
             .as_array()

@@ -36,9 +36,27 @@ impl Served {
         Self { process, link, host, secret, page }
     }
 
+    /// With a stand-in for the browser. Returns the link that this is started with.
+    pub fn opening(scratch: &Scratch) -> (Self, String) {
+        let opened = scratch.home().join("opened");
+        for opener in ["xdg-open", "open"] {
+            let program = scratch.home().join("bin").join(opener).display().to_string();
+            scratch
+                .script(&program, &format!("printf %s \"$1\" > {0}.new && mv {0}.new {0}", opened.display()));
+        }
+        let served = Self::start(scratch, &["--port", "0"]);
+        wait_until("the browser is started", || opened.exists());
+        (served, std::fs::read_to_string(opened).unwrap())
+    }
+
     /// On any port, with the page of this discussion.
     pub fn showing(scratch: &Scratch, path: &str) -> Self {
         Self::start(scratch, &[path, "--no-open", "--port", "0"])
+    }
+
+    /// Of a file of its site.
+    pub fn url(&self, name: &str) -> String {
+        format!("http://{}/{}/{name}", self.host, self.secret)
     }
 
     /// `head` is the request's line and headers.

@@ -47,14 +47,7 @@ fn only_its_own_pages_with_the_secret_are_answered() {
 #[test]
 fn the_browser_is_started_with_a_link_that_works_once() {
     let scratch = Scratch::new();
-    let opened = scratch.home().join("opened");
-    for opener in ["xdg-open", "open"] {
-        let program = scratch.home().join("bin").join(opener).display().to_string();
-        scratch.script(&program, &format!("printf %s \"$1\" > {0}.new && mv {0}.new {0}", opened.display()));
-    }
-    let served = Served::start(&scratch, &["--port", "0"]);
-    wait_until("the browser is started", || opened.exists());
-    let link = std::fs::read_to_string(opened).unwrap();
+    let (served, link) = Served::opening(&scratch);
     assert_lacks(&link, &[&served.secret]);
     let request =
         format!("GET {} HTTP/1.1\r\nHost: {}", link.split_once(&served.host).unwrap().1, served.host);

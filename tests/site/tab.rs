@@ -4,6 +4,9 @@ use serde_json::{Value, json};
 
 use crate::support::wait_until;
 
+/// The browsers resolve this name to 127.0.0.1 by themselves, and no other.
+pub const OTHER_HOST: &str = "other.test";
+
 #[derive(Debug, Clone, Copy)]
 pub enum Key {
     Tab,
@@ -19,6 +22,8 @@ pub trait Tab {
     fn press(&mut self, key: Key);
     /// Into whatever has the focus.
     fn type_text(&mut self, text: &str);
+    /// Makes the window as narrow as a phone, or as the browser allows.
+    fn narrow(&mut self);
 
     /// Loads the page anew, also where it is shown already.
     fn visit(&mut self, url: &str) {

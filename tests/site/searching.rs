@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::chromium::Chromium;
+use crate::firefox::Firefox;
 use crate::support::{DOC, Scratch};
 use crate::tab::{Key, Tab};
 use crate::{EXPORT, write_discussion};
@@ -15,6 +16,30 @@ const GIF: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0
 #[test]
 #[ignore = "needs Chromium"]
 fn search_and_filters_work_in_chromium() {
+    let scratch = exported();
+    let mut browser = Chromium::start(&scratch.home().join("profile"));
+    let site = search_and_filter(&mut browser, &scratch);
+    let backgrounds = ["light", "dark"].map(|scheme| {
+        let features = json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]});
+        browser.call("Emulation.setEmulatedMedia", features);
+        browser.evaluate("getComputedStyle(document.body).backgroundColor")
+    });
+    assert_ne!(backgrounds[0], backgrounds[1]);
+
+    assert!(browser.errors.is_empty(), "{:#?}", browser.errors);
+    assert!(browser.requests.contains(&format!("{site}words.js")));
+    let is_local = |url: &String| url.starts_with(&site) || url.starts_with("data:");
+    assert!(browser.requests.iter().all(is_local), "{:#?}", browser.requests);
+}
+
+#[test]
+#[ignore = "needs Firefox"]
+fn search_and_filters_work_in_firefox() {
+    let scratch = exported();
+    search_and_filter(&mut Firefox::start(&scratch.home().join("profile")), &scratch);
+}
+
+fn exported() -> Scratch {
     let scratch = Scratch::new();
     scratch.commit("docs/dot.gif", GIF);
     scratch.commit("docs/box.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" width="900" height="9"/>"#);
@@ -36,14 +61,16 @@ fn search_and_filters_work_in_chromium() {
     });
     scratch.git(&["add", "."]);
     scratch.run(&EXPORT);
+    scratch
+}
 
-    let mut browser = Chromium::start(&scratch.home().join("profile"));
+/// Returns the URL of the site's folder.
+fn search_and_filter(browser: &mut dyn Tab, scratch: &Scratch) -> String {
     let site = format!("file://{}/site/", scratch.repo.display());
-    let phone = json!({"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": false});
-    browser.call("Emulation.setDeviceMetricsOverride", phone);
-    browser.call("Page.navigate", json!({"url": format!("{site}index.html")}));
+    browser.narrow();
+    browser.visit(&format!("{site}index.html"));
     browser.expect(ROWS, json!(100));
-    browser.evaluate("more.focus()");
+    browser.evaluate("document.getElementById('more').focus()");
     browser.press(Key::Enter);
     browser.expect(ROWS, json!(152));
     browser.expect("document.activeElement == document.querySelectorAll('#discussions a')[100]", json!(true));
@@ -74,28 +101,21 @@ fn search_and_filters_work_in_chromium() {
     browser.expect(TITLES, json!(["Cache"]));
     browser.expect(COUNT, json!("1 of 152 discussions"));
     browser.click("[value=open]");
-    browser.evaluate("window.isOld = true, location.reload()");
-    browser.expect(&format!("!window.isOld && {COUNT}"), json!("1 of 152 discussions"));
+    browser.evaluate("document.body.id = 'old', location.reload()");
+    browser.expect(&format!("!document.body.id && {COUNT}"), json!("1 of 152 discussions"));
     browser.expect(TITLES, json!(["Queue"]));
 
     browser.click("#discussions a");
     browser.expect("document.readyState == 'complete' && document.title", json!("Queue · Decision log"));
     browser.click(".back");
-    browser.expect(&format!("[query.value, {COUNT}]"), json!(["queue", "1 of 152 discussions"]));
+    browser.expect(
+        &format!("[document.getElementById('query').value, {COUNT}]"),
+        json!(["queue", "1 of 152 discussions"]),
+    );
     browser.click("#discussions a");
     browser.click("#proposal p a");
     browser.expect("document.readyState == 'complete' && document.title", json!("Cache · Decision log"));
     browser.expect("[...document.images].map(image => image.naturalWidth)", json!([1, 900]));
     browser.expect("document.documentElement.scrollWidth <= innerWidth", json!(true));
-    let backgrounds = ["light", "dark"].map(|scheme| {
-        let features = json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]});
-        browser.call("Emulation.setEmulatedMedia", features);
-        browser.evaluate("getComputedStyle(document.body).backgroundColor")
-    });
-    assert_ne!(backgrounds[0], backgrounds[1]);
-
-    assert!(browser.errors.is_empty(), "{:#?}", browser.errors);
-    assert!(browser.requests.contains(&format!("{site}words.js")));
-    let is_local = |url: &String| url.starts_with(&site) || url.starts_with("data:");
-    assert!(browser.requests.iter().all(is_local), "{:#?}", browser.requests);
+    site
 }
