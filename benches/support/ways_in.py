@@ -15,10 +15,10 @@ from .sessions import KeyPress, ToolCall, Visit
 from .stopwatch import Job
 
 
-def export(*flags: str, is_fresh: bool) -> Callable[[Checkout], Job]:
+def export(is_fresh: bool) -> Callable[[Checkout], Job]:
     def recipe(scene: Checkout) -> Job:
         folder = tempfile.mkdtemp(dir=scene.repo.path.parent)
-        job = scene.job("export", "--output", folder, *flags)
+        job = scene.job("export", "--output", folder)
         return replace(job, before=lambda: shutil.rmtree(folder)) if is_fresh else job
 
     return recipe
@@ -54,7 +54,6 @@ def ci(is_rerun: bool) -> Recipe:
 
 WAYS_IN: dict[str, Recipe] = {
     "export": export(is_fresh=True),
-    "export --revisions": export("--revisions", is_fresh=True),
     "export, unchanged": export(is_fresh=False),
     "mcp list": tool("list"),
     "mcp why": tool("why", path="src/cache.rs"),

@@ -16,7 +16,7 @@ fn page_with(proposal: &str) -> String {
 }
 
 fn further_page(scratch: &Scratch, path: &str, part: &str) -> String {
-    let main = page_name(&scratch.json(&[&EXPORT[..], &["--revisions"]].concat()), path);
+    let main = page_name(&scratch.json(&EXPORT), path);
     scratch.read(&format!("site/{}", main.replace(".html", &format!("-{part}.html"))))
 }
 
@@ -222,7 +222,7 @@ fn revisions_are_read_from_the_start_of_large_files_however_git_stores_them() {
 }
 
 #[test]
-fn words_that_were_taken_out_are_published_only_on_request() {
+fn words_that_were_taken_out_can_be_kept_off_the_site() {
     let scratch = Scratch::new();
     scratch.start_with(&["READY"], "# T\n\nWe will buy Acme.\n", &[]);
     scratch.run(&["turn", DOC]);
@@ -231,7 +231,8 @@ fn words_that_were_taken_out_are_published_only_on_request() {
     scratch.run(&["reaffirm", DOC, "-m", "Less detail."]);
     assert_holds(&further_page(&scratch, DOC, "changes"), &["Acme"]);
 
-    assert_lacks(&exported_page(&scratch, DOC), &["-changes.html", "-decided.html"]);
+    let main = page_name(&scratch.json(&[&EXPORT[..], &["--no-revisions"]].concat()), DOC);
+    assert_lacks(&scratch.read(&format!("site/{main}")), &["-changes.html", "-decided.html"]);
     let holders = scratch.exec("grep", &["-rl", "Acme", "site"], "");
     assert_eq!((holders.code, holders.stdout.as_str()), (1, ""));
 }

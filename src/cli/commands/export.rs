@@ -20,15 +20,15 @@ pub struct Args {
     /// The site's heading
     #[arg(long, default_value = "Decision log")]
     title: String,
-    /// Also publish each proposal's earlier texts, so that readers can compare them
+    /// Leave out each proposal's earlier texts, and with them what authors have taken out
     #[arg(long)]
-    revisions: bool,
+    no_revisions: bool,
 }
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Exit> {
         let store = Store::discover()?;
-        let export = site::export(Archive::of(&store), &self.output, &self.title, self.revisions)?;
+        let export = site::export(Archive::of(&store), &self.output, &self.title, !self.no_revisions)?;
         export.broken.iter().for_each(|broken| out.warn(&broken.error));
         out.show(&store.repo, &export, |page| {
             let (discussions, files) = (plural(export.pages.len(), "discussion"), &export.files);
