@@ -13,9 +13,11 @@ use crate::text::{one_line, plural};
 const LINES_TOKENS: u64 = 8_000;
 /// The same for the whole texts.
 const TEXTS_TOKENS: u64 = 40_000;
-/// How many are sent whole for their words alone. The one that a proposal breaks may share few words
-/// with it, so the next ones are too, while those take no more than this many tokens.
+/// How many are sent whole for their words alone.
 const BY_WORDS: usize = 3;
+/// The one that a proposal breaks may share few words with it. Among this few records the next ones are
+/// likely to hold it, so they are sent too, in this many tokens.
+const FEW_RECORDS: usize = 40;
 const FURTHER_TOKENS: u64 = 8_000;
 /// How many exceptions follow a decision's line, and how many its whole text.
 const EXCEPTIONS_IN_LINE: usize = 3;
@@ -56,7 +58,7 @@ impl Decisions {
         let mut has_more = false;
         let mut size = 0;
         let mut by_words = 0;
-        let mut for_further = FURTHER_TOKENS;
+        let mut for_further = if candidates.ranked.len() <= FEW_RECORDS { FURTHER_TOKENS } else { 0 };
         for read in candidates.in_force(archive) {
             let (candidate, binding) = read?;
             let line = line(&binding);
