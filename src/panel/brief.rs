@@ -14,7 +14,7 @@ use super::changes::changes_since;
 use super::context::{content_at, covered_files, not_sent};
 use super::decisions::Decisions;
 use super::departures::duties;
-use super::diff::{FileDiff, diff};
+use super::diff::FileDiff;
 use super::grounds::Division;
 use super::panelist::Panelist;
 use super::prompt::{Material, Shared, View};
@@ -251,9 +251,7 @@ impl<'a> Briefing<'a> {
     }
 
     fn diff(&self) -> Result<Rc<[FileDiff]>> {
-        let Discussion { path, range, .. } = self.discussion;
-        let of = |range| diff(&self.panel.store.repo, range, path);
-        self.diff.get_or_init(|| Ok(range.as_ref().map(of).transpose()?.unwrap_or_default().into())).clone()
+        self.diff.get_or_init(|| self.panel.diff(self.discussion)).clone()
     }
 
     /// The files that the discussion names or links to.

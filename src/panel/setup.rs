@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::choice::choose;
 use super::decisions::Decisions;
+use super::diff::{FileDiff, diff};
 use super::events::{CallEvent, Callee};
 use super::mask::mask;
 use super::panelist::Panelist;
@@ -16,7 +17,8 @@ use super::runtime::Runtime;
 use crate::document::Document;
 use crate::error::Result;
 use crate::providers::{Effort, ModelId, Signal, Usage};
-use crate::store::Store;
+use crate::repo::range::Change;
+use crate::store::{Discussion, Store};
 use crate::text::clean;
 
 /// What the user has chosen for a command's calls.
@@ -32,6 +34,8 @@ pub struct CallOptions {
 
 /// Puts a yes-or-no question to the user.
 pub type Consent = Box<dyn Fn(&str) -> bool>;
+
+type Changed = (Vec<Change>, Vec<String>);
 
 pub struct Panel<'s> {
     pub(super) store: &'s Store,
@@ -49,6 +53,8 @@ pub struct Panel<'s> {
     pub(super) decisions: RefCell<HashMap<[String; 2], Rc<Decisions>>>,
     /// The last proposal that was sent, as written and masked.
     masked: RefCell<(String, Rc<str>)>,
+    /// The same for the changes of a code review, and the other files that it names.
+    diff: RefCell<(Changed, Rc<[FileDiff]>)>,
 }
 
 impl<'s> Panel<'s> {
@@ -70,6 +76,7 @@ impl<'s> Panel<'s> {
             accepted: OnceCell::new(),
             decisions: RefCell::default(),
             masked: RefCell::default(),
+            diff: RefCell::default(),
         }
     }
 
@@ -98,6 +105,18 @@ impl<'s> Panel<'s> {
             *known = (document.proposal().to_owned(), mask(&clean(document.proposal())).into());
         }
         known.1.clone()
+    }
+
+    /// Empty unless it is a code review.
+    pub(super) fn diff(&self, Discussion { path, range, .. }: &Discussion) -> Result<Rc<[FileDiff]>> {
+        let Some(range) = range else { return Ok(Rc::default()) };
+        let others = range.records.iter().filter(|record| *record != path).cloned().collect();
+        let changed = (range.changes.clone(), others);
+        let mut known = self.diff.borrow_mut();
+        if known.0 != changed {
+            *known = (changed, diff(&self.store.repo, range, path)?.into());
+        }
+        Ok(known.1.clone())
     }
 
     pub fn runtime(&self) -> Result<&Runtime> {

@@ -36,6 +36,15 @@ impl Range {
 impl Repo {
     /// Changes with the patch. Line numbers, the rest of each file and discussions' threads are no part of it.
     pub fn fingerprint(&self, range: &Range) -> Result<String> {
+        let changes = format!("{:?}", range.changes);
+        let mut last = self.last_fingerprint.borrow_mut();
+        if last.0 != changes {
+            *last = (changes, self.hash_patch(range)?);
+        }
+        Ok(last.1.clone())
+    }
+
+    fn hash_patch(&self, range: &Range) -> Result<String> {
         let mut hashes = Hashes::default();
         for change in &range.changes {
             let Change { old, new, .. } = change;

@@ -34,6 +34,8 @@ pub struct Repo {
     pub(super) records_folder: OnceCell<Option<String>>,
     /// A command reads its discussion's blob several times.
     pub(super) last_text: RefCell<Option<(git2::Oid, Option<String>)>>,
+    /// A command loads its code review several times: the changes, and their fingerprint.
+    pub(super) last_fingerprint: RefCell<(String, String)>,
     /// The first parents of each tip, as far back as they were needed. Many reviews share them.
     pub(super) mainlines: RefCell<HashMap<git2::Oid, Vec<git2::Oid>>>,
 }
@@ -87,6 +89,7 @@ impl Repo {
             mailmap: OnceCell::new(),
             records_folder: OnceCell::new(),
             last_text: RefCell::default(),
+            last_fingerprint: RefCell::default(),
             mainlines: RefCell::default(),
         })
     }

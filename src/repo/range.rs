@@ -11,7 +11,7 @@ use crate::document::Document;
 use crate::error::{Error, Result};
 
 /// What a path holds in one commit.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Version {
     pub id: Oid,
     pub mode: FileMode,
@@ -28,7 +28,7 @@ impl Version {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Change {
     pub path: String,
     /// The path as git has it, which need not be UTF-8.
