@@ -25,18 +25,31 @@ pub struct Synced {
     pub upstream: String,
     /// How many times the remote had moved on.
     pub merges: usize,
+    /// The remote lacked some of this branch's commits.
+    pub pushed: bool,
     pub commit: String,
 }
 
 /// Takes in the remote's commits, then pushes.
 pub fn sync(store: &Store, upstream: &Upstream, cancel: &CancellationToken) -> Result<Synced> {
     store.repo.check_idle()?;
-    let merged = usize::from(pull(store, upstream, &mut None)?);
-    push(store, upstream, cancel).map(|synced| Synced { merges: synced.merges + merged, ..synced })
+    let Pulled { theirs, has_merged } = pull(store, upstream, &mut None)?;
+    let synced = push_past(store, upstream, theirs, cancel)?;
+    Ok(Synced { merges: synced.merges + usize::from(has_merged), ..synced })
 }
 
 /// Pushes, and takes in the remote's commits only where it has to.
 pub fn push(store: &Store, upstream: &Upstream, cancel: &CancellationToken) -> Result<Synced> {
+    push_past(store, upstream, None, cancel)
+}
+
+/// `theirs` is the remote branch's commit, if that has been fetched.
+fn push_past(
+    store: &Store,
+    upstream: &Upstream,
+    mut theirs: Option<Oid>,
+    cancel: &CancellationToken,
+) -> Result<Synced> {
     let pauses = ExponentialBuilder::new()
         .with_min_delay(Duration::from_millis(10))
         .with_max_delay(Duration::from_millis(400))
@@ -55,20 +68,34 @@ pub fn push(store: &Store, upstream: &Upstream, cancel: &CancellationToken) -> R
             return Err(Error::interrupted().hint(kept));
         }
         std::thread::sleep(pause);
-        let has_merged = pull(store, upstream, &mut own_merge)
+        let pulled = pull(store, upstream, &mut own_merge)
             .map_err(|error| if error.hint.is_some() { error } else { error.hint(kept) })?;
-        (merges, refusals) = if has_merged { (merges + 1, 0) } else { (merges, refusals + 1) };
+        theirs = pulled.theirs;
+        (merges, refusals) = if pulled.has_merged { (merges + 1, 0) } else { (merges, refusals + 1) };
     }
-    Ok(Synced { upstream: upstream.to_string(), merges, commit: store.repo.commit_id("HEAD")?.to_string() })
+    let head = store.repo.commit_id("HEAD")?;
+    Ok(Synced {
+        upstream: upstream.to_string(),
+        merges,
+        pushed: theirs != Some(head),
+        commit: head.to_string(),
+    })
 }
 
-/// Merges the remote branch, and tells whether it had anything new. `own_merge` is the merge
-/// that the last lost race made. It is replaced, so that a push adds one merge at most.
-fn pull(store: &Store, upstream: &Upstream, own_merge: &mut Option<Oid>) -> Result<bool> {
+#[derive(Default)]
+struct Pulled {
+    /// The remote branch's commit; None if there is no such branch.
+    theirs: Option<Oid>,
+    has_merged: bool,
+}
+
+/// Merges the remote branch, if it has anything new. `own_merge` is the merge that the last lost
+/// race made. It is replaced, so that a push adds one merge at most.
+fn pull(store: &Store, upstream: &Upstream, own_merge: &mut Option<Oid>) -> Result<Pulled> {
     let lock = store.repo.lock()?;
-    let Some(theirs) = store.repo.fetch(upstream)? else { return Ok(false) };
+    let Some(theirs) = store.repo.fetch(upstream)? else { return Ok(Pulled::default()) };
     if store.repo.has_merged(theirs)? {
-        return Ok(false);
+        return Ok(Pulled { theirs: Some(theirs), has_merged: false });
     }
     store.repo.check_idle()?;
     if *own_merge == Some(store.repo.commit_id("HEAD")?) {
@@ -77,7 +104,7 @@ fn pull(store: &Store, upstream: &Upstream, own_merge: &mut Option<Oid>) -> Resu
     }
     merge_commit(store, &lock, upstream, theirs)?;
     *own_merge = Some(store.repo.commit_id("HEAD")?).filter(|head| *head != theirs);
-    Ok(true)
+    Ok(Pulled { theirs: Some(theirs), has_merged: true })
 }
 
 /// A merge that needs a person is undone.

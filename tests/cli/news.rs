@@ -28,6 +28,22 @@ fn behind_a_colleague() -> Scratch {
 }
 
 #[test]
+fn sync_says_whether_it_merged_and_whether_it_pushed() {
+    let mut scratch = behind_a_colleague();
+    let first_line = |scratch: &Scratch| scratch.run(&["sync"]).lines().next().unwrap().to_owned();
+    assert_eq!(first_line(&scratch), "Merged new commits from main on origin. There was nothing to push.");
+    assert_eq!(first_line(&scratch), "In step with main on origin. There was nothing to merge or push.");
+    scratch.run(&["comment", "-m", "Why?"]);
+    assert_eq!(first_line(&scratch), "Pushed to main on origin. There was nothing to merge.");
+    scratch.enter("bob");
+    scratch.run(&["comment", "-m", "Memory."]);
+    assert_eq!(first_line(&scratch), "Merged new commits from main on origin, and pushed yours.");
+    scratch.git(&["switch", "-qc", "new"]);
+    assert_eq!(scratch.json(&["sync"])["pushed"], true);
+    assert_eq!(scratch.json(&["sync"])["pushed"], false);
+}
+
+#[test]
 fn sync_says_what_arrived_and_diff_shows_it_whatever_its_time() {
     let scratch = behind_a_colleague();
     scratch.run(&["comment", "-m", "Any news?"]);

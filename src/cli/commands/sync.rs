@@ -34,8 +34,7 @@ impl Args {
         }
         let news = News { synced, arrived: Archive::of(&store).arrivals(before)? };
         out.show(&store.repo, &news, |page| {
-            let merged = if news.synced.merges == 0 { "" } else { ", whose new commits are merged" };
-            page.line(PLAIN, format_args!("In step with {}{merged}.", news.synced.upstream));
+            page.line(PLAIN, format_args!("{}", what_was_done(&news.synced)));
             for arrival in &news.arrived {
                 page.add(BOLD, format_args!("  {}", arrival.path))
                     .line(PLAIN, format_args!(": {}", arrival.summary()));
@@ -45,5 +44,14 @@ impl Args {
             });
             render::next(page, next.as_deref());
         })
+    }
+}
+
+fn what_was_done(Synced { upstream, merges, pushed, .. }: &Synced) -> String {
+    match (*merges > 0, *pushed) {
+        (true, true) => format!("Merged new commits from {upstream}, and pushed yours."),
+        (true, false) => format!("Merged new commits from {upstream}. There was nothing to push."),
+        (false, true) => format!("Pushed to {upstream}. There was nothing to merge."),
+        (false, false) => format!("In step with {upstream}. There was nothing to merge or push."),
     }
 }
