@@ -202,6 +202,7 @@ fn settings(session: &Session<'_>, subject: &Subject, setup: &Setup, preset: Set
         supersedes: preset.supersedes,
         against: preset.against,
         kept_on: kept_on(session, &range),
+        subject: preset.subject,
         range,
         phase,
         status,

@@ -13,13 +13,16 @@ use crate::repo::range::Range;
 use crate::repo::scratch::Scratch;
 use crate::repo::{Oid, Repo};
 use crate::store::review;
-use crate::text::{digest, short_id};
+use crate::text::secrets::mask;
+use crate::text::{digest, one_line, short_id, yaml};
 
 pub const FETCHED_HEAD: &str = "refs/head";
 
 pub struct Branch<'a> {
     pub scratch: &'a Scratch,
     pub number: u64,
+    /// What its code review is called, where the branch does not have that file yet.
+    subject: String,
     /// As the base has it.
     pub config: Config,
     /// The one that the base names for its decision records.
@@ -50,6 +53,7 @@ impl<'a> Branch<'a> {
         let branch = Self {
             scratch,
             number: job.number,
+            subject: String::new(),
             config,
             records_folder,
             base_name: base_name.to_owned(),
@@ -62,6 +66,16 @@ impl<'a> Branch<'a> {
         // From here on, the history that the review needs is there.
         branch.merge_bases(head)?;
         Ok(branch)
+    }
+
+    /// Takes the pull request's title, unless that would make the review's settings unreadable.
+    pub fn titled(self, title: &str) -> Self {
+        let subject = one_line(&mask(title), 200);
+        if yaml::parse::<String>(&yaml::scalar(&subject), 0).is_ok() {
+            Self { subject, ..self }
+        } else {
+            self
+        }
     }
 
     pub fn repo(&self) -> &'a Repo {
@@ -141,7 +155,11 @@ impl<'a> Branch<'a> {
         }
         // The same in each job, since a fork's file is adopted anew by each.
         let thread = short_id(&digest(&[path, &self.number.to_string(), &revision_of(&text)]));
-        Document::adopt(&text, Settings { format: FORMAT, thread, ..Document::preset(&text)? }).map(Some)
+        let mut settings = Settings { format: FORMAT, thread, ..Document::preset(&text)? };
+        if path == self.review_path() {
+            settings.subject.clone_from(&self.subject);
+        }
+        Document::adopt(&text, settings).map(Some)
     }
 
     /// The file with the lines that the forge shows, which adopting it would move.

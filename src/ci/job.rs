@@ -103,7 +103,8 @@ impl WritingJob<'_> {
         // It may have changed while this job waited for another.
         self.pull = self.forge.pull()?;
         let head_branch = self.pull.head_branch.clone();
-        let branch = Branch::fetch(self.scratch, self.job, &self.pull.base_branch, head_branch.as_deref())?;
+        let branch = Branch::fetch(self.scratch, self.job, &self.pull.base_branch, head_branch.as_deref())?
+            .titled(&self.pull.title);
         let accounts = [std::slice::from_ref(&self.own_login), &branch.config.former_accounts].concat();
         let mut kept = SealedRecord::open(self.scratch, self.forge, self.job.number, &accounts)?;
         let talk = self.forge.talk()?;

@@ -212,10 +212,11 @@ impl Document {
         line_end(&self.head)
     }
 
-    /// The `title` key, else what [`Record::title`] finds.
+    /// The `title` key, else the `subject` setting, else what [`Record::title`] finds.
     pub fn title(&self, path: &str) -> String {
         match self.key("title").filter(|title| !title.is_empty()) {
             Some(title) => text::one_line(&title, 300),
+            None if !self.settings.subject.is_empty() => text::one_line(&self.settings.subject, 300),
             None => {
                 // `list` asks this of every file, so the rest is read only if the first lines have none.
                 let top = text::lines::lines_from(&self.head, self.front.end).take(3).last();

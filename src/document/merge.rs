@@ -139,6 +139,7 @@ fn merge_settings(base: Option<&Settings>, ours: &Settings, theirs: &Settings) -
         against: list(|settings| &settings.against),
         range: word(|settings| &settings.range),
         kept_on: word(|settings| &settings.kept_on),
+        subject: word(|settings| &settings.subject),
         phase: word(|settings| &settings.phase),
         status: word(|settings| &settings.status),
         // One that is written stays, and a side that has none yet has not changed it.

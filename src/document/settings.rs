@@ -31,6 +31,8 @@ pub struct Settings {
     pub range: String,
     /// The branch that a code review is committed on, if not the reviewed one.
     pub kept_on: String,
+    /// A pull request's title, which names its code review. Here an edit of it leaves the revision as it is.
+    pub subject: String,
     pub phase: String,
     pub status: String,
     /// The words that stand for the record's own status line in its revision.
@@ -123,7 +125,7 @@ impl Settings {
     }
 
     /// Each key with its value as YAML; an empty value is not written.
-    fn values(&self) -> [(&'static str, String); 12] {
+    fn values(&self) -> [(&'static str, String); 13] {
         let optional = |empty: bool, value: String| if empty { String::new() } else { value };
         let word = |text: &str| optional(text.is_empty(), yaml::scalar(text));
         [
@@ -136,6 +138,7 @@ impl Settings {
             ("against", optional(self.against.is_empty(), yaml::list(&self.against))),
             ("range", word(&self.range)),
             ("kept_on", word(&self.kept_on)),
+            ("subject", word(&self.subject)),
             ("phase", word(&self.phase)),
             ("status", word(&self.status)),
             ("status_hashed_as", word(&self.status_hashed_as)),

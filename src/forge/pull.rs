@@ -31,6 +31,7 @@ pub struct Pull {
     pub open: bool,
     pub is_draft: bool,
     pub author: User,
+    pub title: String,
     pub description: String,
     pub base_branch: String,
     pub default_branch: String,

@@ -49,6 +49,7 @@ struct WirePull {
     #[serde(default)]
     draft: bool,
     user: User,
+    title: String,
     body: Option<String>,
     head: WireBranch,
     base: WireBranch,
@@ -153,7 +154,7 @@ impl<D: Dialect> Forge for Rest<D> {
     }
 
     fn pull(&self) -> Result<Pull> {
-        let WirePull { state, draft, user, body, head, base } =
+        let WirePull { state, draft, user, title, body, head, base } =
             self.api.http.get(&self.api.url(&format!("pulls/{}", self.api.number)))?;
         let same_repository = head.repo.map(|repo| repo.id) == base.repo.as_ref().map(|repo| repo.id);
         // Gitea names the pull request's own ref where there is no branch, as in its AGit flow.
@@ -162,6 +163,7 @@ impl<D: Dialect> Forge for Rest<D> {
             open: state == "open",
             is_draft: draft,
             author: user,
+            title,
             description: body.unwrap_or_default(),
             base_branch: base.name,
             default_branch: base.repo.map(|repo| repo.default_branch).unwrap_or_default(),

@@ -183,6 +183,35 @@ fn a_code_review_is_bound_to_the_diff() {
 }
 
 #[test]
+fn a_code_review_has_the_pull_requests_title_and_an_edit_of_that_costs_no_vote() {
+    for host in [Host::GitHub, Host::GitLab] {
+        let pull = Pull::on(host, &[(".discuss/ci.yml", "review_code: true\n")]);
+        pull.write("main.rs", "fn first() {}\n");
+        pull.push();
+        let brackets = "[".repeat(40);
+        for (title, shown) in [
+            ("Fix #3: \"quotes\" & [more]", "Fix #3: \"quotes\" & [more]"),
+            (&brackets, "Review of pull request 7"),
+            ("Use postgres://app:hunter2x@db/shop", "Use postgres://app:[masked]@db/shop"),
+        ] {
+            pull.forge().title = title.to_owned();
+            // CI saves its copy of the file only when the thread has grown.
+            pull.say("writer", &format!("The title has {} bytes.", title.len()));
+            pull.run();
+            assert!(pull.discuss("why main.rs").contains(&format!("review-pull-7.md  {shown}")), "{title}");
+            assert_eq!(pull.calls(), 3);
+        }
+        pull.forge().title = "Add the first function".to_owned();
+        pull.approve("writer");
+        assert_eq!((pull.run().as_str(), pull.calls()), ("success", 3));
+        pull.forge().title = "Too late".to_owned();
+        assert_eq!((pull.run().as_str(), pull.calls()), ("success", 3));
+        let why = pull.discuss("why main.rs");
+        assert!(why.starts_with("accepted  discussions/review-pull-7.md  Add the first function\n"), "{why}");
+    }
+}
+
+#[test]
 fn a_branch_that_is_behind_its_base_is_judged_by_its_own_changes() {
     let pull = Pull::on(Host::GitHub, &[(".discuss/ci.yml", "review_code: true"), ("main.rs", "first\n")]);
     pull.git("switch --quiet main");

@@ -176,6 +176,7 @@ pub fn pull(state: &State) -> Value {
         "number": state.number,
         "state": if state.closed { "closed" } else { "open" },
         "draft": state.draft,
+        "title": state.title,
         "body": state.description,
         "user": user(state.author),
         "head": { "ref": "topic", "repo": repository(if state.fork { 2 } else { 1 }) },

@@ -92,6 +92,7 @@ fn merge_request(state: &State) -> Value {
     json!({
         "state": if state.closed { "closed" } else { "opened" },
         "draft": state.draft,
+        "title": state.title,
         "description": state.description,
         "diff_refs": diff_refs(state),
         "author": user(state.author),

@@ -75,6 +75,7 @@ pub struct State {
     pub fork: bool,
     pub closed: bool,
     pub draft: bool,
+    pub title: String,
     pub description: String,
     /// Whose token the job has.
     pub account: &'static str,
