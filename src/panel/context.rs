@@ -67,7 +67,10 @@ fn content_of(path: &str, bytes: &[u8]) -> Sendable<Content> {
     let Some(document) = discussion else {
         return Ok(Content { text: text.into_owned(), thread: String::new(), encoding, is_lossy });
     };
-    let is_blank = document.entries.is_empty() && document.typed.is_empty() && document.outcome.is_none();
+    let is_blank = document.entries.is_empty()
+        && document.typed.is_empty()
+        && document.outcome.is_none()
+        && document.open_concerns.is_none();
     let thread = if is_blank { "" } else { text.strip_prefix(document.head()).unwrap_or(&text) };
     Ok(Content { text: document.head().to_owned(), thread: thread.to_owned(), encoding, is_lossy })
 }
