@@ -60,7 +60,7 @@ pub struct Details {
     /// Whose votes block.
     pub objectors: Vec<Author>,
     /// The addresses of the roster's people who have not voted.
-    pub unheard: Vec<String>,
+    pub awaited: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -143,7 +143,7 @@ impl Verdict {
                 .filter(|vote| vote.blocks())
                 .map(|vote| vote.entry.author.clone())
                 .collect(),
-            unheard: reviewers
+            awaited: reviewers
                 .filter(|email| !has_voted(email) && !state.is_overruled(Voter::Person(email)))
                 .cloned()
                 .collect(),

@@ -210,7 +210,7 @@ impl<'a> Summary<'a> {
     }
 
     fn next(&self, Verdict { state, details, .. }: &Verdict) -> Option<String> {
-        let Details { problems, objectors, unheard, .. } = details;
+        let Details { problems, objectors, awaited, .. } = details;
         let weighty = problems.iter().find(|problem| problem.status.is_weighty());
         let or_revise = if self.may_revise && !details.is_code_review {
             ", or comment `/revise` to have it edited"
@@ -246,7 +246,7 @@ impl<'a> Summary<'a> {
                 "Push a fix{or_revise}. Someone with write access, other than the author, can also comment {}.",
                 defuse::code(&format!("/overrule @{} REASON", objector.name), 200)
             ),
-            _ if !unheard.is_empty() => self.awaiting(unheard),
+            _ if !awaited.is_empty() => self.awaiting(awaited),
             _ if details.voices.iter().any(|voice| voice.vote.as_deref() == Some("CHANGES")) => {
                 format!(
                     "Push the changes that were asked for{or_revise}. Then someone with write access approves."
