@@ -59,6 +59,7 @@ pub fn pending_reply(
             .iter_mut()
             .chain(&mut concern.at)
             .for_each(|evidence| verify(evidence, discussion, snapshot));
+        concern.evidence.dedup();
         concern.at.iter_mut().for_each(|at| quote_its_line(at, snapshot));
         departures::check(concern, discussion, snapshot);
     }

@@ -61,6 +61,15 @@ fn a_word_or_a_sentence_is_not_taken_for_a_decision() {
 }
 
 #[test]
+fn evidence_that_is_repeated_is_shown_once() {
+    let scratch = departing();
+    let evidence = vec![json!({"path": "src/keys.py", "line": 2}); 3];
+    scratch.program_printing("ann", &json!({"concerns": [{"text": "A leak.", "evidence": evidence}]}));
+    let shown = scratch.run(&["review", "@ann"]);
+    assert!(shown.contains("See src/keys.py:2.\n"), "{shown}");
+}
+
+#[test]
 fn words_that_the_decision_lacks_are_marked() {
     let scratch = departing();
     scratch.program_printing("ann", &departure(RULE, "Use the vault"));
