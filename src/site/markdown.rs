@@ -1,5 +1,6 @@
 //! Proposals and replies as HTML in which nothing runs, loads from elsewhere or takes the page's ids.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use comrak::arena_tree::NodeEdge;
@@ -16,6 +17,7 @@ use super::privacy::{code_as_written, public, published, without_comments};
 use super::{images, raw_html};
 use crate::archive::concerns::Places;
 use crate::error::{Context, Result};
+use crate::panel::mask::mask;
 use crate::repo::Repo;
 use crate::text::markdown::options;
 use crate::text::{digest, hex, slug};
@@ -80,6 +82,11 @@ impl<'a> Renderer<'a> {
         Self { site, repo, path, people, code, remarks: 0, image_bytes: 0, diagrams: 0, text, cited }
     }
 
+    /// An export's readers may not have the repository, so it shows no secret.
+    pub fn shown_to_readers<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if self.site.host.is_live() { text.into() } else { mask(text).into() }
+    }
+
     /// For texts that only the search will read.
     pub fn draw_nothing(&mut self) {
         self.diagrams = DIAGRAMS_PER_PAGE;
@@ -117,7 +124,7 @@ impl<'a> Renderer<'a> {
         let mut options = options_in(&scope);
         options.render.hardbreaks = true;
         let arena = Arena::new();
-        let root = comrak::parse_document(&arena, markdown, &options);
+        let root = comrak::parse_document(&arena, &self.shown_to_readers(markdown), &options);
         self.make_safe(&arena, root, &scope, Kind::Remark)?;
         self.format(root, &options)
     }

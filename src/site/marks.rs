@@ -20,6 +20,22 @@ pub struct Note {
     pub html: String,
 }
 
+impl Note {
+    /// Moves its span from a text to the same text masked. It takes in all of a line that has changed.
+    pub fn follow_masking(&mut self, written: &str, masked: &str) {
+        let Range { start, end } = self.span;
+        for (old, new) in lines(written).zip(lines(masked)) {
+            let moved = |at: usize| (old.text == new.text).then(|| new.start + at - old.start);
+            if (old.start..old.next).contains(&start) {
+                self.span.start = moved(start).unwrap_or(new.start);
+            }
+            if (old.start..old.next).contains(&(end - 1)) {
+                self.span.end = moved(end).unwrap_or(new.next);
+            }
+        }
+    }
+}
+
 /// A block that has words of its own, with its lines counted from 1.
 struct Leaf<'a> {
     node: Node<'a>,

@@ -89,7 +89,7 @@ pub fn of(state: &State<'_>, places: &Places<'_>, renderer: &mut Renderer<'_>) -
             id: format!("concern-{}", lead.id),
             authors: problem.authors().into_iter().map(Who::of).collect(),
             html: renderer.remark(&lead.text)?,
-            quote: lead.passage.as_ref().map(Quote::of),
+            quote: lead.passage.as_ref().map(|passage| Quote::of(passage, renderer)),
             at: lead.at.as_ref().map(|at| citation(at, renderer)),
             concern: Some(Concern::of(&problem, renderer)?),
         };
@@ -100,7 +100,7 @@ pub fn of(state: &State<'_>, places: &Places<'_>, renderer: &mut Renderer<'_>) -
             id: format!("note-{}", entry.id),
             authors: vec![Who::of(&entry.author)],
             html: renderer.remark(&entry.body)?,
-            quote: entry.passage.as_ref().map(Quote::of),
+            quote: entry.passage.as_ref().map(|passage| Quote::of(passage, renderer)),
             at: entry.code.as_ref().map(|at| citation(at, renderer)),
             concern: None,
         };
@@ -110,8 +110,9 @@ pub fn of(state: &State<'_>, places: &Places<'_>, renderer: &mut Renderer<'_>) -
 }
 
 impl Quote {
-    fn of(passage: &Passage) -> Self {
-        Self { text: without_comments(&passage.quote).into_owned(), is_gone: passage.near.is_some() }
+    fn of(passage: &Passage, renderer: &Renderer<'_>) -> Self {
+        let text = without_comments(&renderer.shown_to_readers(&passage.quote)).into_owned();
+        Self { text, is_gone: passage.near.is_some() }
     }
 }
 

@@ -137,9 +137,14 @@ impl<'a> Pages<'a> {
             if !is_shown {
                 renderer.draw_nothing();
             }
-            let notes = notes::of(state, places, renderer)?;
+            let mut notes = notes::of(state, places, renderer)?;
             let of_notes = std::mem::take(&mut renderer.text);
-            let proposal = renderer.proposal(discussion.document.proposal(), title, &notes.placed)?;
+            let written = discussion.document.proposal();
+            let shown = renderer.shown_to_readers(written);
+            if shown != written {
+                notes.placed.iter_mut().for_each(|note| note.follow_masking(written, &shown));
+            }
+            let proposal = renderer.proposal(&shown, title, &notes.placed)?;
             let thread = thread::posts(state, revisions, renderer)?;
             let mut names: Vec<&str> =
                 thread.iter().filter_map(|post| Some(post.who.as_ref()?.name)).collect();

@@ -222,6 +222,22 @@ fn revisions_are_read_from_the_start_of_large_files_however_git_stores_them() {
 }
 
 #[test]
+fn a_secret_in_a_proposal_or_its_thread_is_not_published() {
+    let scratch = Scratch::new();
+    let url = "postgres://app:Zr8qLm2vXk9@db/shop";
+    scratch.start_with(&["READY"], &format!("# T\n\nConnect to {url} für all.\n\nRetry three times.\n"), &[]);
+    scratch.run(&["comment", DOC, "--quote", "three times", "-m", &format!("Not with {url} though.")]);
+    scratch.run(&["comment", DOC, "--quote", &format!("{url} für"), "--concern", "-m", "A secret."]);
+    let page = exported_page(&scratch, DOC);
+    assert_holds(
+        &page,
+        &[">three times</mark>", ">Connect to postgres://app:[masked]@db/shop für all</mark>"],
+    );
+    let holders = scratch.exec("grep", &["-rli", "Zr8qLm2vXk9", "site"], "");
+    assert_eq!((holders.code, holders.stdout.as_str()), (1, ""));
+}
+
+#[test]
 fn words_that_were_taken_out_can_be_kept_off_the_site() {
     let scratch = Scratch::new();
     scratch.start_with(&["READY"], "# T\n\nWe will buy Acme.\n", &[]);
