@@ -1,6 +1,6 @@
 //! A discussion's file: its front matter, proposal and thread.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::entry::{Entry, Event, timestamp};
 use super::front::{Front, KEY};
@@ -328,14 +328,6 @@ impl Document {
             Some(new) => (!old.is_unchanged_in(new)).then_some((old, "was changed")),
         };
         earlier.iter().filter_map(fate).collect()
-    }
-
-    /// Gives each entry that `earlier` lacks the text that the tool writes, which drops what reading skips.
-    pub fn write_anew_since(&mut self, earlier: &[Entry]) {
-        let known: HashSet<&str> = earlier.iter().map(|entry| entry.raw.as_str()).collect();
-        for entry in self.entries.iter_mut().filter(|entry| !known.contains(entry.raw.as_str())) {
-            entry.raw = codec::write(entry, self.syntax);
-        }
     }
 
     /// Whether the log has this entry, under whatever time it was appended at.

@@ -8,14 +8,12 @@ use super::mask::mask;
 use crate::error::Result;
 use crate::repo::range::{Change, Range, Version};
 use crate::repo::{FileMode, Repo};
-use crate::store::gained::has_only_gained_entries;
 use crate::text::hunks::hunks;
 use crate::text::one_line;
 
 /// The unchanged lines on each side of a change.
 const CONTEXT: usize = 8;
 const THREAD: &str = "(not sent: the changes to this discussion's thread)\n";
-const REVIEW: &str = "(not sent: it is another review)\n";
 
 pub struct FileDiff {
     pub path: String,
@@ -24,18 +22,14 @@ pub struct FileDiff {
     pub is_unread: bool,
 }
 
-/// Each file that the range changes, but for the review's own and discussions that have only gained entries.
+/// Each file that the range changes, but for the review's own.
 pub fn diff(repo: &Repo, range: &Range, own_path: &str) -> Result<Vec<FileDiff>> {
-    let mut files: Vec<FileDiff> =
-        range.changes.iter().map(|change| file_diff(repo, range, change)).collect::<Result<_>>()?;
-    for record in range.records.iter().filter(|record| record.path != own_path) {
-        let file = match record.old.regular() {
-            Some(_) => file_diff(repo, range, record)?,
-            None => FileDiff { path: record.path.clone(), text: REVIEW.to_owned(), is_unread: true },
-        };
-        files.extend((!file.text.is_empty()).then_some(file));
-    }
-    Ok(files)
+    let changes = range.changes.iter().map(|change| file_diff(repo, range, change));
+    let records = range.records.iter().filter(|path| *path != own_path).map(|path| {
+        let text = "(not sent: it is another review, or a discussion whose proposal is as it was)\n";
+        Ok(FileDiff { path: path.clone(), text: text.to_owned(), is_unread: true })
+    });
+    changes.chain(records).collect()
 }
 
 fn file_diff(repo: &Repo, range: &Range, change: &Change) -> Result<FileDiff> {
@@ -54,10 +48,10 @@ fn file_diff(repo: &Repo, range: &Range, change: &Change) -> Result<FileDiff> {
     }
     let [old, new] = [change.old, change.new].map(|version| side(repo, &change.path, version));
     match (old?, new?) {
-        (Ok(old), Ok(new)) => diff.compare(repo, range, &old, &new)?,
+        (Ok(old), Ok(new)) => diff.compare(&old, &new)?,
         (Err(reason), Ok(new)) if change.new.exists() => {
             diff.leave_out(&format!("(not sent: the old version, which is {reason})\n"));
-            diff.compare(repo, range, &Content::default(), &new)?;
+            diff.compare(&Content::default(), &new)?;
         }
         (_, Err(reason)) | (Err(reason), _) => diff.leave_out(&not_sent(reason)),
     }
@@ -100,17 +94,14 @@ impl FileDiff {
         self.is_unread = true;
     }
 
-    fn compare(&mut self, repo: &Repo, range: &Range, old: &Content, new: &Content) -> Result<()> {
+    fn compare(&mut self, old: &Content, new: &Content) -> Result<()> {
         if old.encoding != new.encoding && !old.encoding.is_empty() && !new.encoding.is_empty() {
             let _ = writeln!(self.text, "(its encoding changes from {} to {})", old.encoding, new.encoding);
         }
         if old.is_lossy || new.is_lossy {
             self.leave_out("(not sent: the bytes that are no text in its encoding, shown as \u{fffd})\n");
         }
-        let whole = |content: &Content| [content.text.as_str(), &content.thread].concat();
-        if old.thread != new.thread
-            && !has_only_gained_entries(repo, range.head, &self.path, &whole(old), &whole(new))
-        {
+        if old.thread != new.thread {
             self.leave_out(THREAD);
         }
         self.text += &changed_lines(&old.text, &new.text)?;

@@ -35,7 +35,7 @@ pub struct CallOptions {
 /// Puts a yes-or-no question to the user.
 pub type Consent = Box<dyn Fn(&str) -> bool>;
 
-type Changed = (Vec<Change>, Vec<Change>);
+type Changed = (Vec<Change>, Vec<String>);
 
 pub struct Panel<'s> {
     pub(super) store: &'s Store,
@@ -110,7 +110,7 @@ impl<'s> Panel<'s> {
     /// Empty unless it is a code review.
     pub(super) fn diff(&self, Discussion { path, range, .. }: &Discussion) -> Result<Rc<[FileDiff]>> {
         let Some(range) = range else { return Ok(Rc::default()) };
-        let others = range.records.iter().filter(|record| record.path != *path).cloned().collect();
+        let others = range.records.iter().filter(|record| *record != path).cloned().collect();
         let changed = (range.changes.clone(), others);
         let mut known = self.diff.borrow_mut();
         if known.0 != changed {

@@ -48,7 +48,7 @@ pub struct Range {
     pub head: Oid,
     pub changes: Vec<Change>,
     /// The other changed files: new reviews, and discussions whose proposal is as it was.
-    pub records: Vec<Change>,
+    pub records: Vec<String>,
 }
 
 impl Repo {
@@ -159,8 +159,11 @@ impl Repo {
                 && old.regular().is_none();
             let is_as_it_was = authored.is_some()
                 && authored == self.discussion_in(&path, old)?.as_ref().map(Document::authored_hash);
-            let list = if is_new_review || is_as_it_was { &mut range.records } else { &mut range.changes };
-            list.push(Change { path, name, old, new, moved: None, authored });
+            if is_new_review || is_as_it_was {
+                range.records.push(path);
+            } else {
+                range.changes.push(Change { path, name, old, new, moved: None, authored });
+            }
         }
         pair_moves(&mut range.changes);
         Ok(range)

@@ -3,7 +3,6 @@
 mod call_lock;
 mod discussion;
 mod draft;
-pub mod gained;
 mod journal;
 pub mod load;
 pub mod merge;

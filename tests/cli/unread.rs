@@ -75,7 +75,7 @@ fn what_cannot_be_sent_is_named_with_its_reason() {
     scratch.commit(".gitignore", "gen/\n");
     scratch.start(&["READY"]);
     scratch.git(&["switch", "-qc", "topic"]);
-    scratch.commit(DOC, scratch.read(DOC) + "\nHIDDEN thread\n");
+    scratch.run(&["comment", "-m", "HIDDEN thread"]);
     scratch.commit("gen/out.py", "HIDDEN\n");
     scratch.commit("logo.png", "HIDDEN\0");
     scratch.commit("model.bin", LFS);
@@ -86,63 +86,6 @@ fn what_cannot_be_sent_is_named_with_its_reason() {
     assert_eq!(unread, json!([DOC, "gen/out.py", "huge.txt", "lib", "logo.png", "model.bin"]));
     assert_sent(&sent, &["is ignored", "is binary", "LFS pointer", "too large", "+1 commit 1111", DOC]);
     assert!(sent.iter().all(|text| !text.contains("HIDDEN") && !text.contains("oid sha256")));
-}
-
-/// A branch on which a discussion has gained a turn with a concern, and the code has changed.
-fn with_a_longer_thread() -> Scratch {
-    let scratch = Scratch::new();
-    scratch.start(&["READY"]);
-    scratch.run(&["comment", "-m", "On the base."]);
-    scratch.git(&["switch", "-qc", "topic"]);
-    scratch.commit("code.py", "print()\n");
-    let concern = json!({"text": "HIDDEN <b>", "quote": "Cache", "fix": "Mend it.", "evidence": [{"path": "code.py", "line": 1, "quote": "print"}]});
-    scratch.program_printing(PANEL[0], &json!({"comment": "HIDDEN", "concerns": [concern], "vote": "READY"}));
-    scratch.run(&["turn"]);
-    scratch
-}
-
-#[test]
-fn a_thread_that_has_only_gained_entries_is_not_named() {
-    let scratch = with_a_longer_thread();
-    let review = || {
-        let (sent, unread) = planned(&scratch, &["review"]);
-        assert_eq!(unread, json!([]));
-        assert!(sent.iter().all(|text| !text.contains("HIDDEN")));
-        sent
-    };
-    assert!(review().iter().all(|text| !text.contains(DOC)));
-    scratch.commit("docs/new.md", "# New\n\nAll of it.\n");
-    scratch.run(&["open", "docs/new.md", &format!("@{}", PANEL[0])]);
-    assert_sent(&review(), &["All of it."]);
-    // What stands above a thread is sent, also where the proposal is as it was.
-    scratch.commit(DOC, scratch.read(DOC).replace("  phase:", "  # smuggled\n  phase:"));
-    assert_sent(&review(), &["# smuggled"]);
-    scratch.run(&["close", DOC]);
-    assert_sent(&review(), &["status: closed"]);
-}
-
-#[test]
-fn a_thread_that_was_edited_by_hand_is_named() {
-    let scratch = with_a_longer_thread();
-    scratch.run(&["comment", "-m", "Last."]);
-    let written = scratch.read(DOC);
-    let (first, second) =
-        (written.find("### ").unwrap(), written.find(&format!("### {}", PANEL[0])).unwrap());
-    for edited in [
-        format!("{written}\nTyped below.\n"),
-        written.replace("On the base.", "Changed."),
-        written.replace(&written[first..second], ""),
-        written.replace(" raises=1", " raises=1 unknown=fact"),
-        written.replace("  - **Fix:**", "  - **Unknown:** label\n  - **Fix:**"),
-        written.replace("**Open concerns**", "**Open concerns** and more"),
-    ] {
-        assert_ne!(edited, written);
-        scratch.commit(DOC, &edited);
-        assert_eq!(planned(&scratch, &["review"]).1, json!([DOC]), "{edited}");
-    }
-    let summary_alone = &written[..first];
-    scratch.commit("docs/copy.md", summary_alone);
-    assert_eq!(planned(&scratch, &["review"]).1, json!([DOC, "docs/copy.md"]));
 }
 
 #[test]
@@ -173,4 +116,15 @@ fn lookups_read_and_search_other_encodings() {
     scratch.run(&["turn"]);
     let sent = vendor.requests().pop().unwrap().text;
     assert_sent(&[sent], &["1 needle wide", "latin.py:1: needle André", "wide.cs:1: needle wide"]);
+}
+
+#[test]
+fn a_summary_typed_into_an_empty_thread_is_named() {
+    let scratch = Scratch::new();
+    scratch.start(&["READY"]);
+    scratch.run(&["comment", "--concern", "-m", "HIDDEN"]);
+    let written = scratch.read(DOC);
+    scratch.git(&["switch", "-qc", "topic"]);
+    scratch.commit("docs/copy.md", &written[..written.find("### ").unwrap()]);
+    assert_eq!(planned(&scratch, &["review"]).1, json!(["docs/copy.md"]));
 }
