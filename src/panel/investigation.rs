@@ -106,7 +106,7 @@ impl Panel<'_> {
             conversation.show(format!("step {number}: {}", one_line(&reply.lookups.join(", "), 160)));
             let room =
                 room.min(conversation.room().saturating_sub(estimate_tokens(&said) + SPARE_TOKENS / 2));
-            let found = lookups::answer(briefing, &reply.lookups, room);
+            let found = lookups::answer(briefing, &reply.lookups, room).await;
             let warning = warning(most - number, conversation.room().saturating_sub(estimate_tokens(&found)));
             conversation.add_answer(&said, found + &warning);
         };

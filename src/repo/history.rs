@@ -9,7 +9,7 @@ use super::files::is_markdown;
 use super::open::Repo;
 use super::program::{literal, run};
 use crate::document::Document;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::text::clean;
 
 #[derive(Debug, Clone, Serialize)]
@@ -110,18 +110,13 @@ impl Repo {
         Ok(self.log(&arguments, path)?.into_iter().filter_map(as_followed).collect())
     }
 
-    /// Starts to read the latest messages about a path, without those of discussions, which hold votes.
-    /// The result waits for them.
-    pub fn start_messages_of(&self, commit: Oid, path: &str) -> impl FnOnce() -> Result<String> + use<> {
+    /// A job for any thread: the latest messages about a path, without those of discussions, which hold votes.
+    pub fn messages_job(&self, commit: Oid, path: &str) -> impl FnOnce() -> Result<String> + Send + use<> {
         let mut log = self.command();
         log.args(["log", "--max-count=15", "--follow", "--no-merges", "--no-show-signature", "--no-color"]);
         log.args(["--format=%h %as %B", "--invert-grep", "--grep=^Discussion: "]);
         log.args([&commit.to_string(), "--", &literal(path)]);
-        let reader = std::thread::spawn(move || run(&mut log));
-        move || {
-            let printed = reader.join().map_err(|_| Error::new("the history could not be read"))??;
-            Ok(String::from_utf8_lossy(&printed).into_owned())
-        }
+        move || Ok(String::from_utf8_lossy(&run(&mut log)?).into_owned())
     }
 
     fn log(&self, arguments: &[&str], path: &str) -> Result<Vec<Commit>> {

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use futures_util::future::{OptionFuture, join_all};
+use tokio::task::spawn_blocking;
+
 use super::request::{Lookup, Place, Query};
 use super::search::search;
 use crate::archive::citations::names;
 use crate::archive::scope::named_scope;
-use crate::error::Result;
+use crate::error::{Context, Result};
 use crate::panel::brief::Briefing;
 use crate::panel::context::{not_sent, numbered, readable};
 use crate::panel::mask::mask;
@@ -24,14 +27,14 @@ const MOST_NAMES: usize = 400;
 const FRAME_TOKENS: u64 = 60;
 
 /// In `room` tokens at most.
-pub fn answer(briefing: &Briefing<'_>, requests: &[String], room: u64) -> String {
+pub async fn answer(briefing: &Briefing<'_>, requests: &[String], room: u64) -> String {
     let (requests, extra) = requests.split_at(requests.len().min(MAX_LOOKUPS));
     let room =
         room.saturating_sub(requests.iter().map(|request| estimate_tokens(request) + FRAME_TOKENS).sum());
     let lookups: Vec<Lookup<'_>> = requests.iter().map(|request| Lookup::parse(request)).collect();
     // A token is two bytes or more, and the answers seldom all use their share.
     let bytes = 3 * MOST_TOKENS.min(2 * room / (requests.len() as u64 + 1)) as usize;
-    let found = find(briefing, &lookups, bytes);
+    let found = find(briefing, &lookups, bytes).await;
     let each = fair_share(found.iter().map(|text| estimate_tokens(text)).collect(), room).min(MOST_TOKENS);
     let answers = requests.iter().zip(&found);
     let mut answers: Vec<String> = answers
@@ -42,8 +45,9 @@ pub fn answer(briefing: &Briefing<'_>, requests: &[String], room: u64) -> String
     answers.join("\n")
 }
 
-/// Git reads the histories while all searches share one pass over the files.
-fn find(briefing: &Briefing<'_>, lookups: &[Lookup<'_>], bytes: usize) -> Vec<String> {
+/// Git reads the histories while all searches share one pass over the files. A long history holds up no
+/// other reviewer.
+async fn find(briefing: &Briefing<'_>, lookups: &[Lookup<'_>], bytes: usize) -> Vec<String> {
     let snapshot = &briefing.snapshot;
     let mut histories = Vec::new();
     let mut queries: Vec<&Query<'_>> = Vec::new();
@@ -51,8 +55,11 @@ fn find(briefing: &Briefing<'_>, lookups: &[Lookup<'_>], bytes: usize) -> Vec<St
         match lookup {
             Lookup::History(path) => {
                 let path = joined("", path).filter(|path| !snapshot.repo().is_ignored(path));
-                let start = |(commit, path): (_, String)| snapshot.repo().start_messages_of(commit, &path);
-                histories.push(snapshot.commit().zip(path).map(start));
+                let job = snapshot
+                    .commit()
+                    .zip(path)
+                    .map(|(commit, path)| snapshot.repo().messages_job(commit, &path));
+                histories.push(OptionFuture::from(job.map(spawn_blocking)));
             }
             Lookup::Search(query) => queries.push(query),
             _ => {}
@@ -66,7 +73,7 @@ fn find(briefing: &Briefing<'_>, lookups: &[Lookup<'_>], bytes: usize) -> Vec<St
         ),
     };
     let mut searched = searched.into_iter();
-    let mut histories = histories.into_iter();
+    let mut histories = join_all(histories).await.into_iter();
     let answer = |lookup: &Lookup<'_>| match lookup {
         Lookup::Read(place) => read(snapshot, place),
         Lookup::Base(place) => match &briefing.discussion.range {
@@ -76,7 +83,8 @@ fn find(briefing: &Briefing<'_>, lookups: &[Lookup<'_>], bytes: usize) -> Vec<St
         Lookup::Search(_) => Ok(searched.next().unwrap_or_default()),
         Lookup::List(folder) => list(snapshot, folder),
         Lookup::History(_) => {
-            let log = histories.next().flatten().map(|finish| finish()).transpose()?.unwrap_or_default();
+            let read = histories.next().flatten().transpose().context("the history")?;
+            let log = read.transpose()?.unwrap_or_default();
             Ok(if log.is_empty() {
                 "No commit has changed that path.".to_owned()
             } else {
