@@ -12,14 +12,16 @@ use crate::rules::template::DEFAULT_TEMPLATE;
 use crate::text::path::{GLOB_SIGNS, joined};
 use crate::text::yaml;
 
-const FILES: [&str; 2] = [".discuss/ci.yml", ".discuss/ci.yaml"];
+pub(super) const FILES: [&str; 2] = [".discuss/ci.yml", ".discuss/ci.yaml"];
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// Documents that get a discussion when a pull request changes them. The first match applies.
-    /// Without the key, each new decision record gets one.
-    pub documents: Option<Vec<Documents>>,
+    pub documents: Vec<Documents>,
+    /// Whether each decision record that a pull request adds gets a discussion.
+    #[serde(deserialize_with = "yaml::switch")]
+    pub review_records: bool,
     /// The templates among which a new discussion elsewhere may choose. The first is the default.
     #[serde(deserialize_with = "yaml::words")]
     pub templates: Vec<String>,
@@ -90,7 +92,8 @@ impl<'de> Deserialize<'de> for Patterns {
 impl Default for Config {
     fn default() -> Self {
         Self {
-            documents: None,
+            documents: Vec::new(),
+            review_records: false,
             templates: ["review", "adr", "feature"].map(String::from).into(),
             review_code: false,
             author_may_approve: false,
@@ -128,7 +131,7 @@ impl Config {
     }
 
     pub fn rule_for(&self, path: &str) -> Option<&Documents> {
-        self.documents.iter().flatten().find(|rule| rule.paths.0.is_match(path))
+        self.documents.iter().find(|rule| rule.paths.0.is_match(path))
     }
 
     /// The template of a discussion that the base does not have, given the one that it asks for.

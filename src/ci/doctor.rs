@@ -60,7 +60,7 @@ fn of_workflow(repo: &Repo, target: Target, workflow: &str) -> Finding {
 }
 
 fn unlisted_reviewer(config: &Config) -> Option<&String> {
-    let mut named = config.documents.iter().flatten().flat_map(|rule| &rule.participants);
+    let mut named = config.documents.iter().flat_map(|rule| &rule.participants);
     named.find(|name| is_address(name) && config.login_of(name).is_none())
 }
 

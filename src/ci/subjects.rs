@@ -41,7 +41,7 @@ impl Branch<'_> {
                     || self.discussion_text(self.base, &path)?.is_some());
             let is_wanted =
                 is_markdown(&path) && (self.config.rule_for(&path).is_some() || new_records.contains(&path));
-            let is_watched = is_markdown(&path) && self.config.documents.is_none() && self.is_record(&path);
+            let is_watched = is_markdown(&path) && self.config.review_records && self.is_record(&path);
             let was_in_force =
                 || Result::<_>::Ok(self.text(self.base, &path)?.is_some() && !has_ended(self.base, &path)?);
             if !has_thread && (is_wanted || (is_watched && was_in_force()?)) && has_ended(commit, &path)? {
@@ -55,11 +55,11 @@ impl Branch<'_> {
         Ok(subjects)
     }
 
-    /// The records that a commit adds, unless the base says which documents it wants discussed.
+    /// The records that a commit adds, if the base wants those discussed.
     fn new_records(&self, commit: Oid, changed: &BTreeSet<String>) -> Result<BTreeSet<String>> {
         let (before, after) = (self.repo().snapshot(Some(self.base))?, self.repo().snapshot(Some(commit))?);
         let is_new = |path: &&String| {
-            self.config.documents.is_none()
+            self.config.review_records
                 && is_markdown(path)
                 && self.is_record(path)
                 && before.blob(path).is_none()

@@ -40,7 +40,7 @@ impl Trusted {
         if base.is_none() {
             let is_review = branch.is_review(path, wanted)?;
             if thread.template.is_empty() {
-                let is_new_record = branch.config.documents.is_none() && branch.is_record(path);
+                let is_new_record = branch.config.review_records && branch.is_record(path);
                 let asked =
                     if wanted.template.is_empty() && is_new_record { "adr" } else { &wanted.template };
                 thread.template = branch.config.template_for(path, asked).to_lowercase();

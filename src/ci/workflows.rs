@@ -1,5 +1,6 @@
 //! Writes the workflow that runs `git discuss ci`.
 
+use super::config::FILES;
 use crate::error::{Error, Result};
 use crate::forge::{Kind, TOKEN_VARIABLE};
 use crate::repo::Repo;
@@ -64,6 +65,17 @@ pub fn write(repo: &Repo, target: Target, source: Option<&str>) -> Result<Vec<St
             repo.replace(&repo.lock()?, path, existing.as_deref(), &workflow).map(|()| vec![path.to_owned()])
         }
     }
+}
+
+/// Has new records reviewed where a team keeps some, and has no settings yet. Returns the path of those.
+pub fn write_settings(repo: &Repo) -> Result<Option<String>> {
+    let has_records = repo.markdown_files()?.iter().any(|path| repo.is_record(path));
+    if !has_records || FILES.iter().any(|path| repo.exists(path)) {
+        return Ok(None);
+    }
+    let settings = "# Each decision record that a pull request adds is reviewed.\nreview_records: true\n";
+    repo.replace(&repo.lock()?, FILES[0], None, settings)?;
+    Ok(Some(FILES[0].to_owned()))
 }
 
 fn filled(template: &str, source: &str) -> Result<String> {

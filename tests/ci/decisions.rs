@@ -49,10 +49,10 @@ fn the_panel_is_sent_the_decisions_in_force() {
 }
 
 #[test]
-fn a_new_record_is_discussed_with_no_set_up() {
+fn a_new_record_is_discussed_where_the_settings_ask_for_it() {
     const NEW: &str = "docs/adr/0002-cache.md";
-    let pull =
-        Pull::on(Host::GitHub, &[(OLD, RECORD), ("docs/adr/0000-start.md", "# Start\n\nWe keep records.\n")]);
+    let start = ("docs/adr/0000-start.md", "# Start\n\nWe keep records.\n");
+    let pull = Pull::on(Host::GitHub, &[(OLD, RECORD), start, (".discuss/ci.yml", "review_records: true")]);
     pull.replace(OLD, "never kept", "not kept");
     pull.git("mv docs/adr/0000-start.md docs/adr/0000-records.md");
     pull.write("docs/adr/README.md", "# Records\n");
@@ -66,7 +66,7 @@ fn a_new_record_is_discussed_with_no_set_up() {
     assert_eq!(pull.run(), "success");
     assert!(pull.read(NEW).contains("template: adr") && pull.read(NEW).contains("\nAccepted\n"));
 
-    let pull = Pull::on(Host::GitHub, &[(".discuss/ci.yml", "documents: []")]);
+    let pull = Pull::on(Host::GitHub, &[]);
     pull.write(OLD, RECORD);
     pull.push();
     assert_eq!((pull.run().as_str(), pull.calls()), ("success", 0));
@@ -74,7 +74,7 @@ fn a_new_record_is_discussed_with_no_set_up() {
 
 #[test]
 fn a_record_that_is_ended_by_hand_needs_an_approval_and_gets_no_thread() {
-    for settings in ["documents: [{paths: docs/adr}]", "review_code: true"] {
+    for settings in ["documents: [{paths: docs/adr}]", "review_records: true"] {
         let pull = Pull::on(Host::GitHub, &[(OLD, RECORD), (".discuss/ci.yml", settings)]);
         pull.replace(OLD, "Accepted", "Deprecated");
         pull.push();

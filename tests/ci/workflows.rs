@@ -15,6 +15,20 @@ fn desk() -> Desk {
 }
 
 #[test]
+fn a_team_with_records_gets_settings_that_have_new_ones_reviewed() {
+    const SETTINGS: &str = ".discuss/ci.yml";
+    let desk = desk();
+    assert!(!desk.discuss("init --ci github").contains(SETTINGS));
+    desk.write("docs/adr/0001-start.md", "# Start\n\nWe keep records.\n");
+    desk.git("add docs");
+    assert!(desk.discuss("init --ci gitea").contains(SETTINGS));
+    assert!(desk.read(SETTINGS).ends_with("\nreview_records: true\n"));
+    desk.write(SETTINGS, "budget: 1\n");
+    desk.discuss("init --ci gitlab");
+    assert_eq!(desk.read(SETTINGS), "budget: 1\n");
+}
+
+#[test]
 fn the_source_is_the_users_to_give() {
     let desk = desk();
     for (forge, file, source) in [

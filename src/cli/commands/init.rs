@@ -28,6 +28,9 @@ impl Args {
             .map(|target| workflows::write(&store.repo, target, source))
             .transpose()?
             .unwrap_or_default();
+        if !written.is_empty() {
+            written.extend(workflows::write_settings(&store.repo)?);
+        }
         written.extend(register_driver(&store)?.then(|| ".gitattributes".to_owned()));
         let steps = self.ci.map(|target| workflows::next_steps(target, source)).unwrap_or_default();
         out.show(&store.repo, &serde_json::json!({"written": written, "next_steps": steps}), |page| {
