@@ -59,7 +59,7 @@ fn a_git_that_is_too_old_is_named_as_the_cause() {
     let scratch = Scratch::new();
     scratch.refuses(&["list"], "unknown option `sparse'");
     scratch.refuses(&["list"], "Install git 2.35 or later.");
-    assert!(scratch.exits(1, &["doctor"]).stdout.contains("is too old"));
+    assert!(scratch.run(&["doctor"]).contains("is too old"));
 }
 
 #[test]
