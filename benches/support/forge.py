@@ -19,6 +19,7 @@ REPOSITORY = {"id": 1, "default_branch": "main"}
 PULL = {
     "number": 1,
     "state": "open",
+    "title": "Cache the invoices",
     "user": AUTHOR,
     "head": {"ref": "topic", "repo": REPOSITORY},
     "base": {"ref": "main", "repo": REPOSITORY},
