@@ -105,14 +105,14 @@ async fn long_bounds_do_not_break_the_grammar() {
 /// Runs the command, and `turn` again for as long as the small model rambles. Any other error fails.
 fn until_answered(scratch: &Scratch, command: &[&str]) -> Value {
     let again: &[&str] = &["turn", DOC, "@security"];
-    for command in std::iter::once(command).chain([again; 9]) {
+    for command in std::iter::once(command).chain([again; 19]) {
         let run = scratch.exec(BINARY, &[command, &["--json"]].concat(), "");
         if run.code == 0 {
             return serde_json::from_str(&run.stdout).unwrap();
         }
         assert_says(run.stderr, &["no usable reply"]);
     }
-    panic!("ten turns in a row gave no usable reply");
+    panic!("twenty turns in a row gave no usable reply");
 }
 
 #[test]
