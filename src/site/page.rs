@@ -39,7 +39,7 @@ pub struct Page {
 impl Page {
     fn of(decision: &Decision) -> Self {
         let mut listing = decision.listing.clone();
-        listing.title = public(without_comments(&listing.title).trim());
+        listing.title = public(without_comments(&mask(&listing.title)).trim());
         if listing.title.is_empty() {
             listing.title = public(&listing.path);
         }

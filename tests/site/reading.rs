@@ -238,6 +238,15 @@ fn a_secret_in_a_proposal_or_its_thread_is_not_published() {
 }
 
 #[test]
+fn a_secret_in_a_title_is_not_published() {
+    let scratch = Scratch::new();
+    scratch.start_with(&["READY"], "# Move postgres://app:Zr8qLm2vXk9@db/shop\n\nOn Friday.\n", &[]);
+    assert_holds(&exported_page(&scratch, DOC), &["[masked]@db"]);
+    let holders = scratch.exec("grep", &["-rli", "Zr8qLm2vXk9", "site"], "");
+    assert_eq!((holders.code, holders.stdout.as_str()), (1, ""));
+}
+
+#[test]
 fn words_that_were_taken_out_can_be_kept_off_the_site() {
     let scratch = Scratch::new();
     scratch.start_with(&["READY"], "# T\n\nWe will buy Acme.\n", &[]);
